@@ -1,0 +1,76 @@
+import type { z } from 'zod';
+import type { Call, HeaderMap, Reply } from '../call.ts';
+import type { Payload } from '../payloads/payload.ts';
+
+/** A call with its payload, which is parsed on first use. */
+export interface ReceivedCall extends Call {
+  payload: Payload;
+}
+
+export type Verdict = { valid: true } | { valid: false; reason: string };
+
+export interface Keying<Options> {
+  secret: string;
+  options: Options;
+  /** Milliseconds. For a kept call that is verified again, the time of its arrival. */
+  now: number;
+}
+
+export interface HandshakeContext<Options> {
+  options: Options;
+  /** Whether the owner has supplied a secret yet. */
+  hasSecret: boolean;
+  /** Verifies the call against the live secrets, and gives the one that it passed under. */
+  verifiedSecret: () => Promise<string | null>;
+}
+
+export interface Handshake {
+  reply: Reply;
+  /** A secret that the provider hands over in its handshake. It is shown to the owner, never adopted. */
+  offeredSecret?: string;
+}
+
+export interface Provider<Options = Record<string, unknown>> {
+  name: string;
+  title: string;
+  /** Two lines on where to find the secret. */
+  setup: string;
+  /** What its verification is tested against. */
+  testedAgainst: 'sdk' | 'vector' | 'description';
+  /** Settings that sit beside `provider` and `secret` in a webhook's `verification`. */
+  options?: z.ZodObject;
+  /** Options that are write-only, like the secret. */
+  secretOptions?: readonly string[];
+  /** Says what is wrong with a pasted secret that can never verify. */
+  secretProblem?(secret: string, options: Options): string | undefined;
+  /** Headers and query parameters that hold the secret itself. They are masked in history and never relayed. */
+  credentials?(options: Options): { headers?: string[]; query?: string[] };
+  /** Headers that vouch for the body, and so must not travel with a changed one. */
+  signatureHeaders(options: Options): string[];
+  /** Whether these headers are this provider's, which gives its event id and type with verification off. */
+  recognises?(headers: HeaderMap): boolean;
+
+  verify(call: ReceivedCall, keying: Keying<Options>): Promise<Verdict>;
+  /** The call as the provider would send it. With a key pair, `secret` is the private key. */
+  sign(call: Call, keying: Keying<Options>): Promise<Call>;
+  /** Only for providers that sign with a private key: a pair for one test, `secret` being the public half. */
+  makeKeyPair?(): Promise<{ secret: string; privateKey: string }>;
+  /**
+   * Only where an HMAC covers a time or the URL: what to change so that the handler at the target accepts it now. The call
+   * is the delivery about to leave, with the relayed headers and the `webhook-id` and `webhook-timestamp` of this attempt.
+   */
+  signAfresh?(call: ReceivedCall, keying: Keying<Options>): Promise<{ headers: HeaderMap; url?: string }>;
+
+  /** Answers a setup handshake, of any method. Nothing means that the call is not one, or must be refused. */
+  handshake?(call: ReceivedCall, context: HandshakeContext<Options>): Promise<Handshake | undefined>;
+  /** The reply to an accepted or repeated call, where Postern's own would do harm. */
+  reply?(call: ReceivedCall): Reply | undefined;
+
+  /** The same for every retry of one event, and never for two events. */
+  eventId(call: ReceivedCall, options: Options): Promise<string | undefined> | string | undefined;
+  eventType(call: ReceivedCall, options: Options): string | undefined;
+  severity?(call: ReceivedCall): 'info' | 'warning' | 'critical' | undefined;
+  category?(call: ReceivedCall): string | undefined;
+  /** How long the provider keeps retrying one event. */
+  retryHorizonSeconds: number;
+}
