@@ -27,3 +27,20 @@ export const deliveryLimits = {
   replyBytes: 4 * KiB,
   waitOnDeadTargetDays: 30,
 };
+
+export const payloadLimits = {
+  /** Of text, and of a gzip body once unpacked. The files in a multipart body do not count. */
+  parsedBytes: 10 * MiB,
+  depth: 100,
+  values: 400_000,
+  /** What text and values may take together, as core/payloads/budget.ts estimates it. */
+  memoryBytes: 32 * MiB,
+  multipartParts: 1000,
+  gzipMembers: 1000,
+};
+
+export const messageLimits = {
+  fields: 10,
+  /** No chat service shows more of one inserted value. */
+  valueCharacters: 4000,
+};
