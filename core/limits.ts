@@ -44,3 +44,77 @@ export const messageLimits = {
   /** No chat service shows more of one inserted value. */
   valueCharacters: 4000,
 };
+
+export const templateLimits = {
+  sourceChars: 64 * KiB,
+  /** Brackets and arguments inside one placeholder. */
+  nestingLevels: 16,
+  /** Room for a body of the default size as Base64. */
+  outputBytes: 16 * MiB,
+  urlBytes: 16 * KiB,
+  headerBytes: 8 * KiB,
+  steps: 1_000_000,
+  /** Text that one rendering, or one filter, may read and build on its way. */
+  workChars: 32 * MiB,
+  valueNestingLevels: 256,
+  /** On either side of the decimal point, in arithmetic. */
+  numberDigits: 100,
+};
+
+export const filterLimits = {
+  conditions: 100,
+  nestingLevels: 8,
+  listEntries: 1000,
+  textChars: 1000,
+  /** The size of a compiled pattern. */
+  patternInstructions: 2000,
+};
+
+export const settingsLimits = {
+  requestBytes: MiB,
+  pageSize: 200,
+  destinations: 25,
+  /** Of one webhook's or one destination's settings, as JSON. A ledger keeps all of a webhook's in one row. */
+  settingsBytes: 32 * KiB,
+  fallbackUrls: 3,
+  customHeaders: 30,
+  allowlistLines: 500,
+  ratePerMinute: 100_000,
+  concurrency: 1000,
+  dedupWindowSeconds: 30 * DAY_SECONDS,
+  overlapSeconds: 30 * DAY_SECONDS,
+  apiKeys: 200,
+  retentionDays: 3650,
+};
+
+/** What a ledger keeps of calls that made no accepted event. Past either figure, the oldest go. */
+export const callBudgets = {
+  signature: { calls: 1000, bytes: 64 * MiB },
+  repeat: { calls: 1000, bytes: 64 * MiB },
+  other: { calls: 500, bytes: 8 * MiB },
+};
+
+export const memoryLimits = {
+  smallBodiesBytes: 16 * MiB,
+  largeBodiesBytes: 56 * MiB,
+  waitSeconds: 5,
+};
+
+export const runnerLimits = {
+  /** Cloudflare lets one invocation wait for six replies at a time. */
+  connections: 6,
+  /** Cloudflare ends `waitUntil` work 30 s after the reply. */
+  afterReplySeconds: 29,
+  /** An attempt this long moves its destination to the slow queue. */
+  slowSeconds: 2,
+  /** Attempts of unknown result that a delivery survives. */
+  lostAttempts: 25,
+};
+
+export const searchLimits = {
+  eventsPerRequest: 2000,
+  bytesPerRequest: 64 * MiB,
+  /** The newest ones; the rest are paged by their own route. */
+  attemptsShown: 100,
+  deliveriesShown: 200,
+};
