@@ -32,7 +32,7 @@ export const payloadLimits = {
   /** Of text, and of a gzip body once unpacked. The files in a multipart body do not count. */
   parsedBytes: 10 * MiB,
   depth: 100,
-  values: 400_000,
+  values: 500_000,
   /** What text and values may take together, as core/payloads/budget.ts estimates it. */
   memoryBytes: 32 * MiB,
   multipartParts: 1000,
@@ -117,4 +117,15 @@ export const searchLimits = {
   /** The newest ones; the rest are paged by their own route. */
   attemptsShown: 100,
   deliveriesShown: 200,
+};
+
+export const providerLimits = {
+  /** A larger call is never taken for a handshake, so a stranger's body is not parsed to find out. */
+  handshakeBodyBytes: 8 * KiB,
+  /** Twilio signs a form's sorted fields, so the form is parsed before its sender is known. */
+  twilioFormBytes: 256 * KiB,
+  /** Each public-key signature in a list costs a pass over the body. */
+  publicKeySignatures: 5,
+  toleranceSeconds: DAY_SECONDS,
+  signedStringCharacters: 200,
 };

@@ -1,0 +1,15 @@
+import type { Reply } from '../call.ts';
+
+export const emptyReply = (status = 200): Reply => ({ status, contentType: null, body: '' });
+
+export const textReply = (body: string, status = 200): Reply => ({
+  status,
+  contentType: 'text/plain; charset=utf-8',
+  body,
+});
+
+export const jsonReply = (value: object): Reply => ({
+  status: 200,
+  contentType: 'application/json',
+  body: JSON.stringify(value),
+});

@@ -1,0 +1,134 @@
+// https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
+import { base64 } from '@scure/base';
+import { type Bytes, joinBytes, toBytes } from '../../bytes.ts';
+import type { Call, HeaderMap } from '../../call.ts';
+import { hmac } from '../../crypto.ts';
+import { providerLimits } from '../../limits.ts';
+import type { Keying } from '../provider.ts';
+import { readDigests } from './hmac.ts';
+import { ED25519, ED25519_KEY_BYTES, isSignedBy } from './public-key.ts';
+import {
+  Refusal,
+  type Scheme,
+  decoded,
+  mismatch,
+  requireMatch,
+  requiredHeader,
+  verifier,
+  withHeaders,
+} from './scheme.ts';
+import { type Timed, requireRecent, timedOptions, unixSeconds } from './timestamps.ts';
+
+export type StandardOptions = Timed & { endpointId?: string };
+type Family = 'webhook' | 'svix';
+
+/** Supabase writes `v1,` before it. */
+const SECRET_PREFIX = /^(v1,)?whsec_/;
+const PUBLIC_KEY_PREFIX = 'whpk_';
+
+export const isStandardSecret = (secret: string) => SECRET_PREFIX.test(secret);
+
+/** Senders' libraries take base64 without its padding, as `atob` does. */
+function looseBase64(text: string): Bytes[] {
+  try {
+    return text ? [Uint8Array.from(atob(text), (byte) => byte.charCodeAt(0))] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** None for a public key. Without its prefix, a secret is base64 to some senders and plain text to others. */
+export function hmacKeys(secret: string): Bytes[] {
+  if (secret.startsWith(PUBLIC_KEY_PREFIX)) return [];
+  if (isStandardSecret(secret)) return looseBase64(secret.replace(SECRET_PREFIX, ''));
+  return [...looseBase64(secret), toBytes(secret)];
+}
+
+function publicKey(secret: string): Bytes | undefined {
+  if (!secret.startsWith(PUBLIC_KEY_PREFIX)) return undefined;
+  return looseBase64(secret.slice(PUBLIC_KEY_PREFIX.length)).find((key) => key.length === ED25519_KEY_BYTES);
+}
+
+function secretProblem(secret: string): string | undefined {
+  if (secret.startsWith('whsk_')) return 'This is a private key. Use its public key, which starts with whpk_.';
+  if (publicKey(secret) || hmacKeys(secret).length > 0) return undefined;
+  return 'What follows the prefix is not a key in base64. Copy the whole secret again.';
+}
+
+const digests = (secret: string, signed: string, body: Bytes) =>
+  Promise.all(hmacKeys(secret).map((key) => hmac('SHA-256', key, signed, body)));
+
+/** `v1a` signs the text itself; `v2a` signs its hash, with the endpoint's id in front. */
+async function requireEd25519(header: string, entries: string[], key: Bytes, text: Bytes, endpointId?: string) {
+  const prefix = endpointId ? 'v2a,' : 'v1a,';
+  const signatures = entries
+    .filter((entry) => entry.startsWith(prefix))
+    .flatMap((entry) => decoded('base64', entry.slice(prefix.length)) ?? []);
+  if (signatures.length === 0) {
+    throw new Refusal(`${header} header malformed: expected "${prefix}" and base64 (v2a goes with endpointId)`);
+  }
+  const data = endpointId
+    ? new Uint8Array(await crypto.subtle.digest('SHA-256', joinBytes([`${endpointId}.`, text])))
+    : text;
+  for (const signature of signatures.slice(0, providerLimits.publicKeySignatures)) {
+    if (await isSignedBy(ED25519, key, signature, data)) return;
+  }
+  throw mismatch(header);
+}
+
+async function signedHeaders(family: Family, call: Call, secret: string, id: string, timestamp: string) {
+  const signatures = await digests(secret, `${id}.${timestamp}.`, call.body);
+  const headers: HeaderMap = {};
+  if (signatures.length === 0) return headers;
+  headers[`${family}-id`] = id;
+  headers[`${family}-timestamp`] = timestamp;
+  headers[`${family}-signature`] = signatures.map((bytes) => `v1,${base64.encode(bytes)}`).join(' ');
+  return headers;
+}
+
+/** `familyOf` says which set of headers a call uses. The id is read from the set that was verified. */
+function schemeFor(families: Family[], familyOf: (call: Call) => Family) {
+  const eventId = (call: Call) => call.headers[`${familyOf(call)}-id`] || undefined;
+
+  const scheme: Scheme<StandardOptions> = {
+    options: timedOptions(),
+    secretProblem,
+    signatureHeaders: () => families.flatMap((family) => [`${family}-signature`, `${family}-timestamp`]),
+
+    verify: verifier(async (call, keying: Keying<StandardOptions>) => {
+      const family = familyOf(call);
+      const header = `${family}-signature`;
+      // Supabase puts a comma before the space.
+      const entries = requiredHeader(call, header).split(/,? /);
+      const timestamp = requiredHeader(call, `${family}-timestamp`);
+      const signed = `${requiredHeader(call, `${family}-id`)}.${timestamp}.`;
+      requireRecent(timestamp, keying);
+      const problem = secretProblem(keying.secret);
+      if (problem) throw new Refusal(problem);
+      const key = publicKey(keying.secret);
+      if (key) return requireEd25519(header, entries, key, joinBytes([signed, call.body]), keying.options.endpointId);
+      const given = readDigests({ header, prefix: 'v1,', encoding: 'base64' }, entries);
+      requireMatch(header, given, await digests(keying.secret, signed, call.body));
+    }),
+
+    async sign(call, { secret, now }) {
+      const id = eventId(call) ?? `msg_${crypto.randomUUID()}`;
+      return withHeaders(call, await signedHeaders(familyOf(call), call, secret, id, unixSeconds(now)));
+    },
+
+    async signAfresh(call, { secret, now }) {
+      const family = familyOf(call);
+      // The `webhook-` headers are the attempt's own, which Postern's signature covers too.
+      const timestamp = (family === 'webhook' && call.headers['webhook-timestamp']) || unixSeconds(now);
+      return { headers: await signedHeaders(family, call, secret, eventId(call) ?? '', timestamp) };
+    },
+  };
+  return { ...scheme, eventId };
+}
+
+export const standardScheme = schemeFor(['webhook'], () => 'webhook');
+
+/** Some Svix accounts send the standard's header names. */
+export const svixScheme = schemeFor(['svix', 'webhook'], ({ headers }) =>
+  'webhook-id' in headers && !('svix-id' in headers) ? 'webhook' : 'svix',
+);

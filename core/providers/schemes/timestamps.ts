@@ -1,0 +1,60 @@
+import { z } from 'zod';
+import { providerLimits } from '../../limits.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../units.ts';
+import { Refusal } from './scheme.ts';
+
+export type Timed = { toleranceSeconds: number };
+
+export const timedOptions = (defaultSeconds = 300) =>
+  z.object({
+    toleranceSeconds: z
+      .int()
+      .min(1)
+      .max(providerLimits.toleranceSeconds)
+      .default(defaultSeconds)
+      .describe('How far the signed time may be from the time of arrival, either way.'),
+  });
+
+const counting = (unitMs: number, expected: string) => ({
+  expected,
+  read: (text: string) => (/^\d{1,16}$/.test(text) ? Number(text) * unitMs : NaN),
+  write: (now: number) => String(Math.floor(now / unitMs)),
+});
+
+export const timestampFormats = {
+  seconds: counting(SECOND_MS, 'Unix time in seconds'),
+  milliseconds: counting(1, 'Unix time in milliseconds'),
+  iso8601: {
+    expected: 'an ISO 8601 time with its zone',
+    read: (text: string) => (z.iso.datetime({ offset: true }).safeParse(text).success ? Date.parse(text) : NaN),
+    write: (now: number) => new Date(now).toISOString(),
+  },
+};
+export type TimestampFormat = keyof typeof timestampFormats;
+
+export const unixSeconds = timestampFormats.seconds.write;
+
+export function requireRecent(
+  timestamp: string,
+  { now, options }: { now: number; options: Timed },
+  format: TimestampFormat = 'seconds',
+): void {
+  const { read, write, expected } = timestampFormats[format];
+  // Our clock is read as coarsely as the sender's, so a call exactly at the tolerance passes.
+  const ageMs = read(write(now)) - read(timestamp);
+  if (Number.isNaN(ageMs)) throw new Refusal(`timestamp malformed: expected ${expected}`);
+  if (Math.abs(ageMs) <= options.toleranceSeconds * SECOND_MS) return;
+  const distance = `${inWords(Math.abs(ageMs))} ${ageMs > 0 ? 'old' : 'in the future'}`;
+  throw new Refusal(`timestamp ${distance}; the tolerance is ${options.toleranceSeconds} s`);
+}
+
+const UNITS = [
+  [DAY_MS, 'days'],
+  [HOUR_MS, 'hours'],
+  [MINUTE_MS, 'minutes'],
+] as const;
+
+function inWords(ms: number): string {
+  const [unitMs, unit] = UNITS.find(([size]) => ms >= 2 * size) ?? [SECOND_MS, 'seconds'];
+  return `${Math.floor(ms / unitMs)} ${unit}`;
+}
