@@ -1,15 +1,35 @@
-import { type Bytes, toText } from '../bytes.ts';
+import { parse as parseContentType } from 'content-type';
+import type { Bytes } from '../bytes.ts';
 import type { HeaderMap } from '../call.ts';
+import { payloadLimits } from '../limits.ts';
+import { LimitError, tooLarge } from './budget.ts';
+import { textReader } from './charset.ts';
+import { readForm } from './form.ts';
+import { readMultipart } from './multipart.ts';
+import { unpack } from './unpack.ts';
 import { type Value, parseJson, textOf, valueAt } from './value.ts';
+import { readXml, xmlCharset } from './xml.ts';
 
 export type PayloadKind = 'json' | 'form' | 'multipart' | 'xml' | 'text';
 export type Parsed = { ok: true; kind: PayloadKind; value: Value } | { ok: false; reason: string };
+
+/** What a media type claims. The first match counts, and a type that matches none is binary. */
+const labels: [RegExp, PayloadKind][] = [
+  [/[/+]json$|\/x-(?:amz-)?json(?:-[\d.]+)?$|^json$/, 'json'],
+  [/^application\/x-www-form-urlencoded$/, 'form'],
+  [/^multipart\/form-data$/, 'multipart'],
+  [/[/+]xml$/, 'xml'],
+  [/^$|^\*\/\*$|^text\b|\/(?:x-)?(?:text|ndjson|jsonl|yaml|javascript|graphql|jwt|csp-report)$/, 'text'],
+];
+
+const kindNames = { json: 'JSON', form: 'a form', multipart: 'multipart', xml: 'XML', text: 'text' };
 
 /** A body that is parsed when first needed, and once. Nothing here throws. */
 export class Payload {
   readonly bytes: Bytes;
   readonly #headers: HeaderMap;
   #parsed: Parsed | undefined;
+  #text: { value: string | undefined } | undefined;
 
   constructor(bytes: Bytes, headers: HeaderMap) {
     this.bytes = bytes;
@@ -25,23 +45,76 @@ export class Payload {
     return parsed.ok ? valueAt(parsed.value, path) : undefined;
   }
 
+  /** A string, or a number as its exact digits. */
   textAt(...path: (string | number)[]): string | undefined {
     return textOf(this.at(...path));
   }
 
+  /** The whole body, unpacked and decoded. Undefined for multipart, binary types and what cannot be read as text. */
   text(): string | undefined {
-    return toText(this.bytes);
+    try {
+      this.#text ??= { value: this.#decode(this.#contentType()).text };
+    } catch {
+      this.#text = { value: undefined };
+    }
+    return this.#text.value;
+  }
+
+  #contentType(): ContentType {
+    const { type, parameters } = parseContentType(this.#headers['content-type'] ?? '', { comma: true });
+    const label = labels.find(([pattern]) => pattern.test(type))?.[1];
+    return { type, label, charset: parameters.charset || undefined, boundary: parameters.boundary };
+  }
+
+  #unpack(): Bytes {
+    return unpack(this.bytes, this.#headers['content-encoding']);
+  }
+
+  // `parse` does not keep the text: most calls never need it again, and it is as large as the value.
+  #decode({ type, label, charset }: ContentType): { bytes: Bytes; text: string } {
+    if (!label || label === 'multipart') throw new Error(`${type.slice(0, 100)} is not a type that is parsed`);
+    const bytes = this.#unpack();
+    if (bytes.length > payloadLimits.parsedBytes) throw tooLarge('it is');
+    const declared = charset ?? (label === 'json' ? undefined : xmlCharset(bytes));
+    return { bytes, text: this.#text?.value ?? textReader(declared, { strict: true })(bytes) };
   }
 
   #read(): Parsed {
-    const text = toText(this.bytes);
-    const type = this.#headers['content-type'] ?? '';
+    if (this.bytes.length === 0) return { ok: true, kind: 'text', value: '' };
+    const contentType = this.#contentType();
+    const { label, charset, boundary } = contentType;
+    let kind = label;
     try {
-      return { ok: true, kind: 'json', value: parseJson(text) };
+      if (kind === 'multipart') return { ok: true, kind, value: readMultipart(this.#unpack(), boundary) };
+      const { bytes, text } = this.#decode(contentType);
+      kind = label === 'json' ? label : (apparentKind(text, contentType) ?? label);
+      if (kind === 'form') return { ok: true, kind, value: readForm(bytes, text, charset) };
+      try {
+        if (kind === 'json') return { ok: true, kind, value: parseJson(text) };
+        if (kind === 'xml') return { ok: true, kind, value: readXml(text) };
+      } catch (error) {
+        // "[ALERT] disk full" only looked like JSON.
+        if (label !== 'text' || error instanceof LimitError) throw error;
+      }
+      return { ok: true, kind: 'text', value: text };
     } catch (error) {
-      if (type.includes('json')) return { ok: false, reason: `The body is not valid JSON: ${String(error)}` };
-      if (!type.includes('urlencoded')) return { ok: true, kind: 'text', value: text };
-      return { ok: true, kind: 'form', value: Object.fromEntries(new URLSearchParams(text)) };
+      // A parser's message can quote the body.
+      const cause = (error as Error).message.slice(0, 200).replace(/[\s\p{Cc}\p{Cs}]+/gu, ' ');
+      return { ok: false, reason: `The body cannot be read${kind ? ` as ${kindNames[kind]}` : ''}: ${cause}` };
     }
   }
+}
+
+interface ContentType {
+  type: string;
+  label: PayloadKind | undefined;
+  charset: string | undefined;
+  boundary: string | undefined;
+}
+
+/** `curl -d` calls everything a form, and `fetch` and Amazon SNS call JSON text. */
+function apparentKind(text: string, { type, label }: ContentType): PayloadKind | undefined {
+  const start = text.trimStart();
+  if (start.startsWith('{') || start.startsWith('[')) return 'json';
+  return start.startsWith(label === 'form' || type === '' ? '<' : '<?xml') ? 'xml' : undefined;
 }

@@ -1,4 +1,6 @@
-import { LosslessNumber, isLosslessNumber, parse } from 'lossless-json';
+import { type LosslessNumber, isLosslessNumber } from 'lossless-json';
+import { Budget } from './budget.ts';
+import { readJson } from './json.ts';
 
 /**
  * Parsed data. A number that a double would print differently (`7615917337495251231`, `1.10`) is a `LosslessNumber`.
@@ -29,7 +31,7 @@ export function textOf(value: Value | undefined): string | undefined {
   return typeof value === 'number' || isLosslessNumber(value) ? value.toString() : undefined;
 }
 
-/** JSON with every digit. The library's own writer would take a sender's `isLosslessNumber` key at its word. */
+/** JSON with every digit. A sender's `isLosslessNumber` or `toJSON` key is plain data. */
 export function stringifyValue(value: Value): string {
   if (isLosslessNumber(value)) return value.value;
   if (Array.isArray(value)) return `[${value.map(stringifyValue).join(',')}]`;
@@ -38,9 +40,15 @@ export function stringifyValue(value: Value): string {
   return `{${members.join(',')}}`;
 }
 
-export function parseJson(text: string): Value {
-  return parse(text, null, {
-    parseNumber: (digits) => (String(Number(digits)) === digits ? Number(digits) : new LosslessNumber(digits)),
-    onDuplicateKey: ({ newValue }) => newValue,
-  }) as Value;
+/** Keeps every digit, and the last of duplicate keys. Throws with the cause: bad syntax, or one of `payloadLimits`. */
+export const parseJson = (text: string) => readJson(text, new Budget()) as Value;
+
+/** Adds a form's field or an element's child. A repeated name becomes a list, and `__proto__` is a name like any other. */
+export function addMember(object: ValueObject, key: string, value: Exclude<Value, Value[]>): void {
+  const earlier = valueAt(object, [key]);
+  if (Array.isArray(earlier)) earlier.push(value);
+  else {
+    const member = earlier === undefined ? value : [earlier, value];
+    Object.defineProperty(object, key, { value: member, enumerable: true, writable: true, configurable: true });
+  }
 }
