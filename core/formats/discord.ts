@@ -4,7 +4,7 @@ import { composeCard, isShort } from './card.ts';
 import type { Format } from './format.ts';
 import { markdown } from './markdown.ts';
 import { fitMarkup } from './markup.ts';
-import { clip, fitText } from './passage.ts';
+import { fitText } from './passage.ts';
 
 const limits = {
   embed: 6000,
@@ -24,7 +24,7 @@ export const discord: Format = {
   render(input) {
     const card = composeCard(input);
     const title = fitText(card.title, markdown.escape, limits.title);
-    const footer = clip(card.footer, limits.footer);
+    const footer = fitText(card.footer, markdown.escapeVerbatim, limits.footer);
     const valueLimit = Math.min(limits.fieldValue, limits.fieldValues / card.fields.length);
     const fields = card.fields.map((field) => {
       const value = fitMarkup(field.value, markdown, valueLimit);

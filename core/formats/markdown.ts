@@ -1,7 +1,8 @@
 import { BREAK, type Dialect, breakMentions } from './markup.ts';
 
 /** An address that stands alone shows where it leads, so it is left to become a link. */
-const PLAIN_ADDRESS = /(?<!\S)(https?:\/\/[a-z\d][a-z\d.:-]*(?:[/?#][\w.:/?#&=%+-]*)?)(?!\S)/i;
+const PLAIN_ADDRESS =
+  /(?<!\S)(https?:\/\/[a-z\d][a-z\d.:-]*(?:[/?#](?:[a-z\d.:/?#&=%+-]|(?<=[a-z\d])_(?=[a-z\d]))*)?)(?!\S)/i;
 
 const MARKS = new RegExp(
   [
@@ -9,7 +10,7 @@ const MARKS = new RegExp(
     /(?<![a-z\d])_|_(?![a-z\d])/, // Inside a word, one underscore is no emphasis.
     /&(?=#|\w+;|\w*$)/, // An entity could spell "@".
     /:(?=\/\/|[a-z_+-][\w+-]{0,60}:)/, // Any other address, and emoji.
-    /^[-+=]|(?<=^\d{1,9})[.)](?!\d)/, // Lists, rules and underlined headings.
+    /[-+=](?<=^[^\S\n]*.)|[.)](?<=^[^\S\n]*\d{1,9}.)(?!\d)/, // Lists, rules and underlined headings.
     /!$/, // Before the owner's link, it would make an image.
   ]
     .map((pattern) => pattern.source)
@@ -26,7 +27,7 @@ export const markdown: Dialect = {
   escape: (text) =>
     text
       // Indentation makes a code block. No-break spaces keep the layout without that.
-      .replace(/^(?:[ \t]{2,}|\t| (?=[-+=\d]))/gm, (indent) => '\u00a0'.repeat(indent.length))
+      .replace(/^[ \t]+/gm, (indent) => '\u00a0'.repeat(indent.length))
       .split(PLAIN_ADDRESS)
       .map((part, index) => (index % 2 ? part : escapeVerbatim(part.replace(MARKS, '\\$&'))))
       .join(''),

@@ -25,7 +25,7 @@ const ADDRESS = /(?:(https?:\/\/[^\s<>|()`]*)|<|\]\()$/;
 const CONTEXT_CHARACTERS = 500;
 
 const percentEncode = (text: string) =>
-  text.replace(/[^\w.:/?#&=%+-]/gu, (character) =>
+  text.replace(/[^\w.:/?#&=%+-]|(?<![a-zA-Z\d])_|_(?![a-zA-Z\d])/gu, (character) =>
     Array.from(toBytes(character), (byte) => `%${byte.toString(16).toUpperCase().padStart(2, '0')}`).join(''),
   );
 

@@ -23,6 +23,7 @@ const FIELD_CHARACTERS = 200;
 const TITLE_KEYS = ['title', 'subject', 'summary', 'headline', 'alertname'];
 const TEXT_KEYS = ['message', 'text', 'body', 'description', 'content', 'msg', 'details', 'error'];
 const TELLING_KEY = /^(?:action|status|state|level|name|email|amount|total|total_price|currency|html_url|url|id)$/;
+const DULL_KEY = /_url$|^node_id$/;
 /** A channel has more readers than the dashboard, so what looks like a credential is shown only by a template. */
 const SECRET_KEY =
   /token|secret|passw|pwd|signature|authorization|credential|cookie|(?:api|private|access).?key|response_url|cvc|cvv|card.?number/i;
@@ -75,7 +76,7 @@ function summariseObject(value: Value): Summary {
   const telling = rest.filter(
     (leaf) => TELLING_KEY.test(keyOf(leaf)) && rest.find((other) => keyOf(other) === keyOf(leaf)) === leaf,
   );
-  const short = rest.filter((leaf) => leaf.value.length <= FIELD_CHARACTERS);
+  const short = rest.filter((leaf) => leaf.value.length <= FIELD_CHARACTERS && !DULL_KEY.test(keyOf(leaf)));
   const shown = new Set([...new Set([...telling, ...short, ...rest])].slice(0, messageLimits.fields));
   return {
     title: title?.value,

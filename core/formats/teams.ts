@@ -1,6 +1,7 @@
 import type { Severity } from '../templates/scope.ts';
 import { type Card, LINK_LABEL, composeCard } from './card.ts';
 import type { Format } from './format.ts';
+import { markdown } from './markdown.ts';
 import { BREAK } from './markup.ts';
 import { clip, fullest, plainText } from './passage.ts';
 
@@ -17,7 +18,7 @@ function write(card: Card, severity: Severity, length: number): string {
   // A TextBlock or a FactSet would read Markdown. A TextRun reads only `{{DATE(…)}}`, and `<at>` marks a mention.
   const run = (text: string, limit: number, style = {}) => ({
     type: 'TextRun',
-    text: clip(text, Math.min(limit, length)).replace(/\{(?=\{)|<(?=\/?at\b)/gi, `$&${BREAK}`),
+    text: markdown.escapeVerbatim(clip(text, Math.min(limit, length))).replace(/\{(?=\{)/g, `{${BREAK}`),
     ...style,
   });
   const paragraph = (...inlines: object[]) => ({ type: 'RichTextBlock', inlines });
