@@ -20,19 +20,19 @@ const oneOf = <const Name extends string>(what: string, names: readonly Name[]) 
       `${typeof input === 'string' ? `"${shorten(input)}"` : 'This'} is not ${what}. Use one of ${names.join(', ')}`,
   });
 
-const text = z.string().max(textChars, { error: `Can have at most ${textChars} characters`, abort: true });
+const text = z.string().max(textChars, `Can have at most ${textChars} characters`);
 const listOf = <Entry extends z.ZodType>(entry: Entry) =>
   z.array(entry).max(listEntries, `Can have at most ${listEntries} entries`);
 const names = listOf(text.trim().min(1, 'Cannot be empty'));
 
 const path = text.superRefine((source, context) => {
-  const problem = problemOf(() => compileExpression(source));
+  const problem = source.length <= textChars && problemOf(() => compileExpression(source));
   if (problem) context.addIssue(problem);
 });
 
 const singles = [text, z.number(), z.boolean(), z.null()] as const;
 const value = z.union([...singles, listOf(z.union(singles)).min(1, 'Needs at least one entry')], {
-  error: 'Must be text, a number, true, false, null, or a list of those',
+  error: `Must be text, a number, true, false, null, or a list of at most ${listEntries} of those`,
 });
 
 const group = z.array(z.lazy(() => condition)).min(1, 'Needs at least one condition');

@@ -7,9 +7,14 @@ import { Reader } from './reader.ts';
 /** In a run of braces the last two open the placeholder, so the first of `{{{payload.key}}: 1}` is JSON's own. */
 const OPENING = /\{\{(?!\{)|\$\{(?=\s*webhook::)/gi;
 
-export interface Placeholder {
+export interface Span {
   start: number;
   end: number;
+}
+
+export const holds = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
+
+export interface Placeholder extends Span {
   expression: Expression;
 }
 

@@ -12,7 +12,7 @@ export interface Root {
 }
 
 export const metaFields = {
-  eventId: "The event's id. Null while filters and keys run, before the event is stored.",
+  eventId: "The event's id. Null while a call is being routed, before it is stored.",
   webhookId: "The webhook's id.",
   webhookName: "The webhook's name.",
   workspaceId: "The workspace's id.",

@@ -1,11 +1,15 @@
 import { parse } from 'lossless-json';
+import { templateLimits } from '../../limits.ts';
 import { SourceError, TemplateError } from '../errors.ts';
 import { escapeJson } from '../escapes.ts';
 import { encodingPipes } from '../pipes/encodings.ts';
-import { fill, mask, type Placeholder } from '../placeholders.ts';
+import { fill, holds, mask, type Placeholder, type Span } from '../placeholders.ts';
 import { body } from '../roots.ts';
 import { describe, jsonOf, textOf } from '../values.ts';
 import { escapedSlot, type LayOut, type Slot } from './layout.ts';
+
+/** Some editors put one at the start of a file. JSON does not allow it. */
+const BYTE_ORDER_MARK = /^\uFEFF/;
 
 const inString = escapedSlot(escapeJson);
 const asKey: Slot = { write: (value, context) => `"${inString.write(value, context)}"` };
@@ -22,11 +26,6 @@ const asBody: Slot = {
   },
 };
 
-interface Span {
-  start: number;
-  end: number;
-}
-
 export const layOutJson: LayOut = (source, placeholders) => {
   const masked = mask(source, placeholders);
   const { strings, keysByObject } = scan(masked);
@@ -41,7 +40,7 @@ export const layOutJson: LayOut = (source, placeholders) => {
   const standIns = placeholders.map(({ start, end }, index) =>
     slots[index] === inString ? '_'.repeat(end - start) : (slots[index] === asKey ? '""' : 'null').padEnd(end - start),
   );
-  if (source.trim() !== '') checkJson(fill(source, placeholders, standIns));
+  if (source.trim() !== '') checkJson(fill(source, placeholders, standIns).replace(BYTE_ORDER_MARK, ' '));
 
   const hasData = (key: Span) => placeholders.some((placeholder) => holds(key, placeholder));
   const namedByData = keysByObject.filter((object) => object.some(hasData));
@@ -49,12 +48,10 @@ export const layOutJson: LayOut = (source, placeholders) => {
     slots,
     finish(output, inserts) {
       for (const object of namedByData) refuseRepeats(object, output, placeholders, inserts);
-      return output;
+      return output.replace(BYTE_ORDER_MARK, '');
     },
   };
 };
-
-const holds = (outer: Span, inner: Span) => outer.start <= inner.start && inner.end <= outer.end;
 
 const isWholeBody = ({ expression: { operand, calls } }: Placeholder) =>
   operand.kind === 'root' && operand.root === body && operand.path.length === 0 && calls.length === 0;
@@ -64,9 +61,12 @@ function scan(masked: string) {
   const strings: Span[] = [];
   const keysByObject: Span[][] = [];
   const open: Span[][] = [];
-  for (const match of masked.matchAll(/("(?:[^"\\]|\\.)*"?|_+)(\s*:)?|[{}]/gs)) {
+  for (const match of masked.matchAll(/("(?:[^"\\]|\\.)*"?|_+)(\s*:)?|[{}[\]]/gs)) {
     const [token, text, colon] = match;
-    if (token === '{') open.push([]);
+    if (open.length > templateLimits.valueNestingLevels) {
+      throw new SourceError(`this JSON nests deeper than ${templateLimits.valueNestingLevels} levels`, match.index);
+    }
+    if (token === '{' || token === '[') open.push([]);
     else if (text === undefined) keysByObject.push(open.pop() ?? []);
     else {
       const span = { start: match.index, end: match.index + text.length };
@@ -82,10 +82,10 @@ function checkJson(json: string): void {
   try {
     parse(json, null, { onDuplicateKey: () => undefined });
   } catch (error) {
-    if (!(error instanceof SyntaxError)) throw new SourceError('this JSON nests too deeply', 0);
-    const [, what, offset = 0] =
-      /^(.*?)(?: but got .*| '\\.*| at position \d+)?(?<= (\d+))$/s.exec(error.message) ?? [];
-    throw new SourceError(`this would not be valid JSON${what ? ` (${what})` : ''}`, Number(offset));
+    const { message } = error as SyntaxError;
+    // What it found there may be a stand-in, which the user never wrote.
+    const what = message.replace(/(?:(?<=character) '| but got | at position ).*/s, '');
+    throw new SourceError(`this would not be valid JSON (${what})`, Number(/\d*$/.exec(message)![0]));
   }
 }
 

@@ -1,9 +1,11 @@
 import { SourceError, TemplateError } from '../errors.ts';
 import { escapeAttribute, escapeMarkup } from '../escapes.ts';
 import { encodingPipes } from '../pipes/encodings.ts';
-import { mask, type Placeholder } from '../placeholders.ts';
+import { holds, mask, type Span } from '../placeholders.ts';
 import { describe } from '../values.ts';
 import { escapedSlot, type LayOut, type Slot } from './layout.ts';
+
+type Language = 'html' | 'xml';
 
 // Each of these also ends at the end of the source, so none has to backtrack.
 const COMMENT = /<!--.*?(?:-->|$)/s;
@@ -33,38 +35,47 @@ const startingLink: Slot = {
   },
 };
 
-function layOutMarkup(language: 'html' | 'xml', constructs: RegExp[]): LayOut {
+/** A stretch of the source, and how a value is written there or where it cannot be. */
+interface Region extends Span {
+  slotAt(offset: number): Slot | string;
+}
+
+function layOutMarkup(language: Language, constructs: RegExp[]): LayOut {
   const markup = new RegExp(constructs.map(({ source }) => source).join('|'), 'gis');
 
   return (source, placeholders) => {
-    const found = [...mask(source, placeholders).matchAll(markup)];
-    const slotFor = ({ start }: Placeholder): Slot => {
-      const around = found.findLast(({ index }) => index <= start);
-      if (!around || around.index + around[0].length <= start) return inText;
-
-      const [construct] = around;
-      const refuse = (where: string) => new SourceError(`data cannot be made safe ${where}`, start);
-      if (around.groups?.code) throw refuse(`in a ${around.groups.code} element`);
-      if (construct.startsWith('<!--')) throw refuse('in a comment');
-      if (language === 'xml' && construct.startsWith('<![CDATA[')) return inCdata;
-
-      const attribute = /^<[!?]/.test(construct) ? undefined : attributeAt(construct, start - around.index);
-      if (!attribute) throw refuse("in a tag, except between an attribute's quotes");
-      if (language === 'xml') return inAttribute;
-      if (SCRIPT_ATTRIBUTE.test(attribute.name)) throw refuse(`in the attribute ${attribute.name}`);
-      return LINK_ATTRIBUTE.test(attribute.name) && !/[:/?#]/.test(attribute.before) ? startingLink : inAttribute;
-    };
-    return { slots: placeholders.map(slotFor) };
+    const regions = [...mask(source, placeholders).matchAll(markup)].flatMap((match) => regionsOf(match, language));
+    const slots = placeholders.map((placeholder) => {
+      const slot = regions.find((region) => holds(region, placeholder))?.slotAt(placeholder.start) ?? inText;
+      if (typeof slot === 'string') throw new SourceError(`data cannot be made safe ${slot}`, placeholder.start);
+      return slot;
+    });
+    return { slots };
   };
 }
 
-/** The attribute whose quoted value covers this offset of a tag, and its value up to there. */
-function attributeAt(tag: string, offset: number) {
-  for (const match of tag.matchAll(ATTRIBUTE)) {
-    const [start, end] = match.indices![2] ?? match.indices![3] ?? [0, 0];
-    if (start <= offset && offset < end) return { name: match[1]!, before: tag.slice(start, offset) };
-  }
-  return undefined;
+/** The innermost first: a tag's quoted values come before the tag. */
+function regionsOf({ 0: construct, index, groups }: RegExpExecArray, language: Language): Region[] {
+  const whole = (slot: Slot | string) => ({ start: index, end: index + construct.length, slotAt: () => slot });
+  if (groups?.code) return [whole(`in a ${groups.code} element`)];
+  if (language === 'xml' && construct.startsWith('<![CDATA[')) return [whole(inCdata)];
+  if (/^<[!?]/.test(construct)) return [whole('in a comment or a declaration')];
+
+  const values = [...construct.matchAll(ATTRIBUTE)].flatMap(({ 1: name = '', indices }): Region[] => {
+    const [from, to] = indices![2] ?? indices![3] ?? [];
+    if (from === undefined || to === undefined) return [];
+    const slotAt = (offset: number) =>
+      language === 'xml' ? inAttribute : htmlAttributeSlot(name, construct.slice(from, offset - index));
+    return [{ start: index + from, end: index + to, slotAt }];
+  });
+  return [...values, whole("in a tag, except between an attribute's quotes")];
+}
+
+function htmlAttributeSlot(name: string, valueSoFar: string): Slot | string {
+  if (SCRIPT_ATTRIBUTE.test(name)) return `in the attribute ${name}`;
+  if (!LINK_ATTRIBUTE.test(name)) return inAttribute;
+  if (/^\s*javascript:/i.test(valueSoFar)) return 'in a javascript: link';
+  return /[:/?#]/.test(valueSoFar) ? inAttribute : startingLink;
 }
 
 export const layOutHtml = layOutMarkup('html', [COMMENT, CODE, TAG]);

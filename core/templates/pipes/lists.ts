@@ -38,7 +38,10 @@ export const listPipes = {
     parameters: [perItem('expression'), optional(lazy('operator')), optional(lazy('value'))],
     check(constants, budget) {
       const [, name, value] = constants;
-      if (constants.length < 3 || name === undefined) return;
+      if (constants.length < 3) return;
+      // Compiling a pattern is costly, so a sender must never get to choose one.
+      if (name === undefined) throw new TemplateError('the operator must be text in quotes');
+      if (name === 'matches' && value === undefined) throw new TemplateError('the pattern must be text in quotes');
       const comparison = operator.read(() => name, budget);
       if (value !== undefined) checkValue(comparison, value, budget);
     },
@@ -88,10 +91,12 @@ export const listPipes = {
     apply: (input) => (isAbsent(input) ? 0 : asList(input).length),
   }),
   length: definePipe({
-    description: 'The number of characters in a text, or of items in a list.',
+    description: 'The number of characters in a text, items in a list or fields in an object.',
     parameters: [],
-    apply: (input, _, budget) =>
-      Array.isArray(input) || isObject(input) ? asList(input).length : countCharacters(textOf(input, budget)),
+    apply(input, _, budget) {
+      if (Array.isArray(input)) return input.length;
+      return isObject(input) ? entriesOf(input, budget).length : countCharacters(textOf(input, budget));
+    },
   }),
   sort: definePipe({
     description: 'In rising order of the items, or of an expression for each: numbers first, then text.',
