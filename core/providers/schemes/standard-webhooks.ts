@@ -90,7 +90,7 @@ async function signedHeaders(family: Family, call: Call, secret: string, id: str
 function schemeFor(families: Family[], familyOf: (call: Call) => Family) {
   const eventId = (call: Call) => call.headers[`${familyOf(call)}-id`] || undefined;
 
-  const scheme: Scheme<StandardOptions> = {
+  const scheme = {
     options: timedOptions(),
     secretProblem,
     signatureHeaders: () => families.flatMap((family) => [`${family}-signature`, `${family}-timestamp`]),
@@ -122,7 +122,7 @@ function schemeFor(families: Family[], familyOf: (call: Call) => Family) {
       const timestamp = (family === 'webhook' && call.headers['webhook-timestamp']) || unixSeconds(now);
       return { headers: await signedHeaders(family, call, secret, eventId(call) ?? '', timestamp) };
     },
-  };
+  } satisfies Scheme<StandardOptions>;
   return { ...scheme, eventId };
 }
 

@@ -1,0 +1,28 @@
+import { development } from './development.ts';
+import { EMAIL, type Example, NAME, form, json } from './example.ts';
+import { messages } from './messages.ts';
+import { payments } from './payments.ts';
+import { workplace } from './workplace.ts';
+
+export type { Example } from './example.ts';
+
+export const examples: Example[] = [
+  ...payments,
+  ...development,
+  ...messages,
+  ...workplace,
+  {
+    name: 'form',
+    title: 'Plain form',
+    description: 'A contact form, as a browser posts it.',
+    provider: null,
+    request: () => form({ name: NAME, email: EMAIL, message: 'Do you ship abroad?' }),
+  },
+  {
+    name: 'minimal',
+    title: 'Minimal object',
+    description: 'A JSON object with one field.',
+    provider: null,
+    request: () => json({ message: 'Hello from Postern' }),
+  },
+];

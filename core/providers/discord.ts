@@ -1,0 +1,62 @@
+import { bodyHashWith, fromBody } from './fields.ts';
+import { handshakePayload } from './handshakes.ts';
+import type { Provider, ReceivedCall } from './provider.ts';
+import { emptyReply, jsonReply } from './replies.ts';
+import { ED25519, ED25519_KEY_BYTES, publicKeyScheme } from './schemes/public-key.ts';
+import { decoded } from './schemes/scheme.ts';
+import type { Timed } from './schemes/timestamps.ts';
+
+const EVENTS_PING = 0;
+const INTERACTIONS_PING = 1;
+
+/** By interaction type: its name, and the response that promises an answer later. */
+const INTERACTIONS = new Map<unknown, { name: string; response: object }>([
+  [2, { name: 'application_command', response: { type: 5 } }],
+  [3, { name: 'message_component', response: { type: 6 } }],
+  // Autocomplete cannot be deferred.
+  [4, { name: 'autocomplete', response: { type: 8, data: { choices: [] } } }],
+  [5, { name: 'modal_submit', response: { type: 5 } }],
+]);
+
+/** Discord wants a content type even here. */
+const ACKNOWLEDGED = { ...emptyReply(204), contentType: 'application/json' };
+
+const interactionOf = ({ payload }: ReceivedCall) => INTERACTIONS.get(payload.at('type'));
+
+export const discord: Provider<Timed> = {
+  name: 'discord',
+  title: 'Discord',
+  setup: `In the Developer Portal, open the application's General Information and copy the Public Key.
+Save it here first: Discord accepts this URL only if it tells good signatures from bad ones.`,
+  testedAgainst: 'sdk',
+  ...publicKeyScheme({
+    header: 'X-Signature-Ed25519',
+    timestampHeader: 'X-Signature-Timestamp',
+    keyType: ED25519,
+    encoding: 'hex',
+    readKey(secret) {
+      const key = decoded('hex', secret);
+      return key?.length === ED25519_KEY_BYTES ? key : undefined;
+    },
+    keyProblem: 'Expected the Public Key of the application: 64 hex digits.',
+  }),
+  // Others sign with the same header names.
+  recognises: (headers) => 'x-signature-ed25519' in headers && /^Discord/i.test(headers['user-agent'] ?? ''),
+
+  async handshake(call, { verifiedSecret }) {
+    const payload = handshakePayload(call);
+    const type = payload?.at('type');
+    // Among webhook events, type 1 is a real event.
+    const isPing = type === EVENTS_PING || (type === INTERACTIONS_PING && !payload?.at('event'));
+    if (!isPing || !(await verifiedSecret())) return undefined;
+    return { reply: type === EVENTS_PING ? ACKNOWLEDGED : jsonReply({ type: INTERACTIONS_PING }) };
+  },
+
+  reply(call) {
+    const interaction = interactionOf(call);
+    return interaction ? jsonReply(interaction.response) : ACKNOWLEDGED;
+  },
+  eventId: (call) => (interactionOf(call) ? fromBody('id') : bodyHashWith('event', 'timestamp'))(call),
+  eventType: (call) => interactionOf(call)?.name ?? call.payload.textAt('event', 'type'),
+  retryHorizonSeconds: 10 * 60,
+};

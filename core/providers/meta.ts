@@ -1,0 +1,51 @@
+import { z } from 'zod';
+import { sha256Hex } from '../crypto.ts';
+import { valueAt } from '../payloads/value.ts';
+import { DAY_SECONDS } from '../units.ts';
+import { dotted, listOf, sharedType, textIn } from './fields.ts';
+import type { Provider } from './provider.ts';
+import { textReply } from './replies.ts';
+import { bodyHmac } from './schemes/hmac.ts';
+import { isSecret } from './schemes/scheme.ts';
+
+const options = z.object({
+  verifyToken: z
+    .string()
+    .trim()
+    .min(1)
+    .optional()
+    .describe('The verify token that you enter at Meta beside the URL. Without it, any token passes the handshake.'),
+});
+
+export const meta: Provider<z.infer<typeof options>> = {
+  name: 'meta',
+  title: 'Meta and WhatsApp',
+  setup: `In the app's dashboard, open App settings > Basic and copy the App secret.
+Make up a verify token, and enter it both here and at Meta, beside this URL.`,
+  testedAgainst: 'description',
+  ...bodyHmac({ header: 'X-Hub-Signature-256', prefix: 'sha256=', encoding: 'hex' }),
+  options,
+  secretOptions: ['verifyToken'],
+  // Meta sends each parameter in both spellings.
+  credentials: () => ({ query: ['hub.verify_token', 'hub_verify_token'] }),
+  signatureHeaders: () => ['x-hub-signature-256', 'x-hub-signature'],
+  // The signature header is GitHub's too.
+  recognises: (headers) => 'x-hub-signature-256' in headers && /facebook|fb\.me/i.test(headers['user-agent'] ?? ''),
+
+  async handshake(call, { options: { verifyToken } }) {
+    if (call.method !== 'GET') return undefined;
+    const query = new URL(call.url).searchParams;
+    const challenge = query.get('hub.challenge');
+    if (query.get('hub.mode') !== 'subscribe' || !challenge) return undefined;
+    const refused = verifyToken && !(await isSecret(query.get('hub.verify_token') ?? '', verifyToken));
+    return { reply: refused ? textReply('hub.verify_token does not match', 403) : textReply(challenge) };
+  },
+
+  // A call is a batch with no id of its own, and each change in it carries an id or a time.
+  eventId: ({ payload, body }) => (listOf(payload.at('entry')).length > 0 ? sha256Hex(body) : undefined),
+  eventType({ payload }) {
+    const changes = listOf(payload.at('entry')).flatMap((entry) => listOf(valueAt(entry, ['changes'])));
+    return dotted(payload.textAt('object'), sharedType(changes.map((change) => textIn(change, 'field'))));
+  },
+  retryHorizonSeconds: 7 * DAY_SECONDS,
+};
