@@ -1,5 +1,18 @@
 import { defineConfig } from 'vitest/config';
+import { totals } from './test/support/totals.ts';
 
 export default defineConfig({
-  test: { include: ['{core,cli,test}/**/*.test.ts'], testTimeout: 60_000, hookTimeout: 60_000, maxWorkers: 2 },
+  test: {
+    testTimeout: 60_000,
+    hookTimeout: 60_000,
+    maxWorkers: 2,
+    reporters: ['default', totals],
+    projects: [
+      { extends: true, test: { name: 'unit', include: ['{core,cli}/**/*.test.ts'] } },
+      {
+        extends: true,
+        test: { name: 'runtime', include: ['test/**/*.test.ts'], globalSetup: 'test/support/global-setup.ts' },
+      },
+    ],
+  },
 });

@@ -1,0 +1,123 @@
+import { randomBytes } from 'node:crypto';
+import { cpSync } from 'node:fs';
+import { afterAll, beforeAll, inject } from 'vitest';
+import { config } from '../../cli/runtime/config.ts';
+import { type Runtime, startRuntime } from '../../cli/runtime/runtime.ts';
+import { LOOPBACK_RANGES } from '../../cli/serve/environment.ts';
+import { apiClient } from './api.ts';
+import { endWithTest, tempFolder } from './lifetime.ts';
+import type { FaultMode, FaultOptions, Target } from './worker/faults.ts';
+
+type Variables = Record<string, string>;
+
+interface Options {
+  env?: Variables;
+  /** What host names resolve to. `localhost` is 127.0.0.1, and no other name exists. */
+  names?: Record<string, string[]>;
+}
+
+export type Postern = ReturnType<typeof createPostern>['postern'];
+
+const reviveBytes = (_key: string, value: { $bytes?: string } | null) =>
+  value?.$bytes === undefined ? value : Buffer.from(value.$bytes, 'base64');
+
+function createPostern({ env, names = {} }: Options) {
+  const variables: Variables = {
+    POSTERN_ADMIN_KEY: `pstn_admin_${randomBytes(32).toString('base64url')}`,
+    POSTERN_MASTER_KEY: randomBytes(32).toString('base64url'),
+    POSTERN_PRIVATE_TARGETS: LOOPBACK_RANGES.join(','),
+    ...env,
+  };
+  const server = { url: '', adminKey: '', dataDir: '', names, logs: [] as string[] };
+  let runtime: Runtime | undefined;
+  let offsetMs = 0;
+  let ledgers: unknown[] = [];
+
+  /** Runs a function of worker/controls.ts. */
+  async function control(name: string, ...args: unknown[]) {
+    const response = await fetch(`${server.url}/__harness/${name}`, { method: 'POST', body: JSON.stringify(args) });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${name}: ${text}`);
+    return JSON.parse(text, reviveBytes).result;
+  }
+
+  async function start() {
+    if (!server.dataDir) {
+      server.dataDir = tempFolder();
+      cpSync(inject('migratedData'), server.dataDir, { recursive: true });
+    }
+    runtime = await startRuntime({
+      bundle: inject('bundle'),
+      host: '127.0.0.1',
+      port: server.url ? Number(new URL(server.url).port) : 0,
+      dataDir: server.dataDir,
+      variables: { ...variables, HARNESS: JSON.stringify({ offsetMs, ledgers }) },
+      clientAddress: { header: 'x-test-ip' },
+      reachable: LOOPBACK_RANGES,
+      resolve: (name) => new Map(Object.entries({ localhost: ['127.0.0.1'], ...server.names })).get(name) ?? [],
+      log: ({ message }) => void server.logs.push(message),
+    });
+    server.url = runtime.url;
+    server.adminKey = variables.POSTERN_ADMIN_KEY;
+    await control('recallAlarms');
+  }
+
+  async function stop() {
+    const running = runtime;
+    if (!running) return;
+    runtime = undefined;
+    try {
+      ledgers = await control('ledgers');
+    } finally {
+      await running.stop();
+    }
+  }
+
+  const now = () => Date.now() + offsetMs;
+
+  const postern = Object.assign(server, apiClient(server), {
+    stop,
+    /** Kills the runtime and starts it again on the same data, port and clock. Faults and queue messages are gone. */
+    async restart(options: { env?: Variables } = {}) {
+      await stop();
+      Object.assign(variables, options.env);
+      await start();
+    },
+    now,
+    /** Moves the clock forward, and resolves once the timeouts and alarms that it passed have fired. */
+    async advance(ms: number) {
+      offsetMs += Math.ceil(ms);
+      await control('setOffset', offsetMs);
+    },
+    /** Resolves once no request, `waitUntil` promise, queue message or due alarm is outstanding. */
+    idle: (): Promise<void> => control('idle'),
+    cron: () => runtime!.cron(config.triggers.crons[0], new Date(now())),
+    fault: (target: Target, mode: FaultMode, options: FaultOptions = {}): Promise<void> =>
+      control('fault', target, mode, options),
+    heal: (target?: Target): Promise<void> => control('heal', target),
+    /** Since the last start. */
+    calls: (target: Target): Promise<number> => control('calls', target),
+    setLedgerSize: (bytes: number | null): Promise<void> => control('setLedgerSize', bytes),
+    /** The rows from every ledger so far. Blobs are Buffers. */
+    ledgerSql: (sql: string) => control('ledgerSql', sql),
+    d1: (database: 'DB' | 'LOG', sql: string) => control('d1', database, sql),
+    objects: (): Promise<string[]> => control('objects'),
+  });
+  return { postern, start };
+}
+
+/** The real Worker on workerd, with a clock and faults that the test controls. It stops when the test ends. */
+export async function startPostern(options: Options = {}) {
+  const { postern, start } = createPostern(options);
+  await start();
+  endWithTest(postern.stop);
+  return postern;
+}
+
+/** One Postern for all the tests of a file or a `describe`. */
+export function usePostern(options: Options = {}) {
+  const { postern, start } = createPostern(options);
+  beforeAll(start);
+  afterAll(postern.stop);
+  return postern;
+}

@@ -1,0 +1,54 @@
+// What a test can ask of the Worker, as POST /__harness/NAME with the arguments as a JSON list.
+import { env } from 'cloudflare:workers';
+import { base64 } from '@scure/base';
+import { timeoutsFired } from './clock.ts';
+import { callCounts, fault, heal, type Target } from './faults.ts';
+import { type KnownLedger, state } from './state.ts';
+import { alarmsDueBy, outstanding, untilNone } from './work.ts';
+
+const ledgers = () => [...state.ledgers.values()];
+const stubOf = ({ id, name }: KnownLedger) =>
+  name ? env.LEDGER.getByName(name) : env.LEDGER.get(env.LEDGER.idFromString(id));
+
+const controls = {
+  fault,
+  heal,
+  ledgers: () => ledgers().map(({ id, name }) => ({ id, name })),
+  recallAlarms: () => Promise.all(ledgers().map((ledger) => stubOf(ledger).harnessRecallAlarm())),
+  calls: (target: Target) => callCounts[target],
+  idle: () => untilNone(() => ({ ...outstanding, dueAlarms: alarmsDueBy(Date.now()) })),
+
+  async setOffset(offsetMs: number) {
+    state.offsetMs = offsetMs;
+    await timeoutsFired();
+    const armed = ledgers().filter(({ alarmAt }) => alarmAt !== undefined);
+    await Promise.all(armed.map((ledger) => stubOf(ledger).harnessRearm()));
+    const now = Date.now();
+    await untilNone(() => ({ alarms: outstanding.alarms, dueAlarms: alarmsDueBy(now) }));
+  },
+
+  setLedgerSize(bytes: number | null) {
+    state.ledgerBytes = bytes;
+  },
+
+  ledgerSql: async (sql: string) => (await Promise.all(ledgers().map((it) => stubOf(it).harnessSql(sql)))).flat(),
+  d1: async (database: 'DB' | 'LOG', sql: string) => (await env[database].prepare(sql).all()).results,
+
+  async objects(cursor?: string): Promise<string[]> {
+    const page = await env.BODIES.list({ cursor });
+    const keys = page.objects.map(({ key }: R2Object) => key);
+    return page.truncated ? [...keys, ...(await controls.objects(page.cursor))] : keys;
+  },
+};
+
+const encodeBytes = (_key: string, value: unknown) =>
+  value instanceof ArrayBuffer ? { $bytes: base64.encode(new Uint8Array(value)) } : value;
+
+export async function runControl(name: string, request: Request) {
+  try {
+    const result = await controls[name](...(await request.json<unknown[]>()));
+    return new Response(JSON.stringify({ result }, encodeBytes));
+  } catch (error) {
+    return new Response(String(error), { status: 500 });
+  }
+}

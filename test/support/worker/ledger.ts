@@ -1,0 +1,71 @@
+import { Ledger as RealLedger } from '../../../worker/index.ts';
+import { faultyEnv } from './bindings.ts';
+import { type KnownLedger, state } from './state.ts';
+import { counted, countWaitUntil } from './work.ts';
+
+function register({ id }: DurableObjectState) {
+  const known: KnownLedger = state.ledgers.get(id.toString()) ?? { id: id.toString() };
+  known.name ??= id.name;
+  state.ledgers.set(known.id, known);
+  return known;
+}
+
+/** The ledger names times by the moved clock, and workerd keeps the real one. */
+function moveAlarms(storage: DurableObjectStorage, known: KnownLedger) {
+  const setAlarm = storage.setAlarm.bind(storage);
+  const getAlarm = storage.getAlarm.bind(storage);
+  const deleteAlarm = storage.deleteAlarm.bind(storage);
+  const deleteAll = storage.deleteAll.bind(storage);
+
+  storage.setAlarm = (time, options) => {
+    known.alarmAt = Math.max(Number(time), Date.now());
+    return setAlarm(known.alarmAt - state.offsetMs, options);
+  };
+  storage.getAlarm = async (options) => {
+    const time = await getAlarm(options);
+    return time === null ? null : (known.alarmAt ?? time + state.offsetMs);
+  };
+  storage.deleteAlarm = (options) => {
+    known.alarmAt = undefined;
+    return deleteAlarm(options);
+  };
+  storage.deleteAll = (options) => {
+    known.alarmAt = undefined;
+    return deleteAll(options);
+  };
+}
+
+function overrideSize(sql: SqlStorage) {
+  const realSize = () => Reflect.get(Object.getPrototypeOf(sql), 'databaseSize', sql);
+  Object.defineProperty(sql, 'databaseSize', { get: () => state.ledgerBytes ?? realSize() });
+}
+
+export class Ledger extends RealLedger {
+  #known: KnownLedger;
+
+  constructor(context: DurableObjectState) {
+    const known = register(context);
+    moveAlarms(context.storage, known);
+    overrideSize(context.storage.sql);
+    super(countWaitUntil(context), faultyEnv);
+    this.#known = known;
+  }
+
+  override alarm(...args: []) {
+    // A time still to come was set after this alarm had fired, and stands.
+    if ((this.#known.alarmAt ?? 0) <= Date.now()) this.#known.alarmAt = undefined;
+    return counted('alarms', () => super.alarm(...args));
+  }
+
+  async harnessRearm() {
+    if (this.#known.alarmAt !== undefined) await this.ctx.storage.setAlarm(this.#known.alarmAt);
+  }
+
+  async harnessRecallAlarm() {
+    this.#known.alarmAt = (await this.ctx.storage.getAlarm()) ?? this.#known.alarmAt;
+  }
+
+  harnessSql(sql: string) {
+    return this.ctx.storage.sql.exec(sql).toArray();
+  }
+}
