@@ -1,11 +1,9 @@
-import { base64 } from '@scure/base';
 import { z } from 'zod';
-import { hmac } from '../crypto.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { fromBody } from './fields.ts';
 import type { Provider } from './provider.ts';
 import { emptyReply } from './replies.ts';
-import { type StandardOptions, hmacKeys, standardScheme } from './schemes/standard-webhooks.ts';
+import { type StandardOptions, challengeResponse, standardScheme } from './schemes/standard-webhooks.ts';
 import { timedOptions } from './schemes/timestamps.ts';
 
 export const standardWebhooks: Provider<StandardOptions> = {
@@ -25,14 +23,12 @@ Copy the endpoint's secret (whsec_…) or its public key (whpk_…).`,
   }),
   recognises: (headers) => 'webhook-id' in headers && 'webhook-signature' in headers,
 
-  async handshake(call, { verifiedSecret }) {
+  async handshake(call, { options, verifiedSecret }) {
     const challenge = call.headers['webhook-challenge'];
     const secret = challenge && (await verifiedSecret());
-    const [key] = secret ? hmacKeys(secret) : [];
-    if (!challenge || !key) return undefined;
-    // The answer is made with a derived key, so it can sign no event.
-    const answer = await hmac('SHA-256', await hmac('SHA-256', key, 'wev-v1'), challenge);
-    return { reply: { ...emptyReply(204), headers: { 'webhook-challenge-response': `v1,${base64.encode(answer)}` } } };
+    if (!challenge || !secret) return undefined;
+    const headers = { 'webhook-challenge-response': await challengeResponse(secret, challenge, options.endpointId) };
+    return { reply: { ...emptyReply(204), headers } };
   },
 
   eventType: fromBody('type'),

@@ -1,4 +1,5 @@
 import { hex } from '@scure/base';
+import type { Call } from '../call.ts';
 import { hmac } from '../crypto.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { bodyHashWith, fromBody, hasHeader } from './fields.ts';
@@ -11,13 +12,22 @@ import type { Timed } from './schemes/timestamps.ts';
 /** With no colon, a token can never be the `v0:…` text that an event's signature covers. */
 const PLAIN_TOKEN = /^[\w+/=-]{1,256}$/;
 
+const TIMESTAMP = 'x-zm-request-timestamp';
+const inSeconds = v0Hmac('x-zm-signature', TIMESTAMP);
+const inMilliseconds = v0Hmac('x-zm-signature', TIMESTAMP, 'milliseconds');
+
+/** Accounts of Zoom's timestamp differ on its unit, and the number of digits settles it. */
+const schemeOf = (call: Call) => (call.headers[TIMESTAMP]?.length === 13 ? inMilliseconds : inSeconds);
+
 export const zoom: Provider<Timed> = {
   name: 'zoom',
   title: 'Zoom',
   setup: `In the Zoom App Marketplace, open the app's Access or Feature page and copy the Secret Token.
 Save it here first: Zoom validates this URL with a challenge that needs the secret.`,
   testedAgainst: 'description',
-  ...v0Hmac('x-zm-signature', 'x-zm-request-timestamp'),
+  ...inSeconds,
+  verify: (call, keying) => schemeOf(call).verify(call, keying),
+  signAfresh: (call, keying) => schemeOf(call).signAfresh(call, keying),
   recognises: hasHeader('x-zm-signature'),
 
   // The answer is an HMAC under the signing key, so only Zoom may ask for one.

@@ -28,7 +28,7 @@ export interface HmacRule {
   signed?: (call: Call, timestamp: string) => Part[];
 }
 
-export interface TimedHmacRule extends HmacRule {
+interface TimedHmacRule extends HmacRule {
   timestampHeader: string;
   timestampFormat?: TimestampFormat;
 }
@@ -86,7 +86,9 @@ interface Layout {
   write(timestamp: string, signature: string): HeaderMap;
 }
 
-function timed(rule: HmacRule, layout: Layout): Scheme<Timed> {
+type TimedScheme = Scheme<Timed> & Required<Pick<Scheme<Timed>, 'signAfresh'>>;
+
+function timed(rule: HmacRule, layout: Layout): TimedScheme {
   async function headersFor(call: Call, { secret, now }: Keying<Timed>) {
     const timestamp = timestampFormats[layout.format].write(now);
     return layout.write(timestamp, await signature(rule, call, secret, timestamp));
@@ -106,7 +108,7 @@ function timed(rule: HmacRule, layout: Layout): Scheme<Timed> {
 }
 
 /** An HMAC over a time that has a header of its own. */
-export function timestampedHmac(rule: TimedHmacRule): Scheme<Timed> {
+export function timestampedHmac(rule: TimedHmacRule): TimedScheme {
   const header = rule.header.toLowerCase();
   const timestampHeader = rule.timestampHeader.toLowerCase();
   return timed(rule, {
@@ -145,10 +147,11 @@ export function fieldListHmac(
 }
 
 /** Slack's scheme, which Zoom uses too. */
-export const v0Hmac = (header: string, timestampHeader: string) =>
+export const v0Hmac = (header: string, timestampHeader: string, timestampFormat?: TimestampFormat) =>
   timestampedHmac({
     header,
     timestampHeader,
+    timestampFormat,
     prefix: 'v0=',
     encoding: 'hex',
     signed: ({ body }, timestamp) => [`v0:${timestamp}:`, body],

@@ -38,7 +38,7 @@ function looseBase64(text: string): Bytes[] {
 }
 
 /** None for a public key. Without its prefix, a secret is base64 to some senders and plain text to others. */
-export function hmacKeys(secret: string): Bytes[] {
+function hmacKeys(secret: string): Bytes[] {
   if (secret.startsWith(PUBLIC_KEY_PREFIX)) return [];
   if (isStandardSecret(secret)) return looseBase64(secret.replace(SECRET_PREFIX, ''));
   return [...looseBase64(secret), toBytes(secret)];
@@ -74,6 +74,14 @@ async function requireEd25519(header: string, entries: string[], key: Bytes, tex
     if (await isSignedBy(ED25519, key, signature, data)) return;
   }
   throw mismatch(header);
+}
+
+/** The answer to endpoint verification. It is made with a derived key, so it can sign no event. */
+export async function challengeResponse(secret: string, challenge: string, endpointId = ''): Promise<string> {
+  const key = publicKey(secret);
+  const endpointKey = key ? joinBytes([key, `.${endpointId}`]) : (hmacKeys(secret)[0] ?? secret);
+  const answer = await hmac('SHA-256', await hmac('SHA-256', endpointKey, 'wev-v1'), challenge);
+  return `${key ? 'v2a' : 'v1'},${base64.encode(answer)}`;
 }
 
 async function signedHeaders(family: Family, call: Call, secret: string, id: string, timestamp: string) {
