@@ -1,18 +1,18 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { Cron } from 'croner';
-import { CliError, messageOf } from '../errors.ts';
-import { config } from '../runtime/config.ts';
+import { CliError } from '../errors.ts';
+import { migrate } from '../runtime/migrate.ts';
+import { startRuntime } from '../runtime/runtime.ts';
+import { supplyCron } from '../serve/cron.ts';
 import { claimDataFolder } from '../serve/data-folder.ts';
 import { lookUpName } from '../serve/dns.ts';
 import { readEnvironment } from '../serve/environment.ts';
 import { loadKeys } from '../serve/keys.ts';
 import { parseFolder, parseHeaderName, parseHost, parsePort, type ServeOptions } from '../serve/options.ts';
 import { checkPort } from '../serve/port.ts';
+import { stopRequest } from '../serve/stop-request.ts';
 import { welcome } from '../serve/welcome.ts';
 import { superviseWorkerd } from '../serve/workerd.ts';
-
-const STOP_SIGNALS: NodeJS.Signals[] = ['SIGINT', 'SIGTERM'];
 
 const EXAMPLES = `
 Examples:
@@ -38,10 +38,6 @@ async function run(options: ServeOptions) {
   await checkPort(host, port);
   const variables = { ...environment.variables, ...loadKeys(dataDir, environment.variables) };
 
-  // Loaded only now, so that other commands and refusals do not wait for Miniflare.
-  const { migrate } = await import('../runtime/migrate.ts');
-  const { startRuntime } = await import('../runtime/runtime.ts');
-
   const crash = new Promise<CliError>((settle) =>
     superviseWorkerd((signal, code) => {
       // Ctrl-C reaches workerd too, sometimes first.
@@ -52,17 +48,12 @@ async function run(options: ServeOptions) {
   await migrate(dataDir);
   const runtime = await startRuntime({ ...environment, host, port, dataDir, variables, resolve: lookUpName, log });
 
-  const schedules = config.triggers.crons.map(
-    (cron) =>
-      new Cron(cron, { utcOffset: 0, protect: true }, () =>
-        runtime.cron(cron, new Date()).catch((error: unknown) => console.error(messageOf(error))),
-      ),
-  );
-  const stopped = stopSignal();
+  const stopCron = supplyCron(runtime);
+  const stopped = stopRequest();
   console.log(welcome(runtime.url, dataDir, 'POSTERN_ADMIN_KEY' in environment.variables));
 
   const failure = await Promise.race([stopped, crash]);
-  for (const schedule of schedules) schedule.stop();
+  stopCron();
   await runtime.stop();
   if (failure) throw failure;
   console.log('Postern has stopped. Unfinished deliveries resume at the next start.');
@@ -71,11 +62,4 @@ async function run(options: ServeOptions) {
 function log({ level, message }: { level: string; message: string }) {
   if (level === 'error' || level === 'warn') console.error(message);
   else console.log(message);
-}
-
-/** Takes the signals over from Miniflare, which would exit before workerd has let go of the port. */
-function stopSignal() {
-  return new Promise<void>((stop) => {
-    for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, () => stop());
-  });
 }

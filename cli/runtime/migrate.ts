@@ -1,6 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Miniflare } from 'miniflare';
 import { CliError, messageOf } from '../errors.ts';
 import { packagePath } from '../package-path.ts';
 import { config, sharedOptions, workerOptions } from './config.ts';
@@ -44,6 +43,7 @@ export async function applyMigrations(database: Database, folder: string) {
 
 /** Runs in a runtime of its own, so that no request or alarm can meet a table that is not there yet. */
 export async function migrate(dataDir: string) {
+  const { Miniflare } = await import('miniflare');
   const { d1Databases } = workerOptions;
   const miniflare = new Miniflare({ ...sharedOptions(dataDir), d1Databases, modules: true, script: '' });
   try {

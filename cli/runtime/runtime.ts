@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { type Request, Miniflare, Response } from 'miniflare';
 import { packagePath } from '../package-path.ts';
 import { config, sharedOptions, workerOptions } from './config.ts';
 import type { ClientAddress } from './entry/client-address.ts';
@@ -26,7 +25,7 @@ const PUBLIC_ENTRYPOINT = 'Public';
 
 const module = (path: string, file: string) => ({ type: 'ESModule' as const, path, contents: readFileSync(file) });
 
-const resolver = (resolve: RuntimeOptions['resolve']) => async (request: Request) => {
+const resolver = (resolve: RuntimeOptions['resolve']) => async (request: { url: string }) => {
   try {
     return Response.json(await resolve(new URL(request.url).searchParams.get('name') ?? ''));
   } catch {
@@ -36,6 +35,8 @@ const resolver = (resolve: RuntimeOptions['resolve']) => async (request: Request
 
 /** Starts the Worker on workerd, with the bindings of wrangler.toml. */
 export async function startRuntime(options: RuntimeOptions) {
+  // Loaded only here, so that other commands and refusals do not wait for it.
+  const { Miniflare } = await import('miniflare');
   const miniflare = new Miniflare({
     ...sharedOptions(options.dataDir),
     ...workerOptions,
