@@ -95,8 +95,11 @@ export const callBudgets = {
 };
 
 export const memoryLimits = {
-  smallBodiesBytes: 16 * MiB,
-  largeBodiesBytes: 56 * MiB,
+  /** Bodies up to `inlineBodyBytes`, on their way in and on their way out. */
+  incomingBytes: 8 * MiB,
+  outgoingBytes: 12 * MiB,
+  /** Larger ones, which count twice: checking or making a signature copies them. */
+  largeBytes: 52 * MiB,
   waitSeconds: 5,
 };
 
@@ -128,4 +131,12 @@ export const providerLimits = {
   publicKeySignatures: 5,
   toleranceSeconds: DAY_SECONDS,
   signedStringCharacters: 200,
+};
+
+/** How many unaccepted calls to one webhook an isolate records. Beyond this they are answered and only counted. */
+export const floodLimits = {
+  burstCalls: 500,
+  callsPerSecond: 20,
+  /** A large body counts as several calls. */
+  bytesPerCall: 256 * KiB,
 };

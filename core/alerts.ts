@@ -1,0 +1,45 @@
+import { isoTime } from './api/common.ts';
+import type { LedgerSettings } from './ledger-settings.ts';
+import type { Severity } from './templates/scope.ts';
+
+export interface Alert {
+  type: keyof typeof kinds;
+  destination: { id: string; name: string } | null;
+  /** The latest cause. */
+  detail: string;
+  /** How many occurrences were grouped into it. */
+  count: number;
+  firstAt: number;
+}
+
+const kinds = {
+  'destination.down': { severity: 'critical', title: (name) => `${name} is down` },
+  'destination.recovered': { severity: 'info', title: (name) => `${name} has recovered` },
+  'destination.paused': { severity: 'critical', title: (name) => `${name} was paused` },
+  'delivery.dead_lettered': {
+    severity: 'warning',
+    title: (name, count) => `${count === 1 ? 'A delivery' : `${count} deliveries`} to ${name} failed for good`,
+  },
+  'webhook.bad_signatures': {
+    severity: 'warning',
+    title: (name) => `Calls to ${name} are failing the signature check`,
+  },
+  'webhook.storage_nearly_full': { severity: 'critical', title: (name) => `The storage of ${name} is nearly full` },
+} satisfies Record<string, { severity: Severity; title: (name: string, count: number) => string }>;
+
+/** The payload of the event that an alert becomes. */
+export function alertPayload(alert: Alert, { webhookId, webhook, workspace }: LedgerSettings) {
+  const { severity, title } = kinds[alert.type];
+  return {
+    type: alert.type,
+    severity,
+    category: 'alert',
+    title: title(alert.destination ? `${alert.destination.name} (${webhook.name})` : webhook.name, alert.count),
+    message: alert.detail,
+    count: alert.count,
+    since: isoTime(alert.firstAt),
+    workspace,
+    webhook: { id: webhookId, name: webhook.name },
+    destination: alert.destination,
+  };
+}

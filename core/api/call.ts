@@ -1,0 +1,40 @@
+import { z } from 'zod';
+import { oneOrMore, pageQuery, time } from './common.ts';
+import { requestFields } from './event.ts';
+
+export const callOutcomes = ['accepted', 'deduplicated', 'handshake', 'get', 'signature_invalid', 'refused'] as const;
+export type CallOutcome = (typeof callOutcomes)[number];
+
+export const callSummarySchema = z
+  .object({
+    id: z.string(),
+    webhookId: z.string(),
+    requestId: z.string(),
+    receivedAt: time,
+    method: z.string(),
+    clientIp: z.string().nullable(),
+    outcome: z.enum(callOutcomes),
+    reason: z.string().nullable(),
+    test: z.boolean(),
+    eventId: z.string().nullable().describe('The event that it made.'),
+    repeatOfEventId: z.string().nullable(),
+    sizeBytes: z.int().nullable().describe('Null when the body was not kept.'),
+    reply: z.object({ status: z.int(), contentType: z.string().nullable(), body: z.string() }),
+  })
+  .meta({ id: 'CallSummary' });
+
+export type CallSummary = z.output<typeof callSummarySchema>;
+
+export const callSchema = callSummarySchema
+  .extend({
+    ...requestFields,
+    offeredSecret: z
+      .string()
+      .nullable()
+      .describe('A secret that a handshake brought. Shown to whoever may change the webhook, until it is in use.'),
+  })
+  .meta({ id: 'Call' });
+
+export type CallView = z.output<typeof callSchema>;
+
+export const callQuery = pageQuery.extend({ outcome: oneOrMore(callOutcomes).optional() });

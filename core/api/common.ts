@@ -1,0 +1,71 @@
+import { z } from 'zod';
+import { settingsLimits } from '../limits.ts';
+
+export const time = z.iso.datetime();
+export const isoTime = (ms: number) => new Date(ms).toISOString();
+export const isoTimeOrNull = (ms: number | null | undefined) => (typeof ms === 'number' ? isoTime(ms) : null);
+
+/** A date or a time with its offset, read as milliseconds. */
+export const timeInput = z
+  .union([z.iso.datetime({ offset: true }), z.iso.date()], {
+    error: 'must be an ISO 8601 time, such as 2030-01-31T12:00:00Z',
+  })
+  .transform((text) => Date.parse(text));
+
+export const name = z
+  .string()
+  .trim()
+  .min(1, 'must not be empty')
+  .max(100)
+  .regex(/^\P{Cc}*$/u, 'must not hold control characters');
+
+/** Pasted secrets often come with a space or a line break around them. */
+export const secretInput = z.string().trim().min(1, 'must not be empty').max(4096);
+
+export const headerName = z
+  .string()
+  .trim()
+  .max(100)
+  .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
+
+export const overlapSeconds = z.int().min(0).max(settingsLimits.overlapSeconds).default(0);
+
+/** Empty text means the same as null, as a cleared form field should. */
+export const blankAsNull = (schema: z.ZodType<string, string>) =>
+  z.preprocess((value) => (typeof value === 'string' && value.trim() === '' ? null : value), schema.nullable());
+
+/** One value or several: a list in JSON, and joined by commas in a query. */
+export const oneOrMore = <const T extends readonly [string, ...string[]]>(values: T) =>
+  z.preprocess((value) => (typeof value === 'string' ? value.split(',') : value), z.array(z.enum(values)).min(1));
+
+export const pageQuery = z.strictObject({
+  limit: z.coerce.number().int().min(1).max(settingsLimits.pageSize).default(50),
+  cursor: z.string().max(100).optional().describe('The `nextCursor` of the page before.'),
+});
+
+export const workspaceField = { workspaceId: z.string().optional().describe('The default workspace if left out.') };
+
+export const pageOf = <T extends z.ZodType>(item: T) =>
+  z.object({ data: z.array(item), nextCursor: z.string().nullable() });
+
+export interface Page<T> {
+  data: T[];
+  nextCursor: string | null;
+}
+
+/** `rows` were read with a limit one higher, which shows whether more follow. */
+export function toPage<T extends { id: string }>(rows: T[], limit: number): Page<T> {
+  const data = rows.slice(0, limit);
+  return { data, nextCursor: rows.length > limit ? (data.at(-1)?.id ?? null) : null };
+}
+
+export const errorSchema = z
+  .object({
+    error: z.object({
+      code: z.string(),
+      message: z.string(),
+      requestId: z.string(),
+      fields: z.array(z.object({ path: z.string(), message: z.string() })).optional(),
+    }),
+  })
+  .meta({ id: 'Error' });

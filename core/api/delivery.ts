@@ -1,0 +1,99 @@
+import { z } from 'zod';
+import { oneOrMore, pageQuery, time, timeInput, workspaceField } from './common.ts';
+
+export const deliveryStatuses = ['pending', 'delivered', 'failed', 'skipped', 'cancelled'] as const;
+export type DeliveryStatus = (typeof deliveryStatuses)[number];
+
+export const triggers = ['initial', 'retry', 'replay', 'redeliver', 'test'] as const;
+export type Trigger = (typeof triggers)[number];
+
+/** Why a delivery will not arrive: the first five go with `failed`, the last two with `skipped`. */
+export const causes = ['exhausted', 'not_retried', 'unsendable', 'expired', 'loop', 'filtered', 'disabled'] as const;
+export type Cause = (typeof causes)[number];
+
+export const trySchema = z.object({
+  url: z.string(),
+  statusCode: z.int().nullable().describe('Null when there was no answer.'),
+  error: z.string().nullable().describe('The cause, when the status does not tell it.'),
+  durationMs: z.int().nullable(),
+  responseBody: z.string().nullable().describe('Its first 4 KB.'),
+});
+
+/** One request within an attempt. */
+export type Try = z.output<typeof trySchema>;
+
+export const attemptSchema = z
+  .object({
+    number: z.int(),
+    startedAt: time,
+    trigger: z.enum(triggers),
+    probe: z.boolean().describe('Made to learn whether the target is back.'),
+    ...trySchema.shape,
+    earlierTries: z.array(trySchema).describe('What failed before it within this attempt, such as the main URL.'),
+  })
+  .meta({ id: 'Attempt' });
+
+export type Attempt = z.output<typeof attemptSchema>;
+
+export const deliverySummarySchema = z
+  .object({
+    id: z.string(),
+    eventId: z.string(),
+    webhookId: z.string(),
+    destinationId: z.string(),
+    eventType: z.string().nullable(),
+    status: z.enum(deliveryStatuses),
+    cause: z.enum(causes).nullable(),
+    reason: z.string().nullable().describe('Why it will not arrive, or has not yet.'),
+    trigger: z.enum(triggers).describe('What created it.'),
+    attemptCount: z.int(),
+    lastStatusCode: z.int().nullable(),
+    createdAt: time,
+    finishedAt: time.nullable(),
+  })
+  .meta({ id: 'DeliverySummary' });
+
+export type DeliverySummary = z.output<typeof deliverySummarySchema>;
+
+export const deliverySchema = deliverySummarySchema
+  .extend({
+    nextAttemptAt: time.nullable(),
+    waitingFor: z
+      .enum(['answer', 'turn', 'retry', 'circuit', 'earlier_event', 'resume'])
+      .nullable()
+      .describe('What a pending delivery needs next.'),
+    attempts: z.array(attemptSchema).describe('Oldest first; the last 100.'),
+  })
+  .meta({ id: 'Delivery' });
+
+export type Delivery = z.output<typeof deliverySchema>;
+
+export const logFilterFields = {
+  ...workspaceField,
+  webhookId: z.string().optional(),
+  type: z.string().max(200).optional().describe('An event type; `*` matches any text.'),
+  from: timeInput.optional().describe('Events received at or after this time.'),
+  to: timeInput.optional().describe('Events received before this time.'),
+};
+
+export const deliveryFilterSchema = z.strictObject({
+  ...logFilterFields,
+  destinationId: z.string().optional(),
+  status: oneOrMore(deliveryStatuses).optional(),
+  cause: oneOrMore(causes).optional(),
+  reason: z.string().max(1000).optional().describe('The exact reason, as a dead-letter group gives it.'),
+});
+
+export type DeliveryFilter = z.output<typeof deliveryFilterSchema>;
+export const deliveryQuery = deliveryFilterSchema.extend(pageQuery.shape);
+
+export const deadLetterGroupSchema = z
+  .object({
+    webhookId: z.string(),
+    destinationId: z.string(),
+    cause: z.enum(causes),
+    reason: z.string(),
+    count: z.int(),
+    lastFailedAt: time,
+  })
+  .meta({ id: 'DeadLetterGroup' });

@@ -1,0 +1,55 @@
+import { z } from 'zod';
+import { MASK } from '../masking.ts';
+import { secretInput } from './common.ts';
+
+const credential = secretInput.refine((value) => value !== MASK, 'is the mask, not the secret');
+
+export const authSchema = z
+  .discriminatedUnion(
+    'type',
+    [
+      z.strictObject({
+        type: z.literal('basic'),
+        username: z
+          .string()
+          .trim()
+          .max(1000)
+          .regex(/^[^:]*$/, 'must not hold a colon'),
+        password: z
+          .string()
+          .max(4096)
+          .refine((value) => value !== MASK, 'is the mask, not the password'),
+      }),
+      z.strictObject({
+        type: z.literal('bearer'),
+        token: credential
+          .overwrite((token) => token.replace(/^Bearer\s+/i, ''))
+          .regex(/^[ -~]+$/, 'must be printable ASCII on one line'),
+      }),
+      z.strictObject({
+        type: z.literal('oauth2'),
+        tokenUrl: z.string().trim().max(2000),
+        clientId: z.string().trim().min(1).max(1000),
+        clientSecret: credential,
+        scope: z.string().trim().max(2000).nullable().default(null),
+        audience: z.string().trim().max(2000).nullable().default(null),
+        credentialsIn: z.enum(['header', 'body']).default('header').describe('Where the token endpoint expects them.'),
+      }),
+    ],
+    { error: 'must be basic, bearer or oauth2' },
+  )
+  .meta({ id: 'DestinationAuth' });
+
+export type Auth = z.output<typeof authSchema>;
+
+/** The fields of each type that hold its secret. A user name is often an API key. */
+export const authSecretFields = {
+  basic: ['username', 'password'],
+  bearer: ['token'],
+  oauth2: ['clientSecret'],
+} as const;
+
+export const maskAuth = (auth: Auth): Auth => ({
+  ...auth,
+  ...Object.fromEntries(authSecretFields[auth.type].map((field) => [field, MASK])),
+});

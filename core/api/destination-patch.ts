@@ -1,0 +1,83 @@
+import { type FieldProblem, invalidInput } from '../errors.ts';
+import { formats } from '../formats/index.ts';
+import { MASK, maskUrl } from '../masking.ts';
+import { authSecretFields } from './destination-auth.ts';
+import { type Destination, destinationSchema } from './destination.ts';
+import { applyPatch, isRecord } from './patch.ts';
+import { validate } from './validate.ts';
+
+/** Every URL that a destination's settings lead to, by its field. */
+export function urlsOf({ url, fallbackUrls, recovery, auth }: Destination): [path: string, url: string][] {
+  const urls: [string, string | null][] = [
+    ['url', url],
+    ...fallbackUrls.map((fallback, index): [string, string] => [`fallbackUrls[${index}]`, fallback]),
+    ['recovery.healthUrl', recovery.healthUrl],
+    ['auth.tokenUrl', auth?.type === 'oauth2' ? auth.tokenUrl : null],
+  ];
+  return urls.filter((entry): entry is [string, string] => entry[1] !== null);
+}
+
+/** A token endpoint and a target get different secrets, so an origin is known only in the role that it had. */
+const originsOf = (destination: Destination) =>
+  urlsOf(destination).map(([path, url]) => `${path === 'auth.tokenUrl' ? 'token ' : ''}${new URL(url).origin}`);
+
+const entered = (patch: unknown, key: string) =>
+  isRecord(patch) &&
+  Object.entries(patch).some(([name, value]) => name.toLowerCase() === key.toLowerCase() && value !== MASK);
+
+/** Whoever may edit a destination must not be able to read its secrets by pointing it at their own server. */
+function secretsToEnterAgain(current: Destination, next: Destination, patch: Record<string, unknown>): FieldProblem[] {
+  const known = new Set(originsOf(current));
+  const origin = originsOf(next).find((each) => !known.has(each));
+  if (!origin) return [];
+  const authFields = next.auth ? authSecretFields[next.auth.type] : [];
+  const paths = [
+    ...Object.keys(next.headers).flatMap((header) => (entered(patch['headers'], header) ? [] : `headers.${header}`)),
+    ...authFields.flatMap((field) => (entered(patch['auth'], field) ? [] : `auth.${field}`)),
+  ];
+  const message = `must be entered again, or removed, before it goes to ${origin.replace('token ', '')}`;
+  return paths.map((path) => ({ path, message }));
+}
+
+/** A chat URL stays when it is sent back masked, unless the new format would show it. */
+function keepingChatUrls(current: Destination, patch: Record<string, unknown>): Record<string, unknown> {
+  const format = patch['format'] ?? current.format;
+  const staysChat = Object.entries(formats).some(([name, { chat }]) => chat && name === format);
+  if (!formats[current.format].chat) return patch;
+  if (!staysChat) return { url: maskUrl(current.url), fallbackUrls: current.fallbackUrls.map(maskUrl), ...patch };
+
+  const restore = (given: unknown, kept?: string) => (kept && given === maskUrl(kept) ? kept : given);
+  const { url = current.url, fallbackUrls = current.fallbackUrls } = patch;
+  return {
+    ...patch,
+    url: restore(url, current.url),
+    fallbackUrls: Array.isArray(fallbackUrls)
+      ? fallbackUrls.map((given, index) => restore(given, current.fallbackUrls[index]))
+      : fallbackUrls,
+  };
+}
+
+/** Header names ignore case, so a patch's spelling replaces the stored one. */
+function respelled(headers: Destination['headers'], patch: unknown): Destination['headers'] {
+  const spellings = new Map(Object.keys(isRecord(patch) ? patch : {}).map((name) => [name.toLowerCase(), name]));
+  return Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [spellings.get(name.toLowerCase()) ?? name, value]),
+  );
+}
+
+export function patchDestination(current: Destination, patch: Record<string, unknown>): Destination {
+  const { auth, headers } = patch;
+  const changesAuthType = isRecord(auth) && 'type' in auth && auth['type'] !== current.auth?.type;
+  const base = {
+    ...current,
+    // A name that was taken from the URL follows it.
+    name: current.name === new URL(current.url).hostname ? undefined : current.name,
+    auth: changesAuthType ? null : current.auth,
+    headers: respelled(current.headers, headers),
+  };
+  const changes = { ...keepingChatUrls(current, patch), ...(headers === null && { headers: undefined }) };
+  const next = validate(destinationSchema, applyPatch(base, changes));
+  const problems = secretsToEnterAgain(current, next, patch);
+  if (problems.length > 0) throw invalidInput(problems);
+  return next;
+}

@@ -1,0 +1,185 @@
+import { z } from 'zod';
+import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recoverySchema } from '../circuit.ts';
+import { filterSchema } from '../filters/index.ts';
+import { formatNames, formats, messageSchema } from '../formats/index.ts';
+import { deliveryLimits, settingsLimits } from '../limits.ts';
+import { MASK, maskUrl } from '../masking.ts';
+import { isReservedHeader } from '../relay-headers.ts';
+import { retrySchema } from '../retry.ts';
+import { isUsableSigningSecret } from '../signing.ts';
+import { urlProblem } from '../targets.ts';
+import { landingFor, templateProblem, templateSchema } from '../templates/index.ts';
+import { blankAsNull, headerName, name, overlapSeconds, secretInput, time } from './common.ts';
+import { authSchema, maskAuth } from './destination-auth.ts';
+
+const targetUrl = z
+  .string()
+  .trim()
+  .max(2000)
+  .superRefine((url, context) => {
+    const message = url.includes(MASK) ? 'is masked; enter it again' : (templateProblem(url, 'url') ?? urlProblem(url));
+    if (message) context.addIssue({ code: 'custom', message });
+  });
+
+const customHeader = headerName.refine((header) => !isReservedHeader(header.toLowerCase()), 'is set by Postern');
+
+const headers = z
+  .record(
+    customHeader,
+    templateSchema('header')
+      .refine((value) => value !== MASK, 'is the mask, not the value')
+      .nullable(),
+  )
+  .transform((all) =>
+    Object.fromEntries(Object.entries(all).filter((entry): entry is [string, string] => entry[1] !== null)),
+  )
+  .refine((all) => Object.keys(all).length <= settingsLimits.customHeaders, {
+    error: `must be at most ${settingsLimits.customHeaders}`,
+  });
+
+export const signingSecretInput = secretInput
+  .min(8)
+  .refine((secret) => secret !== MASK, 'is the mask, not the secret')
+  .refine(isUsableSigningSecret, 'must be Base64 after whsec_');
+
+export const destinationFields = z.strictObject({
+  url: targetUrl.describe('Its path and query may hold placeholders. For a chat format it is write-only.'),
+  name: name.optional().describe("By default the URL's host."),
+  enabled: z.boolean().default(true).describe('False: new events skip it, visibly.'),
+  paused: z.boolean().default(false).describe('True: new events wait for it.'),
+  format: z.enum(formatNames).default('raw'),
+  headers: headers.prefault({}).describe('Templates. The values are write-only, and null removes one.'),
+  auth: authSchema.nullable().default(null),
+  transform: blankAsNull(z.string()).default(null).describe('A template for the body.'),
+  transformContentType: z
+    .string()
+    .trim()
+    .max(200)
+    .regex(/^[\w.+-]+\/[\w.+-]+(\s*;[ -~]*)?$/, 'is not a content type')
+    .default('application/json'),
+  message: messageSchema.prefault({}),
+  filter: filterSchema.prefault({}),
+  signatureHeader: blankAsNull(headerName)
+    .refine((header) => !header || /^postern-signature$/i.test(header) || !isReservedHeader(header.toLowerCase()), {
+      error: 'is set by Postern',
+    })
+    .default(null)
+    .describe('A header that also carries `sha256=<hex>` of the body.'),
+  timeoutSeconds: z.number().min(1).max(deliveryLimits.timeoutSeconds).default(15),
+  fallbackUrls: z.array(targetUrl).max(settingsLimits.fallbackUrls).default([]),
+  maxConcurrency: z.int().min(1).max(settingsLimits.concurrency).default(100),
+  ratePerSecond: z
+    .number()
+    .max(1000)
+    .refine((rate) => rate === 0 || rate >= 0.1, 'must be 0 for no limit, or at least 0.1')
+    .default(0),
+  orderingKey: blankAsNull(templateSchema('text')).default(null).describe('Events of one key go in order of arrival.'),
+  retry: retrySchema.prefault({}),
+  circuit: circuitSchema.prefault({}),
+  healthThresholds: healthThresholdsSchema.prefault({}),
+  recovery: recoverySchema.prefault({}),
+});
+
+type Fields = z.output<typeof destinationFields>;
+export type Destination = Fields & { name: string };
+
+export type Shape = Pick<Fields, 'format' | 'transform' | 'transformContentType' | 'message'>;
+
+/** Problems that lie between fields, as path and message. */
+type Conflicts = Generator<[path: string, message: string | undefined]>;
+
+export function* shapeConflicts({ format, transform, transformContentType }: Shape): Conflicts {
+  if (transform === null) return;
+  const landing = landingFor(transformContentType);
+  yield [
+    'transform',
+    formats[format].chat ? `does not apply to ${format}; use message` : templateProblem(transform, landing),
+  ];
+  if (format === 'generic' && landing !== 'json') yield ['transformContentType', 'must be JSON in a generic envelope'];
+}
+
+function* conflicts(destination: Fields): Conflicts {
+  const { format, auth, recovery, healthThresholds } = destination;
+  yield* shapeConflicts(destination);
+  if (formats[format].chat && destination.signatureHeader)
+    yield ['signatureHeader', `does not apply to ${format}, which is unsigned`];
+  if (auth?.type === 'oauth2') yield ['auth.tokenUrl', urlProblem(auth.tokenUrl)];
+  if (recovery.healthUrl) yield ['recovery.healthUrl', urlProblem(recovery.healthUrl)];
+  if (healthThresholds.degradedAfter > healthThresholds.downAfter) {
+    yield ['healthThresholds.degradedAfter', 'must not be above downAfter'];
+  }
+  const headerNames = Object.keys(destination.headers).map((header) => header.toLowerCase());
+  if (new Set(headerNames).size < headerNames.length) yield ['headers', 'names a header twice'];
+  if (auth && headerNames.includes('authorization')) yield ['headers', 'cannot set Authorization beside auth'];
+}
+
+function checkConflicts(destination: Fields, context: z.RefinementCtx) {
+  for (const [path, message] of conflicts(destination)) {
+    if (message) context.addIssue({ code: 'custom', path: path.split('.'), message });
+  }
+}
+
+const named = <T extends Fields>(destination: T) => ({
+  ...destination,
+  name: destination.name ?? new URL(destination.url).hostname.slice(0, 100),
+});
+
+export const destinationSchema = destinationFields.superRefine(checkConflicts).transform(named);
+
+export const newDestinationSchema = destinationFields
+  .extend({ signingSecret: signingSecretInput.optional().describe('Generated if left out.') })
+  .superRefine(checkConflicts)
+  .transform(named)
+  .meta({ id: 'NewDestination' });
+
+export const rotateSecretSchema = z.strictObject({
+  signingSecret: signingSecretInput.optional().describe('Generated if left out.'),
+  overlapSeconds: overlapSeconds.describe('How long deliveries are signed with the old secret too.'),
+});
+
+/** The settings with every secret masked: what the API shows, and all that a ledger can read. */
+export function maskDestination(destination: Destination): Destination {
+  const shown = (url: string) => (formats[destination.format].chat ? maskUrl(url) : url);
+  return {
+    ...destination,
+    url: shown(destination.url),
+    fallbackUrls: destination.fallbackUrls.map(shown),
+    headers: Object.fromEntries(Object.keys(destination.headers).map((header) => [header, MASK])),
+    auth: destination.auth && maskAuth(destination.auth),
+  };
+}
+
+export const destinationStateSchema = z.object({
+  health: z.enum(healths),
+  circuitState: z.enum(circuitStates),
+  circuitOpenUntil: time.nullable(),
+  paused: z.boolean(),
+  pausedReason: z.string().nullable().describe('Set when Postern paused it, which a 410 does.'),
+  failuresInARow: z.int(),
+  failingSince: time.nullable(),
+  lastError: z.string().nullable(),
+  nextProbeAt: time.nullable(),
+  backlog: z.int().describe('Deliveries that have no outcome yet.'),
+  oldestPendingAt: time.nullable(),
+  deadLetters: z.int(),
+});
+
+export type DestinationState = z.output<typeof destinationStateSchema>;
+
+export const destinationViewSchema = z
+  .object({
+    id: z.string(),
+    webhookId: z.string(),
+    ...destinationFields.shape,
+    name: z.string(),
+    headers: z.record(z.string(), z.string()),
+    ...destinationStateSchema.shape,
+    signingSecret: z.string().optional().describe('Shown once, on creation and on rotation.'),
+    previousSecretExpiresAt: time.nullable(),
+    revision: z.int().describe('Send it as `If-Match` to change only what you have seen.'),
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: 'Destination' });
+
+export type DestinationView = z.output<typeof destinationViewSchema>;

@@ -1,0 +1,110 @@
+import { z } from 'zod';
+import { severities } from '../templates/scope.ts';
+import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
+import { deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
+
+export const eventStatuses = [
+  'pending',
+  'delivered',
+  'failed',
+  'filtered',
+  'stored',
+  'cancelled',
+  'signature_invalid',
+] as const;
+export type EventStatus = (typeof eventStatuses)[number];
+
+export const sources = ['call', 'test', 'alert'] as const;
+export type Source = (typeof sources)[number];
+
+/** The first of these that any delivery has decides the event's status. */
+const PRECEDENCE = ['failed', 'pending', 'delivered', 'cancelled'] as const;
+
+export function eventStatusOf(deliveries: readonly { status: DeliveryStatus }[]): EventStatus {
+  const decisive = PRECEDENCE.find((status) => deliveries.some((delivery) => delivery.status === status));
+  return decisive ?? (deliveries.length > 0 ? 'filtered' : 'stored');
+}
+
+export const eventSummarySchema = z
+  .object({
+    id: z.string(),
+    webhookId: z.string(),
+    status: z.enum(eventStatuses),
+    reason: z.string().nullable().describe('Why it failed, was filtered, or did not verify.'),
+    source: z.enum(sources),
+    test: z.boolean(),
+    type: z.string().nullable(),
+    severity: z.enum(severities),
+    category: z.string().nullable(),
+    senderId: z.string().nullable().describe("The sender's own id for it."),
+    contentType: z.string().nullable(),
+    sizeBytes: z.int(),
+    receivedAt: time,
+  })
+  .meta({ id: 'EventSummary' });
+
+export type EventSummary = z.output<typeof eventSummarySchema>;
+
+export const requestFields = {
+  query: z.string().describe('The query string, with credentials masked.'),
+  headers: z.record(z.string(), z.string()).describe('With credentials masked.'),
+};
+
+export const eventSchema = eventSummarySchema
+  .extend({
+    callId: z.string().nullable(),
+    verifiedBy: z.string().nullable().describe('The provider whose signature it passed.'),
+    releasedAt: time.nullable().describe('When a kept call or a repeat was let through.'),
+    ...requestFields,
+    deliveries: z.array(deliverySchema).describe('Oldest first; the last 200.'),
+  })
+  .meta({ id: 'Event' });
+
+export type Event = z.output<typeof eventSchema>;
+
+export const eventFilterSchema = z.strictObject({
+  ...logFilterFields,
+  status: oneOrMore(eventStatuses).optional(),
+  severity: oneOrMore(severities).optional(),
+  id: z.string().trim().max(300).optional().describe("Postern's id for the event, or the sender's."),
+});
+
+export type EventFilter = z.output<typeof eventFilterSchema>;
+export const eventQuery = eventFilterSchema.extend(pageQuery.shape);
+
+export const searchQuery = eventQuery.extend({
+  text: z.string().trim().min(1).max(200).describe('Text to find in bodies, whatever its case.'),
+});
+
+export const searchResultSchema = pageOf(eventSummarySchema).extend({
+  searchedEvents: z.int(),
+  notSearchedBefore: time.nullable().describe('Older events are not covered yet; go on with `nextCursor`.'),
+  unreadableEventIds: z.array(z.string()).describe('Events in the covered span whose bodies could not be searched.'),
+});
+
+export const replaySchema = z.strictObject({
+  destinationIds: z.array(z.string()).min(1).optional().describe('By default all of them.'),
+  runFlow: z.boolean().default(false).describe("Also run the webhook's flow, if it has one."),
+});
+
+export const verifyAgainSchema = z.strictObject({
+  eventIds: z.array(z.string()).min(1).max(200).optional().describe('By default all kept calls, oldest first.'),
+  release: z.boolean().default(true).describe('False only reports which would pass.'),
+  cursor: pageQuery.shape.cursor,
+});
+
+export const verifiedAgainSchema = pageOf(
+  z.object({
+    id: z.string(),
+    result: z.enum(['released', 'passes', 'deduplicated', 'invalid']),
+    reason: z.string().nullable(),
+  }),
+);
+
+export function viewEventSummary(
+  event: Omit<EventSummary, 'test' | 'receivedAt'> & { receivedAt: number },
+): EventSummary {
+  const { id, webhookId, status, reason, source, type, severity, category, senderId, contentType, sizeBytes } = event;
+  const labels = { source, test: source === 'test', type, severity, category, senderId };
+  return { id, webhookId, status, reason, ...labels, contentType, sizeBytes, receivedAt: isoTime(event.receivedAt) };
+}

@@ -1,0 +1,39 @@
+import { z } from 'zod';
+import { time, timeInput, workspaceField } from './common.ts';
+
+export const callCounters = ['accepted', 'deduplicated', 'refused', 'rateLimited', 'filtered'] as const;
+export const deliveryCounters = ['attempts', 'failedAttempts', 'delivered', 'deadLettered'] as const;
+export type Counter = (typeof callCounters)[number] | (typeof deliveryCounters)[number];
+
+export const statsQuery = z.strictObject({
+  ...workspaceField,
+  webhookId: z.string().optional(),
+  destinationId: z.string().optional().describe('Narrows the delivery counts and the latency.'),
+  from: timeInput.optional().describe('By default 24 hours before `to`.'),
+  to: timeInput.optional().describe('By default now.'),
+  intervalSeconds: z.coerce.number().int().min(60).multipleOf(60).optional().describe('By default to suit the span.'),
+});
+
+const counts = z.object({
+  accepted: z.int(),
+  deduplicated: z.int(),
+  refused: z.int(),
+  rateLimited: z.int(),
+  filtered: z.int(),
+  attempts: z.int(),
+  failedAttempts: z.int(),
+  delivered: z.int(),
+  deadLettered: z.int(),
+  latencyMs: z
+    .object({ mean: z.number(), p50: z.number(), p95: z.number(), p99: z.number() })
+    .nullable()
+    .describe('How long attempts took. The percentiles are estimated from a histogram.'),
+});
+
+export type Counts = z.output<typeof counts>;
+
+export const statsSchema = z
+  .object({ intervalSeconds: z.int(), total: counts, points: z.array(counts.extend({ startsAt: time })) })
+  .meta({ id: 'Stats' });
+
+export type Stats = z.output<typeof statsSchema>;

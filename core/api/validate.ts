@@ -1,0 +1,24 @@
+import type { z } from 'zod';
+import { type FieldProblem, invalidInput } from '../errors.ts';
+
+const MOST_PROBLEMS = 50;
+
+export const pathText = (path: readonly PropertyKey[]) =>
+  path.map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`)).join('');
+
+function problemsOf(issue: z.core.$ZodIssue): FieldProblem[] {
+  if (issue.code === 'unrecognized_keys') {
+    return issue.keys.map((key) => ({ path: pathText([...issue.path, key]), message: 'is not a known field' }));
+  }
+  const message = issue.code === 'invalid_key' ? (issue.issues[0]?.message ?? issue.message) : issue.message;
+  return [{ path: pathText(issue.path), message }];
+}
+
+/** Parses input, or refuses it with each bad field named. */
+export function validate<T extends z.ZodType>(schema: T, input: unknown): z.output<T> {
+  const result = schema.safeParse(input, {
+    error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
+  });
+  if (result.success) return result.data;
+  throw invalidInput(result.error.issues.flatMap(problemsOf).slice(0, MOST_PROBLEMS));
+}

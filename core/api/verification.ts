@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import { MASK } from '../masking.ts';
+import { providerNamed, providerNames } from '../providers/index.ts';
+import { blankAsNull, secretInput } from './common.ts';
+
+const secret = blankAsNull(secretInput).default(null);
+const secretId = z.string().nullable().default(null);
+
+const sharedFields = {
+  provider: z.enum(providerNames),
+  secret: secret.describe('Write-only. A public key also goes here. Without one, calls get 401 and are kept.'),
+  secretId: secretId.describe('A named signing secret, in place of `secret`.'),
+  secondSecret: secret.describe('Write-only. Also accepted, during a change-over.'),
+  secondSecretId: secretId.describe('A named signing secret, in place of `secondSecret`.'),
+};
+
+export const secretSlots = [
+  ['secret', 'secretId'],
+  ['secondSecret', 'secondSecretId'],
+] as const;
+
+/** The provider's own options, which sit beside the shared fields. */
+export const optionsOf = (verification: Record<string, unknown>): Record<string, unknown> =>
+  Object.fromEntries(Object.entries(verification).filter(([key]) => !Object.hasOwn(sharedFields, key)));
+
+export const verificationSchema = z
+  .looseObject(sharedFields)
+  .transform((input, context) => {
+    const provider = providerNamed(input.provider);
+    const options = (provider.options ?? z.object({})).strict().safeParse(optionsOf(input));
+    if (!options.success) {
+      for (const issue of options.error.issues) context.addIssue({ ...issue });
+      return z.NEVER;
+    }
+    for (const [pasted, named] of secretSlots) {
+      const value = input[pasted];
+      if (value === null) continue;
+      const message =
+        (value === MASK ? 'is the mask, not the secret' : undefined) ??
+        (input[named] === null ? provider.secretProblem?.(value, options.data) : `cannot be set beside ${named}`);
+      if (message) context.addIssue({ code: 'custom', path: [pasted], message });
+    }
+    return { ...input, ...options.data };
+  })
+  .describe("The provider's own options, listed by `GET /providers`, go beside these fields.");
+
+export type Verification = z.output<typeof verificationSchema>;
+
+export const verificationViewSchema = z.looseObject({
+  provider: sharedFields.provider,
+  hasSecret: z.boolean(),
+  hasSecondSecret: z.boolean(),
+  secretId: z.string().nullable(),
+  secondSecretId: z.string().nullable(),
+});
+
+export function viewVerification(verification: Verification): z.output<typeof verificationViewSchema> {
+  const { secret: first, secondSecret: second, ...shown } = verification;
+  const secretOptions = (providerNamed(shown.provider).secretOptions ?? []).filter((option) => shown[option]);
+  return {
+    ...shown,
+    ...Object.fromEntries(secretOptions.map((option) => [option, MASK])),
+    hasSecret: first !== null || shown.secretId !== null,
+    hasSecondSecret: second !== null || shown.secondSecretId !== null,
+  };
+}

@@ -1,0 +1,120 @@
+import { z } from 'zod';
+import { parseRange } from '../addresses.ts';
+import { ingressLimits, settingsLimits } from '../limits.ts';
+import { templateSchema } from '../templates/index.ts';
+import { blankAsNull, name, overlapSeconds, time, workspaceField } from './common.ts';
+import { destinationViewSchema, newDestinationSchema } from './destination.ts';
+import { applyPatch, isRecord } from './patch.ts';
+import { validate } from './validate.ts';
+import { secretSlots, verificationSchema, verificationViewSchema, viewVerification } from './verification.ts';
+
+const textTemplate = blankAsNull(templateSchema('text')).default(null);
+
+const ipAllowlist = z
+  .array(z.string().trim().max(100))
+  .max(settingsLimits.allowlistLines)
+  .superRefine((lines, context) => {
+    for (const [index, line] of lines.entries()) {
+      if (line === '' || parseRange(line)) continue;
+      const message = `line ${index + 1}, ${JSON.stringify(line)}, is neither an IP address nor a range`;
+      context.addIssue({ code: 'custom', path: [index], message });
+    }
+  })
+  .overwrite((lines) => lines.filter(Boolean));
+
+const origin = z
+  .string()
+  .trim()
+  .max(300)
+  .refine((text) => text === '*' || (/^https?:\/\/[^/?#@*]+\/?$/i.test(text) && URL.canParse(text)), {
+    error: 'must be an origin such as https://example.com, or *',
+    abort: true,
+  })
+  .overwrite((text) => (URL.canParse(text) ? new URL(text).origin : text));
+
+export const webhookSchema = z.strictObject({
+  name,
+  enabled: z.boolean().default(true),
+  publicUrl: z.boolean().default(true).describe('False closes the address to outside callers.'),
+  internalCalls: z.boolean().default(false).describe('Consent to be fired by other webhooks.'),
+  verification: verificationSchema.nullable().default(null),
+  requireApiKey: z.boolean().default(false),
+  allowedApiKeyIds: z.array(z.string()).max(settingsLimits.apiKeys).default([]),
+  ipAllowlist: ipAllowlist.default([]).describe('Addresses and CIDR ranges. Empty means everyone.'),
+  allowedOrigins: z.array(origin).max(50).default([]).describe('Sites whose pages may read the reply.'),
+  rateLimitPerMinute: z.int().min(0).max(settingsLimits.ratePerMinute).default(0).describe('0 means no limit.'),
+  maxBodyBytes: z.int().min(1).max(ingressLimits.maxBodyBytes).default(ingressLimits.defaultBodyBytes),
+  dedup: z
+    .strictObject({
+      windowSeconds: z
+        .int()
+        .min(1)
+        .max(settingsLimits.dedupWindowSeconds)
+        .nullable()
+        .default(null)
+        .describe("Null means the provider's retry horizon, and at least 5 minutes."),
+      key: textTemplate.describe("A template. Null means the provider's id, else the general rule."),
+    })
+    .prefault({}),
+  classify: z
+    .strictObject({ type: textTemplate, severity: textTemplate, category: textTemplate })
+    .prefault({})
+    .describe("Templates that take precedence over the provider and the payload's own fields."),
+  priority: z.int().min(0).max(10).default(0).describe('0 goes first when the queues are busy.'),
+});
+
+export type Webhook = z.output<typeof webhookSchema>;
+
+export const newWebhookSchema = webhookSchema
+  .extend({
+    ...workspaceField,
+    destinations: z.array(newDestinationSchema).max(settingsLimits.destinations).default([]),
+  })
+  .meta({ id: 'NewWebhook' });
+
+export const rotateUrlSchema = z.strictObject({
+  graceSeconds: overlapSeconds.describe('How long the old URL keeps working.'),
+});
+
+/** The settings without secrets: what the API shows, and all that a ledger can read. */
+export const maskWebhook = (webhook: Webhook) => ({
+  ...webhook,
+  verification: webhook.verification && viewVerification(webhook.verification),
+});
+
+export type MaskedWebhook = ReturnType<typeof maskWebhook>;
+
+export function patchWebhook(current: Webhook, patch: Record<string, unknown>): Webhook {
+  const changes = patch['verification'];
+  if (!current.verification || !isRecord(changes)) return validate(webhookSchema, applyPatch(current, patch));
+
+  // Another provider has other options, and a pasted secret and a named one replace each other.
+  const { provider, secret, secretId, secondSecret, secondSecretId } = current.verification;
+  const verification: Record<string, unknown> =
+    (changes['provider'] ?? provider) === provider
+      ? { ...current.verification }
+      : { secret, secretId, secondSecret, secondSecretId };
+  for (const [pasted, named] of secretSlots) {
+    if (changes[pasted]) verification[named] = null;
+    if (changes[named]) verification[pasted] = null;
+  }
+  return validate(webhookSchema, applyPatch({ ...current, verification }, patch));
+}
+
+export const webhookViewSchema = z
+  .object({
+    id: z.string(),
+    workspaceId: z.string(),
+    url: z.string(),
+    token: z.string().describe('The last segment of the URL.'),
+    previousUrlExpiresAt: time.nullable(),
+    ...webhookSchema.shape,
+    verification: verificationViewSchema.nullable(),
+    destinations: z.array(destinationViewSchema),
+    revision: z.int().describe('Send it as `If-Match` to change only what you have seen.'),
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: 'Webhook' });
+
+export type WebhookView = z.output<typeof webhookViewSchema>;

@@ -1,0 +1,41 @@
+import { sha256Hex } from './crypto.ts';
+import type { LedgerSettings } from './ledger-settings.ts';
+import type { Provider, ReceivedCall } from './providers/provider.ts';
+import { renderKey, type Sender } from './routing.ts';
+import type { Scope } from './templates/scope.ts';
+
+export const defaultWindowSeconds = (provider?: Provider) => Math.max(5 * 60, provider?.retryHorizonSeconds ?? 0);
+
+export interface Dedup {
+  /** A hash, so that it is short and holds nothing that erasing an event would have to find. */
+  key: string;
+  /** Where set, the key marks a repeat only if this also equals the last one seen under it. */
+  fingerprint: string | null;
+  windowSeconds: number;
+}
+
+export const dedupKey = async (rule: string, id: string) => (await sha256Hex(`${rule}:${id}`)).slice(0, 32);
+
+async function findId({ webhook }: LedgerSettings, sender: Sender | undefined, call: ReceivedCall, scope: Scope) {
+  if (webhook.dedup.key !== null) return { rule: 'template', id: renderKey(webhook.dedup.key, scope) };
+  const providerId = await sender?.provider.eventId(call, sender.options);
+  if (providerId) return { rule: 'provider', id: providerId };
+  const idempotencyKey = call.headers['idempotency-key'];
+  return idempotencyKey ? { rule: 'header', id: idempotencyKey } : { rule: 'body', id: call.payload.textAt('id') };
+}
+
+/** The sender's id for an event, and how a repeat of it is known. With no id it is never a repeat. */
+export async function identify(
+  settings: LedgerSettings,
+  sender: Sender | undefined,
+  call: ReceivedCall,
+  scope: Scope,
+): Promise<{ senderId: string; dedup: Dedup } | undefined> {
+  const { rule, id } = await findId(settings, sender, call, scope);
+  if (!id) return undefined;
+  const windowSeconds = settings.webhook.dedup.windowSeconds ?? defaultWindowSeconds(sender?.provider);
+  // A body's `id` often names an order rather than an event.
+  const fingerprint =
+    rule === 'body' ? await dedupKey(JSON.stringify([scope.meta.type, scope.query]), await sha256Hex(call.body)) : null;
+  return { senderId: id, dedup: { key: await dedupKey(rule, id), fingerprint, windowSeconds } };
+}

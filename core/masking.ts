@@ -1,0 +1,50 @@
+import type { HeaderMap } from './call.ts';
+import { allCredentials } from './providers/index.ts';
+
+/** Stands in for a secret wherever one would be shown. Sent back in a PATCH, it leaves the secret as it is. */
+export const MASK = '********';
+
+export interface CredentialNames {
+  headers?: readonly string[];
+  query?: readonly string[];
+}
+
+const CREDENTIAL_NAME =
+  /(^|[-_.])(authorization|auth|cookie|secret|secret[-_]key|password|api[-_]?key|access[-_]key|jwt[-_]assertion|(?<!idempotency-)token)$/i;
+
+const isCredentialHeader = (name: string, own: CredentialNames) =>
+  CREDENTIAL_NAME.test(name) ||
+  allCredentials.headers.has(name) ||
+  own.headers?.some((header) => header.toLowerCase() === name);
+
+const isCredentialParameter = (name: string, own: CredentialNames) =>
+  CREDENTIAL_NAME.test(name) || allCredentials.query.has(name) || own.query?.includes(name);
+
+export const maskHeaders = (headers: HeaderMap, own: CredentialNames): HeaderMap =>
+  Object.fromEntries(
+    Object.entries(headers).map(([name, value]) => [name, isCredentialHeader(name, own) ? MASK : value]),
+  );
+
+/** Every other parameter keeps the spelling that it came in. */
+export const maskQuery = (query: string, own: CredentialNames): string =>
+  query.replace(/[^&]+/g, (pair) => {
+    const [name = ''] = new URLSearchParams(pair).keys();
+    return isCredentialParameter(name, own) ? `${pair.split('=', 1)[0]}=${MASK}` : pair;
+  });
+
+/** Masks secrets that a reply echoes: as they are, or as JSON, a URL or HTML would spell them. */
+export function maskEchoes(text: string, secrets: readonly string[]): string {
+  const spellings = secrets.flatMap((secret) => {
+    const json = JSON.stringify(secret).slice(1, -1);
+    const form = new URLSearchParams({ '': secret }).toString().slice(1);
+    const html = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+    return [secret, json, json.replaceAll('/', '\\/'), form, form.replaceAll('+', '%20'), html];
+  });
+  return [...new Set(spellings)]
+    .filter(Boolean)
+    .toSorted((a, b) => b.length - a.length)
+    .reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
+}
+
+/** For a URL that is itself the credential, as a chat service's is. */
+export const maskUrl = (url: string) => `${new URL(url).origin}/${MASK}`;

@@ -1,0 +1,71 @@
+// What an event is, and which destinations take it.
+import type { Cause } from './api/delivery.ts';
+import type { ReceivedCall, Provider } from './providers/provider.ts';
+import { evaluateFilter } from './filters/index.ts';
+import type { LedgerSettings, SealedDestination } from './ledger-settings.ts';
+import { render, TemplateError } from './templates/index.ts';
+import { type Meta, type Scope, type Severity, severities } from './templates/scope.ts';
+
+const LONGEST_LABEL = 200;
+
+/** A key or a label from a template. An empty or failed one is none. */
+export function renderKey(template: string | null, scope: Scope): string | undefined {
+  if (template === null) return undefined;
+  try {
+    return render(template, scope, 'text', { strict: true }).trim() || undefined;
+  } catch (error) {
+    if (error instanceof TemplateError) return undefined;
+    throw error;
+  }
+}
+
+export const label = (text: string | undefined) => text?.trim().slice(0, LONGEST_LABEL) || null;
+
+const SEVERITY_SYNONYMS = new Map<string, Severity>([
+  ['warn', 'warning'],
+  ['error', 'critical'],
+  ['fatal', 'critical'],
+]);
+
+function severityNamed(text = ''): Severity {
+  const word = text.trim().toLowerCase();
+  return severities.find((severity) => severity === word) ?? SEVERITY_SYNONYMS.get(word) ?? 'info';
+}
+
+export type Labels = Pick<Meta, 'type' | 'severity' | 'category'>;
+
+export interface Sender {
+  provider: Provider;
+  options: Record<string, unknown>;
+}
+
+/** The webhook's templates go first, then the provider, then the payload's fields of those names. */
+export function classify(
+  settings: LedgerSettings,
+  sender: Sender | undefined,
+  call: ReceivedCall,
+  scope: Scope,
+): Labels {
+  const own = (field: keyof Labels) => renderKey(settings.webhook.classify[field], scope);
+  const { payload } = call;
+  return {
+    type: label(own('type') ?? sender?.provider.eventType(call, sender.options) ?? payload.textAt('type')),
+    severity: severityNamed(own('severity') ?? sender?.provider.severity?.(call) ?? payload.textAt('severity')),
+    category: label(own('category') ?? sender?.provider.category?.(call) ?? payload.textAt('category')),
+  };
+}
+
+/** What one destination is to do with an event. */
+export interface Route {
+  destinationId: string;
+  orderingKey?: string;
+  stopped?: { cause: Extract<Cause, 'filtered' | 'disabled' | 'loop'>; reason: string };
+}
+
+export function routeTo(destination: SealedDestination, scope: Scope): Route {
+  const route = { destinationId: destination.id, orderingKey: renderKey(destination.orderingKey, scope) };
+  const verdict = evaluateFilter(destination.filter, scope);
+  if (!verdict.pass) return { ...route, stopped: { cause: 'filtered', reason: verdict.reason } };
+  if (!destination.enabled) return { ...route, stopped: { cause: 'disabled', reason: 'the destination is disabled' } };
+  return route;
+}
