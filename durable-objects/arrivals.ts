@@ -1,0 +1,104 @@
+import type { CallOutcome } from '../core/api/call.ts';
+import type { Source } from '../core/api/event.ts';
+import type { HeaderMap } from '../core/call.ts';
+import { eventIdOf, timeOfStamp } from '../core/ids.ts';
+import type { callBudgets } from '../core/limits.ts';
+import type { Labels } from '../core/routing.ts';
+import { type BodyColumns, bodyOf, keepBody } from './bodies.ts';
+import type { Admission, Arrival, StoredArrival } from './protocol.ts';
+import { settingsOf } from './settings.ts';
+import { nextStamp } from './stamps.ts';
+import type { Store } from './store.ts';
+
+export type Budget = keyof typeof callBudgets;
+
+export interface ArrivalSummary extends Labels {
+  seq: number;
+  source: Source;
+  isEvent: 0 | 1;
+  /** Null when it was no call. */
+  outcome: CallOutcome | null;
+  budget: Budget | null;
+  expired: 0 | 1;
+  releasedAt: number | null;
+  repeatOf: number | null;
+  requestId: string;
+  method: string | null;
+  clientIp: string | null;
+  reason: string | null;
+  senderId: string | null;
+  verifiedBy: string | null;
+  contentType: string | null;
+  size: number | null;
+  reply: string | null;
+}
+
+interface ArrivalRow extends ArrivalSummary, BodyColumns {
+  secretTag: string | null;
+  hops: number;
+  url: string | null;
+  sealed: string | null;
+  query: string;
+  headers: string;
+}
+
+export const SUMMARY_COLUMNS = `seq, source, isEvent, outcome, budget, expired, releasedAt, repeatOf, requestId, method,
+  clientIp, reason, type, severity, category, senderId, verifiedBy, contentType, size, reply`;
+
+export const admissionColumns = ({ type, severity, category, senderId, verified, hops }: Admission) => ({
+  type,
+  severity,
+  category,
+  senderId,
+  hops,
+  verifiedBy: verified?.provider ?? null,
+  secretTag: verified?.secretTag ?? null,
+});
+
+export function insertArrival(
+  store: Store,
+  { source, requestId, call, headers, query, body, reply }: Arrival,
+  more: Record<string, string | number | null>,
+  now: number,
+): number {
+  const seq = nextStamp(store, now);
+  store.put('arrivals', {
+    seq,
+    source,
+    requestId,
+    ...call,
+    ...more,
+    ...keepBody(store, body),
+    contentType: headers['content-type']?.slice(0, 200) ?? null,
+    reply: reply && JSON.stringify(reply),
+    query,
+    headers: JSON.stringify(headers),
+  });
+  return seq;
+}
+
+export const summaryOf = (store: Store, seq: number) =>
+  store.first<ArrivalSummary>(`SELECT ${SUMMARY_COLUMNS} FROM arrivals WHERE seq = ?`, seq);
+
+export function readArrival(store: Store, seq: number): StoredArrival | undefined {
+  const row = store.first<ArrivalRow>('SELECT * FROM arrivals WHERE seq = ?', seq);
+  if (!row) return undefined;
+  const { source, type, severity, category, query, hops, url, sealed, verifiedBy, secretTag, budget } = row;
+  return {
+    id: eventIdOf(settingsOf(store).ledger, seq),
+    receivedAt: timeOfStamp(seq),
+    source,
+    type,
+    severity,
+    category,
+    query,
+    hops,
+    url,
+    sealed,
+    headers: JSON.parse(row.headers) as HeaderMap,
+    body: row.expired ? null : bodyOf(row),
+    verified: verifiedBy !== null && secretTag !== null ? { provider: verifiedBy, secretTag } : null,
+    held: budget === 'other' ? null : budget,
+    isEvent: row.isEvent === 1,
+  };
+}

@@ -1,0 +1,28 @@
+import type { Body } from './protocol.ts';
+import { sizeOf } from './protocol.ts';
+import type { Store } from './store.ts';
+
+export interface BodyColumns {
+  size: number | null;
+  objectKey: string | null;
+  bytes: ArrayBuffer | null;
+}
+
+/** The columns for a row that holds this body. One in R2 is entered as in use, which the sweep for orphans respects. */
+export function keepBody(store: Store, body: Body | null) {
+  if (body && 'key' in body) store.put('objects', { key: body.key, discarded: 0 });
+  return {
+    size: body && sizeOf(body),
+    objectKey: body && 'key' in body ? body.key : null,
+    bytes: body && 'bytes' in body ? body.bytes : null,
+  };
+}
+
+export function bodyOf({ size, objectKey, bytes }: BodyColumns): Body | null {
+  if (objectKey !== null) return { key: objectKey, size: size ?? 0 };
+  return size === 0 || bytes ? { bytes: new Uint8Array(bytes ?? new ArrayBuffer(0)) } : null;
+}
+
+export function discardObjects(store: Store, rows: readonly { objectKey: string | null }[]) {
+  for (const { objectKey } of rows) if (objectKey !== null) store.put('objects', { key: objectKey, discarded: 1 });
+}

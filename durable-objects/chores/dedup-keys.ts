@@ -1,0 +1,21 @@
+import { DAY_MS } from '../../core/units.ts';
+import { stateSlot } from '../store.ts';
+import type { Chore } from './chore.ts';
+
+const BATCH_KEYS = 2000;
+
+const slot = stateSlot('dedup', { dueAt: 0, after: '' });
+
+/** A daily walk over the keys, which is cheaper than an index on their expiry. */
+export const expiringKeys: Chore = {
+  name: 'Expiring dedup keys',
+  dueAt: (store) => (store.first('SELECT 1 FROM dedup LIMIT 1') ? slot.get(store).dueAt : null),
+  run: (store, now) =>
+    store.transaction(() => {
+      const { after } = slot.get(store);
+      const query = 'SELECT key FROM dedup WHERE key > ? ORDER BY key LIMIT 1 OFFSET ?';
+      const last = store.first<{ key: string }>(query, after, BATCH_KEYS)?.key;
+      store.run('DELETE FROM dedup WHERE key > ? AND key <= ? AND expiresAt < ?', after, last ?? '~', now);
+      slot.set(store, last ? { dueAt: now, after: last } : { dueAt: now + DAY_MS, after: '' });
+    }),
+};

@@ -1,0 +1,38 @@
+// Keeps R2 free of bodies that no row refers to.
+import { timeOfObjectKey } from '../../core/ids.ts';
+import { DAY_MS } from '../../core/units.ts';
+import { liveSettings, settingsOf } from '../settings.ts';
+import { stateSlot } from '../store.ts';
+import type { Chore } from './chore.ts';
+
+export const discardedObjects: Chore = {
+  name: 'Deleting bodies from R2',
+  dueAt: (store) => (store.first('SELECT 1 FROM objects WHERE discarded = 1 LIMIT 1') ? 0 : null),
+  async run(store) {
+    const keys = store
+      .all<{ key: string }>('SELECT key FROM objects WHERE discarded = 1 LIMIT 500')
+      .map(({ key }) => key);
+    await store.env.BODIES.delete(keys);
+    store.run('DELETE FROM objects WHERE key IN (SELECT value FROM json_each(?))', JSON.stringify(keys));
+  },
+};
+
+export const orphanSweepSlot = stateSlot<{ dueAt: number; after?: string }>('orphans', { dueAt: 0 });
+
+/** A body is written before `accept`, so one whose call then failed is left behind. */
+export const orphanedObjects: Chore = {
+  name: 'Sweeping R2',
+  dueAt: (store) => orphanSweepSlot.get(store).dueAt,
+  async run(store, now) {
+    const { after } = orphanSweepSlot.get(store);
+    const listed = await store.env.BODIES.list({ prefix: `${settingsOf(store).ledger}/`, startAfter: after });
+    if (!liveSettings(store)) return;
+    store.transaction(() => {
+      for (const { key } of listed.objects) {
+        if (timeOfObjectKey(key) < now - DAY_MS) store.run('INSERT OR IGNORE INTO objects VALUES (?, 1)', key);
+      }
+      const next = listed.truncated ? { dueAt: now, after: listed.objects.at(-1)?.key } : { dueAt: now + DAY_MS };
+      orphanSweepSlot.set(store, next);
+    });
+  },
+};

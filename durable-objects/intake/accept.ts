@@ -1,0 +1,85 @@
+import { stampAt } from '../../core/ids.ts';
+import { storageLimits } from '../../core/limits.ts';
+import { GB, MINUTE_MS } from '../../core/units.ts';
+import { admissionColumns, insertArrival } from '../arrivals.ts';
+import { discardObjects } from '../bodies.ts';
+import { raiseAlert } from '../jobs/alerts.ts';
+import { createDeliveries } from '../jobs/create.ts';
+import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
+import { settingsOf } from '../settings.ts';
+import { note, type Store } from '../store.ts';
+import { count } from '../tally.ts';
+import { claimKey, originalOf } from './dedup.ts';
+import { keepUnderBudget } from './kept-calls.ts';
+import { secondsUntilRoom } from './rate-window.ts';
+
+/** Set while the API deletes something on the strength of its having no undelivered events. */
+export const closing = note(() => ({ until: 0 }));
+
+const FULL = "The webhook's storage is full. Shorten its retention to make room.";
+
+function checkRoom(store: Store, now: number): 'ample' | 'filling' | 'full' {
+  const bytes = store.storage.sql.databaseSize;
+  if (bytes < storageLimits.ledgerFillingBytes) return 'ample';
+  const [used, full] = [bytes, storageLimits.ledgerFullBytes].map((size) => (size / GB).toFixed(1));
+  const detail = `It holds ${used} GB, and calls get 503 from ${full} GB. Shorten the retention to make room.`;
+  raiseAlert(store, 'webhook.storage_nearly_full', null, detail, now);
+  return bytes < storageLimits.ledgerFullBytes ? 'filling' : 'full';
+}
+
+function answerGivenBefore(store: Store, requestId: string, now: number): Acceptance | undefined {
+  const query = 'SELECT seq, repeatOf FROM arrivals WHERE seq > ? AND requestId = ? ORDER BY seq DESC LIMIT 1';
+  const row = store.first<{ seq: number; repeatOf: number | null }>(query, stampAt(now - MINUTE_MS), requestId);
+  if (!row) return undefined;
+  if (row.repeatOf !== null) return { status: 'deduplicated', seq: row.repeatOf };
+  return { status: 'accepted', seq: row.seq, leases: [], filling: false };
+}
+
+/** Dedup, the rate limit, the event and its jobs. The caller makes it one transaction. */
+export function accept(
+  store: Store,
+  arrival: Arrival,
+  admission: Admission,
+  options: AcceptOptions,
+  now: number,
+): Acceptance {
+  const before = options.again && answerGivenBefore(store, arrival.requestId, now);
+  if (before) return before;
+
+  const columns = admissionColumns(admission);
+  const repeatOf = originalOf(store, admission.dedup, now);
+  if (repeatOf !== null) {
+    if (arrival.call) {
+      keepUnderBudget(store, 'repeat', arrival, { ...columns, outcome: 'deduplicated', isEvent: 0, repeatOf }, now);
+      count(store, { deduplicated: 1 }, now);
+    }
+    return { status: 'deduplicated', seq: repeatOf };
+  }
+
+  const refuse = (answer: Acceptance) => {
+    if (arrival.body && 'key' in arrival.body) discardObjects(store, [{ objectKey: arrival.body.key }]);
+    return answer;
+  };
+  const room = checkRoom(store, now);
+  if (room === 'full') return refuse({ status: 'unavailable', reason: FULL });
+  if (now < closing(store).until) return refuse({ status: 'unavailable', reason: 'The webhook is being changed.' });
+  const retryAfterSeconds = arrival.call
+    ? secondsUntilRoom(store, settingsOf(store).webhook.rateLimitPerMinute, now)
+    : 0;
+  if (retryAfterSeconds > 0) {
+    count(store, { rateLimited: 1 }, now);
+    return refuse({ status: 'rate_limited', retryAfterSeconds });
+  }
+
+  const seq = insertArrival(store, arrival, { ...columns, outcome: arrival.call && 'accepted', isEvent: 1 }, now);
+  claimKey(store, admission.dedup, seq, now);
+  countEvent(store, admission, now);
+  const trigger = arrival.source === 'test' ? 'test' : 'initial';
+  const { leases } = createDeliveries(store, seq, admission.routes, { ...options, trigger, firstNumber: 1 }, now);
+  return { status: 'accepted', seq, leases, filling: room === 'filling' };
+}
+
+export function countEvent(store: Store, { routes }: Admission, now: number) {
+  const filtered = routes.length > 0 && routes.every(({ stopped }) => stopped && stopped.cause !== 'loop');
+  count(store, { accepted: 1, filtered: Number(filtered) }, now);
+}

@@ -1,0 +1,79 @@
+// An alert is a job that hands an event to the workspace's alert webhook.
+import type { Alert } from '../../core/alerts.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import type { DeliveryRef } from '../../core/ids.ts';
+import type { AlertLease } from '../protocol.ts';
+import { settingsOf } from '../settings.ts';
+import { nextStamp } from '../stamps.ts';
+import { type Store, stateSlot } from '../store.ts';
+import { count } from '../tally.ts';
+import { addJob, ALERTS, dueJobs, endJob, jobAt, lastInLine, newJob, saveJob } from './table.ts';
+import { expectWork } from './expect-work.ts';
+
+/** `gatherMs` waits for more of the same, and `quietMs` lies between two of a kind. What comes meanwhile is grouped. */
+const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: number }> = {
+  'destination.down': { line: 'health', gatherMs: 0, quietMs: 15 * MINUTE_MS },
+  'destination.recovered': { line: 'health', gatherMs: 0, quietMs: 0 },
+  'destination.paused': { line: 'paused', gatherMs: 0, quietMs: 0 },
+  'delivery.dead_lettered': { line: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
+  'webhook.bad_signatures': { line: 'signatures', gatherMs: 0, quietMs: HOUR_MS },
+  'webhook.storage_nearly_full': { line: 'storage', gatherMs: 0, quietMs: DAY_MS },
+};
+
+const LEASE_MS = 30 * SECOND_MS;
+
+const quietUntilSlot = stateSlot<Record<string, number>>('quiet', {});
+
+const kindOf = ({ type, destination }: Alert) => `${type}/${destination?.id ?? ''}`;
+
+export function raiseAlert(
+  store: Store,
+  type: Alert['type'],
+  about: SealedDestination | null,
+  detail: string,
+  now: number,
+) {
+  const { alertLedger, ledger } = settingsOf(store);
+  if (alertLedger === null || alertLedger === ledger) return;
+  const line = `${pacing[type].line}/${about?.id ?? ''}`;
+  const last = lastInLine(store, ALERTS, line);
+  const unsent = last?.triedAt === 0 ? last : undefined;
+
+  if (unsent?.alert?.type === type) {
+    saveJob(store, { ...unsent, alert: { ...unsent.alert, detail, count: unsent.alert.count + 1 } });
+    return;
+  }
+  // A target that is back before anyone was told of its relapse needs neither alert.
+  if (type === 'destination.recovered' && unsent && unsent.dueAt > now) return endJob(store, unsent, now);
+
+  const alert = { type, destination: about && { id: about.id, name: about.name }, detail, count: 1, firstAt: now };
+  const dueAt = Math.max(now + pacing[type].gatherMs, quietUntilSlot.get(store)[kindOf(alert)] ?? 0);
+  addJob(store, { ...newJob({ seq: nextStamp(store, now), n: 0 }, ALERTS, line, now), dueAt, alert });
+  expectWork(store);
+}
+
+export function announceDeadLetter(store: Store, destination: SealedDestination, reason: string, now: number) {
+  count(store, { deadLettered: 1 }, now, destination.id);
+  raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${reason}`, now);
+}
+
+/** Claiming only puts the job off. Its id makes a second hand-over a repeat, so it needs no token. */
+export function claimAlerts(store: Store, now: number): AlertLease[] {
+  return dueJobs(store, ALERTS, 'waiting', now, 1).flatMap((job) => {
+    const { seq, n, alert } = job;
+    if (!alert) throw new Error('An alert job has no alert.');
+    const quiet = Object.entries(quietUntilSlot.get(store)).filter(([, until]) => until > now);
+    quietUntilSlot.set(store, { ...Object.fromEntries(quiet), [kindOf(alert)]: now + pacing[alert.type].quietMs });
+
+    const expiresAt = now + Math.min(LEASE_MS * 2 ** job.postponements, HOUR_MS);
+    saveJob(store, { ...job, dueAt: expiresAt, triedAt: now, postponements: job.postponements + 1 });
+    return { kind: 'alert', job: { seq, n }, alert, settingsVersion: settingsOf(store).version, expiresAt };
+  });
+}
+
+export function settleAlert(store: Store, ref: DeliveryRef, now: number) {
+  const job = jobAt(store, ref);
+  if (job) endJob(store, job, now);
+  expectWork(store);
+}

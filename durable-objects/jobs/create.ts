@@ -1,0 +1,74 @@
+import type { Trigger } from '../../core/api/delivery.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { runnerLimits } from '../../core/limits.ts';
+import type { Route } from '../../core/routing.ts';
+import type { DeliveryRow } from '../deliveries.ts';
+import type { Capacity, FirstLease } from '../protocol.ts';
+import { destinationOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { announceDeadLetter } from './alerts.ts';
+import { circuitRoom, leaseMs, room } from './gate.ts';
+import { grant, sendsEventBody } from './grant.ts';
+import { addJob, earliestDue, firstInLine, type Job, newJob } from './table.ts';
+import { expectWork } from './expect-work.ts';
+
+interface Options {
+  trigger: Trigger;
+  /** The `n` of the first delivery made. */
+  firstNumber: number;
+  capacity?: Capacity;
+  once?: boolean;
+  bulkId?: string;
+}
+
+function mayStartAtOnce(store: Store, job: Job, destination: SealedDestination, now: number): boolean {
+  const free = Math.min(room(store, destination, now), circuitRoom(store, destination, now));
+  if (free === 0 || firstInLine(store, job.target, job.line)) return false;
+  // A new event passes a backlog only where that leaves the backlog's runner its share.
+  return free > runnerLimits.connections || (earliestDue(store, job.target, 'waiting') ?? Infinity) > now;
+}
+
+/** Makes an event's deliveries with their jobs, and leases those that the caller can start now. */
+export function createDeliveries(store: Store, seq: number, routes: readonly Route[], options: Options, now: number) {
+  const { trigger, firstNumber, capacity, once, bulkId = null } = options;
+  const leases: FirstLease[] = [];
+  const deliveries = routes.map(({ destinationId, orderingKey, stopped }, index) => {
+    const destination = destinationOf(store, destinationId);
+    if (!destination) throw new Error('A route names a destination that its settings lack.');
+    const line = once ? null : (orderingKey ?? null);
+    const job: Job = { ...newJob({ seq, n: firstNumber + index }, destinationId, line, now), trigger };
+    const fits = capacity && leases.length < capacity.jobs && leaseMs(destination) <= capacity.withinMs;
+    const startsNow = !stopped && fits && (once || mayStartAtOnce(store, job, destination, now));
+    const ended = stopped?.cause === 'loop' ? 'failed' : 'skipped';
+    const delivery: DeliveryRow = {
+      seq,
+      n: job.n,
+      destinationId,
+      trigger,
+      line,
+      bulkId,
+      status: stopped ? ended : 'pending',
+      cause: stopped?.cause ?? null,
+      reason: stopped?.reason ?? null,
+      frozen: startsNow && sendsEventBody(destination) ? 'event' : null,
+      attempts: 0,
+      lastStatusCode: null,
+      recovered: Number(once === true),
+      createdAt: now,
+      triedAt: null,
+      finishedAt: stopped ? now : null,
+    };
+    store.put('deliveries', delivery);
+
+    if (startsNow) {
+      leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, false, now));
+    } else if (!stopped) {
+      addJob(store, job);
+      expectWork(store);
+    } else if (ended === 'failed') {
+      announceDeadLetter(store, destination, stopped.reason, now);
+    }
+    return delivery;
+  });
+  return { deliveries, leases };
+}

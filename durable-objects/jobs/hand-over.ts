@@ -1,0 +1,30 @@
+import type { Capacity, Lease, Settlement } from '../protocol.ts';
+import { destinationOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { settleAlert } from './alerts.ts';
+import { claimFor } from './claim.ts';
+import { gateOf, nextStartAt } from './gate.ts';
+import { noteDuration, noteSuccess } from './health.ts';
+import { settleDelivery } from './settle.ts';
+import { expectWork } from './expect-work.ts';
+
+/** Records a job's result, and gives its runner the destination's next job if it can take one. */
+export function settle(store: Store, settlement: Settlement, capacity: Capacity, now: number): Lease[] {
+  if (settlement.kind === 'alert') {
+    settleAlert(store, settlement.job, now);
+    return [];
+  }
+  const destination = destinationOf(store, settlement.destinationId);
+  if (!destination) return [];
+  if (settlement.kind === 'delivery') {
+    settleDelivery(store, destination, settlement, now);
+  } else {
+    gateOf(store, destination.id).healthProbeUntil = 0;
+    noteDuration(store, destination, settlement.durationMs);
+    if (settlement.healthy) noteSuccess(store, destination, now);
+  }
+
+  const leases = capacity.jobs > 0 ? claimFor(store, destination, capacity, now) : [];
+  if (leases.length === 0 && nextStartAt(store, destination, now) !== null) expectWork(store);
+  return leases;
+}

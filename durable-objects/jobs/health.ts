@@ -1,0 +1,77 @@
+// Feeds what attempts and probes show into a destination's state, and acts on its turning points.
+import { afterFailure, healthOf } from '../../core/circuit.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { runnerLimits } from '../../core/limits.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import type { Store } from '../store.ts';
+import { raiseAlert } from './alerts.ts';
+import { mayRedeliver } from './gate.ts';
+import { changeState, stateOf } from './target-state.ts';
+import { expectWork } from './expect-work.ts';
+
+export const GONE_REASON = 'The target answered 410 Gone. Set paused to false to resume.';
+
+export function noteDuration(store: Store, { id }: SealedDestination, durationMs: number) {
+  const slow = durationMs >= runnerLimits.slowSeconds * SECOND_MS;
+  if (slow !== stateOf(store, id).slow) changeState(store, id, { slow });
+}
+
+export function noteSuccess(store: Store, destination: SealedDestination, now: number) {
+  const { id } = destination;
+  const { outage, redelivering } = stateOf(store, id);
+  if (!outage) return;
+  changeState(store, id, { outage: null });
+  expectWork(store);
+  if (healthOf(outage, destination) !== 'down') return;
+
+  const detail = `It answers again, after ${outage.failures} failed attempts.`;
+  raiseAlert(store, 'destination.recovered', destination, detail, now);
+  if (!destination.recovery.enabled) return;
+  // Waits that grew long during the outage no longer serve anyone.
+  const query = "UPDATE jobs SET dueAt = max(?2, notBefore) WHERE target = ?1 AND state = 'waiting' AND dueAt > ?2";
+  store.run(query, id, now);
+  if (mayRedeliver(destination)) {
+    changeState(store, id, { redelivering: { from: redelivering?.from ?? outage.since, to: now } });
+  }
+}
+
+export function noteFailure(
+  store: Store,
+  destination: SealedDestination,
+  failure: { status: number | null; error: string },
+  now: number,
+) {
+  const before = stateOf(store, destination.id);
+  const outage = afterFailure(before.outage, failure, destination, now);
+  const gone = before.gone || failure.status === 410;
+  changeState(store, destination.id, { outage, gone });
+  if (gone && !before.gone) raiseAlert(store, 'destination.paused', destination, GONE_REASON, now);
+  if (healthOf(outage, destination) === 'down' && healthOf(before.outage, destination) !== 'down') {
+    const detail = `${outage.failures} attempts in a row failed. The last: ${failure.error}`;
+    raiseAlert(store, 'destination.down', destination, detail, now);
+  }
+}
+
+/** Someone has reason to think the target is back, so an open circuit goes half open and a probe is due. */
+export function tryAgainNow(store: Store, destinationId: string, now: number) {
+  const { outage } = stateOf(store, destinationId);
+  if (!outage) return;
+  const openUntil = outage.openUntil === null ? null : Math.min(outage.openUntil, now);
+  changeState(store, destinationId, { outage: { ...outage, openUntil, probeAt: now } });
+  expectWork(store);
+}
+
+/** Health stays as it is until an attempt succeeds, so that recovery still knows what the outage took. */
+export function resetCircuit(store: Store, destinationId: string, now: number) {
+  const { outage } = stateOf(store, destinationId);
+  if (!outage) return;
+  changeState(store, destinationId, { outage: { ...outage, circuitFailures: 0, openUntil: null, probeAt: now } });
+  expectWork(store);
+}
+
+export function resume(store: Store, destinationId: string, now: number) {
+  if (!stateOf(store, destinationId).gone) return;
+  changeState(store, destinationId, { gone: false });
+  tryAgainNow(store, destinationId, now);
+  expectWork(store);
+}

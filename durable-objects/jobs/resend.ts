@@ -1,0 +1,105 @@
+// What people, bulk jobs and auto-recovery do to deliveries that already exist.
+import type { DeliveryStatus } from '../../core/api/delivery.ts';
+import type { DeliveryRef } from '../../core/ids.ts';
+import type { Route } from '../../core/routing.ts';
+import { summaryOf } from '../arrivals.ts';
+import { markChanged } from '../changes.ts';
+import { deliveryAt, type DeliveryRow, updateDelivery } from '../deliveries.ts';
+import { destinationOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { createDeliveries } from './create.ts';
+import { expectWork } from './expect-work.ts';
+import { tryAgainNow } from './health.ts';
+import { finish } from './outcome.ts';
+import { addJob, jobAt, newJob, saveJob } from './table.ts';
+
+export type Unchanged = 'not_found' | 'expired' | 'unverified' | 'destination_disabled' | 'ended';
+
+export function replay(
+  store: Store,
+  seq: number,
+  routes: readonly Route[],
+  bulkId: string | undefined,
+  now: number,
+): DeliveryRow[] | Unchanged {
+  const event = summaryOf(store, seq);
+  if (!event?.isEvent || event.expired) return 'not_found';
+  if (event.budget) return 'unverified';
+  if (bulkId && store.first('SELECT 1 FROM deliveries WHERE seq = ? AND bulkId = ?', seq, bulkId)) return [];
+
+  // The replay takes the place of what failed, so auto-recovery must not send that as well.
+  for (const { destinationId, stopped } of routes) {
+    const query = "UPDATE deliveries SET recovered = 1 WHERE seq = ? AND destinationId = ? AND status = 'failed'";
+    if (!stopped) store.run(query, seq, destinationId);
+  }
+  const firstNumber = store.number('SELECT max(n) FROM deliveries WHERE seq = ?', seq) + 1;
+  markChanged(store, seq, now);
+  return createDeliveries(store, seq, routes, { trigger: 'replay', firstNumber, bulkId }, now).deliveries;
+}
+
+/** Gives a delivery a fresh run of attempts under its own id. One that is still pending is brought forward. */
+export function reopen(store: Store, delivery: DeliveryRow, changes: Partial<DeliveryRow>, now: number) {
+  const pending = jobAt(store, delivery);
+  if (!pending) {
+    const job = newJob(delivery, delivery.destinationId, delivery.line, now);
+    addJob(store, { ...job, trigger: 'redeliver', firstNumber: delivery.attempts + 1 });
+  } else if (pending.state === 'waiting') {
+    const dueAt = Math.max(Math.min(pending.dueAt, now), pending.notBefore);
+    saveJob(store, { ...pending, trigger: 'redeliver', dueAt });
+  } else {
+    saveJob(store, { ...pending, once: undefined, cancelled: undefined });
+  }
+  const reason = pending ? delivery.reason : null;
+  updateDelivery(store, delivery, { ...changes, status: 'pending', cause: null, reason, finishedAt: null }, now);
+  expectWork(store);
+}
+
+export function redeliver(store: Store, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
+  const delivery = deliveryAt(store, ref);
+  const destination = delivery && destinationOf(store, delivery.destinationId);
+  if (!delivery || !destination) return 'not_found';
+  if (!destination.enabled) return 'destination_disabled';
+  if (delivery.frozen !== 'own' && summaryOf(store, ref.seq)?.expired) return 'expired';
+  reopen(store, delivery, { recovered: 0, bulkId: bulkId ?? delivery.bulkId }, now);
+  return delivery;
+}
+
+/** Stops a pending delivery, or takes a failed one off the dead-letter list. */
+export function cancel(store: Store, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
+  const delivery = deliveryAt(store, ref);
+  if (!delivery || !destinationOf(store, delivery.destinationId)) return 'not_found';
+  if (delivery.status === 'delivered' || delivery.status === 'skipped') return 'ended';
+  const job = jobAt(store, ref);
+  const changes = {
+    status: 'cancelled',
+    cause: null,
+    reason: delivery.reason,
+    bulkId: bulkId ?? delivery.bulkId,
+  } as const;
+  if (job?.state === 'leased') saveJob(store, { ...job, cancelled: true });
+  else if (job) finish(store, job, changes, now);
+  else updateDelivery(store, ref, changes, now);
+  expectWork(store);
+  return delivery;
+}
+
+export const deliveryActions = { redeliver, cancel };
+
+/** Passes over deliveries whose status has moved on since the log listed them. Gives the count of the others. */
+export function applyToMany(
+  store: Store,
+  action: keyof typeof deliveryActions,
+  refs: readonly DeliveryRef[],
+  statuses: readonly DeliveryStatus[],
+  bulkId: string,
+  now: number,
+): number {
+  const applied = refs.filter((ref) => {
+    const delivery = deliveryAt(store, ref);
+    if (delivery?.bulkId === bulkId) return true;
+    if (!delivery || !statuses.includes(delivery.status)) return false;
+    if (action === 'redeliver') tryAgainNow(store, delivery.destinationId, now);
+    return typeof deliveryActions[action](store, ref, bulkId, now) !== 'string';
+  });
+  return applied.length;
+}

@@ -1,0 +1,139 @@
+import { formats } from '../../core/formats/index.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { deliveryLimits, runnerLimits } from '../../core/limits.ts';
+import { isRetried, nextRetryAt } from '../../core/retry.ts';
+import { latencySums } from '../../core/rollups.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { deliveryAt, recordAttempt, updateDelivery } from '../deliveries.ts';
+import type { AttemptStart, Settlement, TryResult } from '../protocol.ts';
+import { settingsOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { count } from '../tally.ts';
+import { noteDuration, noteFailure, noteSuccess } from './health.ts';
+import { fail, finish, waitAgain } from './outcome.ts';
+import { dueJobs, type Job, jobAt } from './table.ts';
+
+const LOST = 'result unknown: Postern was interrupted during the attempt';
+
+const succeeded = ({ statusCode }: TryResult) => statusCode !== null && statusCode >= 200 && statusCode < 300;
+const describe = ({ statusCode, error }: TryResult) => error ?? `the target answered ${statusCode}`;
+const noTry = (url: string, error: string) => ({ url, statusCode: null, error, durationMs: null, responseBody: null });
+const backoffMs = (setbacks: number) => Math.min(2 ** setbacks * SECOND_MS, 10 * MINUTE_MS);
+
+const attemptColumns = ({ number, startsAt }: AttemptStart, lastStatusCode: number | null) => ({
+  attempts: number,
+  triedAt: startsAt,
+  lastStatusCode,
+});
+
+function settleTried(
+  store: Store,
+  leased: Job,
+  destination: SealedDestination,
+  attempt: AttemptStart,
+  tries: TryResult[],
+  now: number,
+) {
+  const [main] = tries;
+  const last = tries.at(-1);
+  if (!main || !last) throw new Error('An attempt has at least one try.');
+  const durationMs = tries.reduce((total, each) => total + (each.durationMs ?? 0), 0);
+  const columns = attemptColumns(attempt, last.statusCode);
+  const tellsHealth = leased.once !== 'test';
+  count(
+    store,
+    { attempts: 1, failedAttempts: Number(!succeeded(last)), ...latencySums(durationMs) },
+    now,
+    destination.id,
+  );
+  noteDuration(store, destination, durationMs);
+
+  if (succeeded(last)) {
+    finish(store, leased, { ...columns, status: 'delivered' }, now);
+    if (tellsHealth) noteSuccess(store, destination, now);
+    return;
+  }
+  const reason = describe(main);
+  if (tellsHealth) noteFailure(store, destination, { status: main.statusCode, error: reason }, now);
+
+  const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
+  const notBefore = Math.ceil(now + Math.min(waitSeconds, deliveryLimits.retryAfterSeconds) * SECOND_MS);
+  const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
+  const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
+
+  const { permanentStatuses } = formats[destination.format];
+  const retried = ({ statusCode }: TryResult) =>
+    isRetried(destination.retry, statusCode) && !permanentStatuses.includes(statusCode ?? 0);
+  if (!tries.some(retried)) return fail(store, job, 'not_retried', reason, columns, now);
+
+  // A probe that took the job ahead of its turn spends none of its retries.
+  const resumeAt = leased.lease?.resumeAt;
+  if (resumeAt !== undefined) return waitAgain(store, job, resumeAt, reason, columns, now);
+
+  const dueAt = nextRetryAt(destination.retry, job, now, Math.random());
+  if (dueAt === null) return fail(store, job, 'exhausted', reason, columns, now);
+  waitAgain(store, { ...job, retriesSpent: job.retriesSpent + 1 }, dueAt, reason, columns, now);
+}
+
+type DeliverySettlement = Extract<Settlement, { kind: 'delivery' }>;
+
+/** The lease had expired. The truth replaces "unknown", but decides only if nothing has happened since. */
+function settleLate(store: Store, job: Job | undefined, { ticket, attempt, result }: DeliverySettlement, now: number) {
+  const delivery = deliveryAt(store, ticket);
+  const last = result.outcome === 'tried' ? result.tries.at(-1) : undefined;
+  if (!delivery || result.outcome !== 'tried' || !last || attempt.number > delivery.attempts) return;
+  recordAttempt(store, ticket, attempt, result.tries);
+  if (attempt.number < delivery.attempts) return;
+  const changes = { lastStatusCode: last.statusCode };
+  const undecided = job?.state === 'waiting' && job.firstNumber <= attempt.number;
+  if (undecided && succeeded(last)) finish(store, job, { ...changes, status: 'delivered' }, now);
+  else updateDelivery(store, ticket, changes, now);
+}
+
+export function settleDelivery(
+  store: Store,
+  destination: SealedDestination,
+  settlement: DeliverySettlement,
+  now: number,
+) {
+  const { ticket, attempt, result } = settlement;
+  const job = jobAt(store, ticket);
+  if (job?.lease?.token !== ticket.token) return settleLate(store, job, settlement, now);
+
+  switch (result.outcome) {
+    case 'tried':
+      recordAttempt(store, job, attempt, result.tries);
+      return settleTried(
+        store,
+        job,
+        destination,
+        attempt,
+        result.tries.filter(({ superseded }) => !superseded),
+        now,
+      );
+    case 'unsendable':
+      recordAttempt(store, job, attempt, [noTry(destination.url, result.reason)]);
+      return fail(store, job, 'unsendable', result.reason, attemptColumns(attempt, null), now);
+    case 'postponed': {
+      const dueAt = job.lease.resumeAt ?? now + backoffMs(job.postponements);
+      return waitAgain(store, { ...job, postponements: job.postponements + 1 }, dueAt, result.reason, {}, now);
+    }
+  }
+}
+
+/** An expired lease is an attempt of unknown result. It spends no retry, and the circuit ignores it. */
+export function expireLeases(store: Store, now: number) {
+  for (const destination of settingsOf(store).destinations) {
+    for (const leased of dueJobs(store, destination.id, 'leased', now, destination.maxConcurrency)) {
+      const { lease, lostLeases } = leased;
+      if (!lease) throw new Error('A leased job has no lease.');
+      recordAttempt(store, leased, lease, [noTry(destination.url, LOST)]);
+      const job = { ...leased, trigger: 'retry', triedAt: lease.startsAt, lostLeases: lostLeases + 1 } as const;
+      const columns = attemptColumns(lease, null);
+      // An event that brings its runner down every time must not do so for ever.
+      if (job.lostLeases >= runnerLimits.lostAttempts) fail(store, job, 'exhausted', LOST, columns, now);
+      else
+        waitAgain(store, job, lease.resumeAt ?? now + (lostLeases < 3 ? 0 : backoffMs(lostLeases)), LOST, columns, now);
+    }
+  }
+}

@@ -1,0 +1,111 @@
+import type { Alert } from '../../core/alerts.ts';
+import type { Trigger } from '../../core/api/delivery.ts';
+import type { DeliveryRef } from '../../core/ids.ts';
+import type { AttemptStart } from '../protocol.ts';
+import type { Store } from '../store.ts';
+
+/** The target of jobs that hand an alert to another webhook. Every other target is a destination's id. */
+export const ALERTS = 'alerts';
+
+interface Progress {
+  /** That of its next attempt. */
+  trigger: Trigger;
+  /** The number of its first attempt. A redelivery is a new job, whose numbers carry on. */
+  firstNumber: number;
+  firstTriedAt?: number;
+  retriesSpent: number;
+  lostLeases: number;
+  postponements: number;
+  /** One attempt only: a test of a destination, or a probe made with a delivery that has already failed. */
+  once?: 'test' | 'probe';
+  /** It was cancelled in mid-attempt, and ends with that attempt. */
+  cancelled?: true;
+  /** `resumeAt` is the turn that a probe took it ahead of, and that it goes back to. */
+  lease?: AttemptStart & { token: string; resumeAt?: number };
+  alert?: Alert;
+}
+
+interface Columns extends DeliveryRef {
+  target: string;
+  /** A parked job stands behind another of its line. */
+  state: 'waiting' | 'leased' | 'parked';
+  /** When it may start; while leased, when the lease expires. */
+  dueAt: number;
+  /** Jobs of one line run one after another. */
+  line: string | null;
+  createdAt: number;
+  /** 0 until it has been tried. */
+  triedAt: number;
+  /** From the target's `Retry-After`. Nothing brings a job forward past this. */
+  notBefore: number;
+}
+
+export type Job = Columns & Progress;
+
+export function newJob(ref: DeliveryRef, target: string, line: string | null, now: number): Job {
+  const { seq, n } = ref;
+  const columns = {
+    seq,
+    n,
+    target,
+    line,
+    state: 'waiting',
+    dueAt: now,
+    createdAt: now,
+    triedAt: 0,
+    notBefore: 0,
+  } as const;
+  return { ...columns, trigger: 'initial', firstNumber: 1, retriesSpent: 0, lostLeases: 0, postponements: 0 };
+}
+
+export function saveJob(store: Store, job: Job) {
+  const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
+  const columns = { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore };
+  store.put('jobs', { ...columns, progress: JSON.stringify(progress) });
+}
+
+/** `rest` is the query from `FROM` on. */
+export function selectJobs(store: Store, rest: string, ...bindings: (string | number)[]): Job[] {
+  return store
+    .all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings)
+    .map(({ progress, ...columns }) => ({ ...columns, ...(JSON.parse(progress) as Progress) }));
+}
+
+export const jobAt = (store: Store, { seq, n }: DeliveryRef): Job | undefined =>
+  selectJobs(store, 'FROM jobs WHERE seq = ? AND n = ?', seq, n)[0];
+
+const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
+
+export const firstInLine = (store: Store, target: string, line: string | null): Job | undefined =>
+  line === null ? undefined : selectJobs(store, `${IN_LINE} ORDER BY seq, n LIMIT 1`, target, line)[0];
+
+export const lastInLine = (store: Store, target: string, line: string): Job | undefined =>
+  selectJobs(store, `${IN_LINE} ORDER BY seq DESC, n DESC LIMIT 1`, target, line)[0];
+
+/** Adds a job, behind any others of its line. */
+export function addJob(store: Store, job: Job) {
+  saveJob(store, firstInLine(store, job.target, job.line) ? { ...job, state: 'parked' } : job);
+}
+
+/** Removes a job, and lets the next of its line go. */
+export function endJob(store: Store, job: Job, now: number) {
+  store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
+  const next = job.state === 'parked' ? undefined : firstInLine(store, job.target, job.line);
+  if (next) saveJob(store, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
+}
+
+export const earliestDue = (store: Store, target: string, state: Job['state']) =>
+  store.value('SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?', target, state);
+
+export const leasedCount = (store: Store, target: string) =>
+  store.number("SELECT count(*) FROM jobs WHERE target = ? AND state = 'leased'", target);
+
+export const dueJobs = (store: Store, target: string, state: Job['state'], by: number, limit: number) =>
+  selectJobs(
+    store,
+    'FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt, seq, n LIMIT ?',
+    target,
+    state,
+    by,
+    limit,
+  );

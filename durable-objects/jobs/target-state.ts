@@ -1,0 +1,28 @@
+import type { Outage } from '../../core/circuit.ts';
+import { type Store, stateSlot } from '../store.ts';
+
+/** What a ledger has learnt about one destination. */
+export interface TargetState {
+  outage: Outage | null;
+  /** It answered 410, and is paused until someone resumes it. */
+  gone: boolean;
+  /** Its last attempt was slow. */
+  slow: boolean;
+  /** The span of an outage whose failed deliveries are still being redelivered. */
+  redelivering: { from: number; to: number } | null;
+}
+
+const UNTROUBLED: TargetState = { outage: null, gone: false, slow: false, redelivering: null };
+
+const slot = stateSlot<Record<string, TargetState>>('targets', {});
+
+export const stateOf = (store: Store, destinationId: string) => slot.get(store)[destinationId] ?? UNTROUBLED;
+
+export function changeState(store: Store, destinationId: string, changes: Partial<TargetState>) {
+  slot.set(store, { ...slot.get(store), [destinationId]: { ...stateOf(store, destinationId), ...changes } });
+}
+
+export function forgetState(store: Store, destinationId: string) {
+  const { [destinationId]: _, ...others } = slot.get(store);
+  slot.set(store, others);
+}

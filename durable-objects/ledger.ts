@@ -1,0 +1,229 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { CallOutcome } from '../core/api/call.ts';
+import type { DeliveryStatus } from '../core/api/delivery.ts';
+import type { DeliveryRef } from '../core/ids.ts';
+import type { LedgerSettings, Tombstone } from '../core/ledger-settings.ts';
+import type { Route } from '../core/routing.ts';
+import { SECOND_MS } from '../core/units.ts';
+import { Alarm } from './alarm.ts';
+import { type Budget, readArrival } from './arrivals.ts';
+import { catchUpLog } from './chores/outbox.ts';
+import { configure } from './configure.ts';
+import { attemptsOf, type DeliveryRow } from './deliveries.ts';
+import { eraseEvent } from './erase.ts';
+import { accept, closing } from './intake/accept.ts';
+import { keepCall } from './intake/kept-calls.ts';
+import { release } from './intake/release.ts';
+import { claim } from './jobs/claim.ts';
+import { expectWork } from './jobs/expect-work.ts';
+import { freeze } from './jobs/grant.ts';
+import { settle } from './jobs/hand-over.ts';
+import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
+import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
+import { noteClaimed } from './jobs/wakeups.ts';
+import type {
+  AcceptOptions,
+  Admission,
+  Arrival,
+  Capacity,
+  FrozenBody,
+  Lane,
+  Settlement,
+  Stale,
+  Ticket,
+  Unaccepted,
+} from './protocol.ts';
+import { keptSeqs, listCalls, viewCall } from './reads/calls.ts';
+import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/events.ts';
+import { scanBodies } from './reads/search.ts';
+import { ledgerStatus, undelivered } from './reads/status.ts';
+import { reseal, type SealedCall, sealedUnderOtherKey } from './resealing.ts';
+import { liveSettings, settingsOf } from './settings.ts';
+import { type LedgerEnv, Store } from './store.ts';
+import { count } from './tally.ts';
+
+/** One webhook's record and schedule. Each method is one transaction over the modules beside this file. */
+export class Ledger extends DurableObject<LedgerEnv> {
+  readonly #store = new Store(this.ctx.storage, this.env);
+  readonly #alarm = new Alarm(this.#store, this.ctx);
+
+  /** Gives nothing if the webhook does not exist. */
+  #read<T>(work: (store: Store, now: number) => T): T | undefined {
+    return liveSettings(this.#store) ? work(this.#store, Date.now()) : undefined;
+  }
+
+  #write<T>(work: (store: Store, now: number) => T): T | undefined {
+    return this.#read((store, now) => {
+      const result = store.transaction(() => work(store, now));
+      this.#alarm.afterWrite(now);
+      return result;
+    });
+  }
+
+  /** For what the Worker decided under its copy of the settings. */
+  #writeUnder<T>(version: number, work: (store: Store, now: number) => T): T | Stale {
+    const settings = liveSettings(this.#store);
+    return (settings?.version === version ? this.#write(work) : undefined) ?? { status: 'stale', settings };
+  }
+
+  /** A person who sends something again expects it to go now, also past an open circuit. */
+  #viewResent(rows: DeliveryRow[], now: number) {
+    return rows.flatMap((row) => {
+      const current = visibleDelivery(this.#store, row);
+      if (current?.status === 'pending') tryAgainNow(this.#store, row.destinationId, now);
+      return current ? viewDelivery(this.#store, current, now) : [];
+    });
+  }
+
+  override alarm() {
+    this.#alarm.ring(Date.now());
+  }
+
+  /** Cron calls this, in case an alarm was lost. */
+  wake() {
+    this.#alarm.ring(Date.now());
+  }
+
+  configure(settings: LedgerSettings | Tombstone) {
+    const now = Date.now();
+    this.#store.migrate();
+    this.#store.transaction(() => configure(this.#store, settings, now));
+    this.#alarm.afterWrite(now);
+  }
+
+  settings() {
+    return liveSettings(this.#store);
+  }
+
+  accept(version: number, arrival: Arrival, admission: Admission, options: AcceptOptions) {
+    return this.#writeUnder(version, (store, now) => accept(store, arrival, admission, options, now));
+  }
+
+  /** With no call, it only confirms the settings. `shed` counts refusals that the Worker did not bring here. */
+  keep(version: number, call: Unaccepted | null, shed: number) {
+    return this.#writeUnder(version, (store, now) => {
+      count(store, { refused: shed }, now);
+      return { status: 'kept' as const, seq: call && keepCall(store, call, now) };
+    });
+  }
+
+  release(version: number, seq: number, held: Budget, admission: Admission) {
+    return this.#writeUnder(version, (store, now) => release(store, seq, held, admission, now));
+  }
+
+  claim(capacity: Capacity & { lane: Lane }, messages: number) {
+    return this.#write((store, now) => {
+      noteClaimed(store, capacity.lane, messages);
+      expectWork(store);
+      return claim(store, capacity, now);
+    });
+  }
+
+  freeze(ticket: Ticket, frozen: FrozenBody | 'event') {
+    return this.#write((store) => freeze(store, ticket, frozen));
+  }
+
+  settle(settlement: Settlement, capacity: Capacity) {
+    return this.#write((store, now) => settle(store, settlement, capacity, now));
+  }
+
+  replay(version: number, seq: number, routes: Route[], bulkId?: string) {
+    return this.#writeUnder(version, (store, now) => {
+      const rows = replay(store, seq, routes, bulkId, now);
+      if (typeof rows === 'string') return { status: 'unchanged' as const, why: rows };
+      return { status: 'replayed' as const, deliveries: bulkId ? [] : this.#viewResent(rows, now) };
+    });
+  }
+
+  act(action: keyof typeof deliveryActions, ref: DeliveryRef) {
+    return this.#write((store, now) => {
+      const row: DeliveryRow | Unchanged = deliveryActions[action](store, ref, null, now);
+      return typeof row === 'string' ? row : this.#viewResent([row], now)[0];
+    });
+  }
+
+  actInBulk(action: keyof typeof deliveryActions, refs: DeliveryRef[], statuses: DeliveryStatus[], bulkId: string) {
+    return this.#write((store, now) => applyToMany(store, action, refs, statuses, bulkId, now));
+  }
+
+  erase(seq: number) {
+    return this.#write((store, now) => eraseEvent(store, seq, now));
+  }
+
+  resetCircuit(destinationId: string) {
+    this.#write((store, now) => resetCircuit(store, destinationId, now));
+  }
+
+  resume(destinationId: string) {
+    this.#write((store, now) => resume(store, destinationId, now));
+  }
+
+  /** Counts what a deletion would lose. If that is nothing, no event gets in until the new settings do. */
+  prepareToDelete(destinationId?: string) {
+    return this.#read((store, now) => {
+      const ids = destinationId ? [destinationId] : settingsOf(store).destinations.map(({ id }) => id);
+      const counts = ids.map((id) => undelivered(store, id));
+      const pending = counts.reduce((total, { backlog }) => total + backlog, 0);
+      const failed = counts.reduce((total, { deadLetters }) => total + deadLetters, 0);
+      if (pending + failed === 0) closing(store).until = now + 5 * SECOND_MS;
+      return { pending, failed };
+    });
+  }
+
+  /** Lets a list that is read from the log show what this ledger already knows. */
+  async catchUpLog() {
+    await this.#read(catchUpLog);
+  }
+
+  status() {
+    return this.#read(ledgerStatus);
+  }
+
+  arrival(seq: number) {
+    return this.#read((store) => readArrival(store, seq));
+  }
+
+  event(seq: number) {
+    return this.#read((store, now) => viewEvent(store, seq, now));
+  }
+
+  delivery(ref: DeliveryRef) {
+    return this.#read((store, now) => {
+      const row = visibleDelivery(store, ref);
+      return row && viewDelivery(store, row, now);
+    });
+  }
+
+  deliveryBody(ref: DeliveryRef) {
+    return this.#read((store) => deliveryBody(store, ref));
+  }
+
+  attempts(ref: DeliveryRef, limit: number, below?: number) {
+    return this.#read((store) => visibleDelivery(store, ref) && attemptsOf(store, ref, limit, below));
+  }
+
+  calls(outcomes: readonly CallOutcome[], below: number, limit: number) {
+    return this.#read((store) => listCalls(store, outcomes, below, limit));
+  }
+
+  call(seq: number) {
+    return this.#read((store) => viewCall(store, seq));
+  }
+
+  keptSeqs(after: number, limit: number) {
+    return this.#read((store) => keptSeqs(store, after, limit));
+  }
+
+  /** Calls whose sealed credentials are not under the key with this prefix. */
+  sealedCalls(prefix: string, limit: number) {
+    return this.#read((store) => sealedUnderOtherKey(store, prefix, limit));
+  }
+
+  resealCalls(calls: SealedCall[]) {
+    this.#write((store) => reseal(store, calls));
+  }
+
+  scan(seqs: number[], text: string) {
+    return this.#read((store) => scanBodies(store, seqs, text));
+  }
+}

@@ -1,0 +1,174 @@
+// What the Worker and a ledger say to each other. During a deploy, old and new code meet here: add, never redefine.
+import type { Alert } from '../core/alerts.ts';
+import type { CallOutcome } from '../core/api/call.ts';
+import type { Trigger, Try } from '../core/api/delivery.ts';
+import type { Source } from '../core/api/event.ts';
+import type { Bytes } from '../core/bytes.ts';
+import type { HeaderMap, Reply } from '../core/call.ts';
+import type { Dedup } from '../core/dedup.ts';
+import type { DeliveryRef } from '../core/ids.ts';
+import type { LedgerSettings } from '../core/ledger-settings.ts';
+import type { Labels, Route } from '../core/routing.ts';
+
+export type Body = { bytes: Bytes } | { key: string; size: number };
+
+export const sizeOf = (body: Body) => ('bytes' in body ? body.bytes.length : body.size);
+
+/** Something that reached a webhook: a call, or an event from inside Postern. Credentials are already masked. */
+export interface Arrival {
+  source: Source;
+  /** Makes a repeated request to the ledger recognisable. */
+  requestId: string;
+  call: { method: string; url: string; clientIp: string | null } | null;
+  headers: HeaderMap;
+  query: string;
+  body: Body | null;
+  /** Null for Postern's own reply to an event, which follows from the event's id. */
+  reply: Reply | null;
+}
+
+export interface Verified {
+  provider: string;
+  /** Tells two live secrets apart, and is far too short to identify one. */
+  secretTag: string;
+}
+
+/** What the Worker worked out about an event. */
+export interface Admission extends Labels {
+  senderId: string | null;
+  dedup: Dedup | null;
+  verified: Verified | null;
+  hops: number;
+  routes: Route[];
+}
+
+/** A call that makes no accepted event. */
+export interface Unaccepted extends Arrival {
+  outcome: Exclude<CallOutcome, 'accepted' | 'deduplicated'>;
+  reason: string | null;
+  /** The credentials of a call that may be verified again, or a secret that a handshake offered. */
+  sealed: string | null;
+}
+
+export type Lane = 'ordinary' | 'slow';
+
+/** What a runner can take on. */
+export interface Capacity {
+  jobs: number;
+  /** The longest that a job may take. */
+  withinMs: number;
+  lane?: Lane;
+}
+
+export interface Wakeup {
+  ledger: string;
+  lane: Lane;
+  priority: number;
+}
+
+export interface StoredEvent extends Labels {
+  id: string;
+  source: Source;
+  receivedAt: number;
+  headers: HeaderMap;
+  query: string;
+  /** Null once the event has expired. */
+  body: Body | null;
+  verified: Verified | null;
+  hops: number;
+}
+
+export interface StoredArrival extends StoredEvent {
+  url: string | null;
+  sealed: string | null;
+  /** What it waits as, until someone releases it. */
+  held: 'signature' | 'repeat' | null;
+  isEvent: boolean;
+}
+
+export interface FrozenBody {
+  body: Body;
+  contentType: string;
+  format: string;
+}
+
+export interface Ticket extends DeliveryRef {
+  token: string;
+}
+
+export interface AttemptStart {
+  number: number;
+  trigger: Trigger;
+  probe: boolean;
+  /** Slightly ahead when a rate limit spaces the attempts. */
+  startsAt: number;
+}
+
+interface LeaseBase {
+  settingsVersion: number;
+  expiresAt: number;
+}
+
+export interface DeliveryLease extends LeaseBase {
+  kind: 'delivery';
+  ticket: Ticket;
+  destinationId: string;
+  attempt: AttemptStart;
+  event: StoredEvent;
+  /** Null until the runner has rendered and frozen it. */
+  frozen: FrozenBody | 'event' | null;
+}
+
+export interface HealthLease extends LeaseBase {
+  kind: 'health';
+  destinationId: string;
+}
+
+export interface AlertLease extends LeaseBase {
+  kind: 'alert';
+  job: DeliveryRef;
+  alert: Alert;
+}
+
+export type Lease = DeliveryLease | HealthLease | AlertLease;
+
+/** The accepting request holds the event already, so its leases come without. */
+export type FirstLease = Omit<DeliveryLease, 'event'>;
+
+export interface TryResult extends Try {
+  retryAfterSeconds?: number;
+  /** It was sent again with a fresh token, so it is recorded and decides nothing. */
+  superseded?: true;
+}
+
+export type DeliveryResult =
+  | { outcome: 'tried'; tries: TryResult[] }
+  /** No request could be made, and none ever can under these settings. */
+  | { outcome: 'unsendable'; reason: string }
+  /** Postern's own trouble, which costs the delivery nothing. */
+  | { outcome: 'postponed'; reason: string };
+
+export type Settlement =
+  | { kind: 'delivery'; ticket: Ticket; destinationId: string; attempt: AttemptStart; result: DeliveryResult }
+  | { kind: 'health'; destinationId: string; healthy: boolean; durationMs: number }
+  | { kind: 'alert'; job: DeliveryRef };
+
+/** The answer to a request made under other settings than the ledger's. Null means that the webhook is gone. */
+export interface Stale {
+  status: 'stale';
+  settings: LedgerSettings | null;
+}
+
+export type Acceptance =
+  | { status: 'accepted'; seq: number; leases: FirstLease[]; filling: boolean }
+  | { status: 'deduplicated'; seq: number }
+  | { status: 'rate_limited'; retryAfterSeconds: number }
+  | { status: 'unavailable'; reason: string };
+
+export interface AcceptOptions {
+  capacity: Capacity;
+  /** The same request was sent before and may have committed. */
+  again?: boolean;
+  /** A test of one destination: a single attempt, at once, whatever its state. */
+  once?: boolean;
+}

@@ -1,0 +1,73 @@
+import { isoTimeOrNull } from '../../core/api/common.ts';
+import type { Delivery } from '../../core/api/delivery.ts';
+import { type Event, viewEventSummary } from '../../core/api/event.ts';
+import type { HeaderMap } from '../../core/call.ts';
+import { circuitOf } from '../../core/circuit.ts';
+import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
+import { searchLimits } from '../../core/limits.ts';
+import { readArrival, summaryOf } from '../arrivals.ts';
+import { attemptsOf, deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
+import { isHeld } from '../jobs/gate.ts';
+import { jobAt } from '../jobs/table.ts';
+import { stateOf } from '../jobs/target-state.ts';
+import type { Body } from '../protocol.ts';
+import { destinationOf, settingsOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { summariseDelivery, summariseEvent, visibleDeliveries } from './summaries.ts';
+
+function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waitingFor'], at?: number] {
+  const job = row.status === 'pending' ? jobAt(store, row) : undefined;
+  const destination = destinationOf(store, row.destinationId);
+  if (!job || !destination) return [null];
+  if (job.state === 'leased') return ['answer'];
+  if (isHeld(store, destination)) return ['resume'];
+  if (job.state === 'parked') return ['earlier_event'];
+  const { outage } = stateOf(store, destination.id);
+  const openUntil = circuitOf(outage, destination, now) === 'open' ? (outage?.openUntil ?? 0) : 0;
+  if (openUntil > job.dueAt) return ['circuit', openUntil];
+  return [job.dueAt > now ? 'retry' : 'turn', job.dueAt];
+}
+
+export function viewDelivery(store: Store, row: DeliveryRow, now: number): Delivery {
+  const { ledger, webhookId } = settingsOf(store);
+  const [waitingFor, at] = whatNext(store, row, now);
+  return {
+    ...summariseDelivery(ledger, row),
+    eventId: eventIdOf(ledger, row.seq),
+    webhookId,
+    eventType: summaryOf(store, row.seq)?.type ?? null,
+    waitingFor,
+    nextAttemptAt: isoTimeOrNull(at),
+    attempts: attemptsOf(store, row, searchLimits.attemptsShown).toReversed(),
+  };
+}
+
+export function visibleDelivery(store: Store, ref: DeliveryRef): DeliveryRow | undefined {
+  const row = deliveryAt(store, ref);
+  return row && destinationOf(store, row.destinationId) && row;
+}
+
+export function requestOf(store: Store, seq: number) {
+  const row = store.first<{ query: string; headers: string }>('SELECT query, headers FROM arrivals WHERE seq = ?', seq);
+  return { query: row?.query ?? '', headers: JSON.parse(row?.headers ?? '{}') as HeaderMap };
+}
+
+export function viewEvent(store: Store, seq: number, now: number): Event | undefined {
+  const arrival = summaryOf(store, seq);
+  if (!arrival?.isEvent || arrival.expired) return undefined;
+  const deliveries = visibleDeliveries(store, seq);
+  return {
+    ...viewEventSummary(summariseEvent(store, arrival, deliveries)),
+    callId: arrival.outcome && callIdOf(settingsOf(store).ledger, seq),
+    verifiedBy: arrival.verifiedBy,
+    releasedAt: isoTimeOrNull(arrival.releasedAt),
+    ...requestOf(store, seq),
+    deliveries: deliveries.slice(-searchLimits.deliveriesShown).map((row) => viewDelivery(store, row, now)),
+  };
+}
+
+/** What a delivery sends, once that is settled and while it is kept. */
+export function deliveryBody(store: Store, ref: DeliveryRef): Body | null | undefined {
+  const frozen = visibleDelivery(store, ref)?.frozen;
+  return frozen && (frozen === 'own' ? frozenBodyOf(store, ref) : readArrival(store, ref.seq))?.body;
+}

@@ -1,0 +1,122 @@
+// A ledger's tables. Each written row and index entry is billed, so the path of a delivered event touches few.
+// Times are milliseconds. `seq` is a stamp, which dates a row as well as naming it.
+
+/** Append only: a ledger applies those that it has not seen. */
+export const migrations = [
+  `
+  CREATE TABLE state (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+
+  -- A call, an event, or both. The large columns come last, so that reading a summary skips them.
+  CREATE TABLE arrivals (
+    seq INTEGER PRIMARY KEY,
+    source TEXT NOT NULL,
+    isEvent INTEGER NOT NULL,
+    outcome TEXT,
+    budget TEXT,
+    weight INTEGER,
+    expired INTEGER NOT NULL DEFAULT 0,
+    releasedAt INTEGER,
+    repeatOf INTEGER,
+    requestId TEXT NOT NULL,
+    method TEXT,
+    clientIp TEXT,
+    reason TEXT,
+    type TEXT,
+    severity TEXT NOT NULL DEFAULT 'info',
+    category TEXT,
+    senderId TEXT,
+    verifiedBy TEXT,
+    secretTag TEXT,
+    hops INTEGER NOT NULL DEFAULT 0,
+    contentType TEXT,
+    size INTEGER,
+    objectKey TEXT,
+    reply TEXT,
+    url TEXT,
+    sealed TEXT,
+    query TEXT NOT NULL,
+    headers TEXT NOT NULL,
+    bytes BLOB
+  );
+  CREATE INDEX arrivals_budgeted ON arrivals (budget, seq, weight) WHERE budget IS NOT NULL;
+
+  CREATE TABLE dedup (
+    key TEXT PRIMARY KEY,
+    fingerprint TEXT,
+    seq INTEGER NOT NULL,
+    claimedAt INTEGER NOT NULL,
+    expiresAt INTEGER NOT NULL
+  ) WITHOUT ROWID;
+
+  CREATE TABLE deliveries (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    destinationId TEXT NOT NULL,
+    trigger TEXT NOT NULL,
+    status TEXT NOT NULL,
+    cause TEXT,
+    reason TEXT,
+    line TEXT,
+    frozen TEXT,
+    attempts INTEGER NOT NULL,
+    lastStatusCode INTEGER,
+    recovered INTEGER NOT NULL,
+    bulkId TEXT,
+    createdAt INTEGER NOT NULL,
+    triedAt INTEGER,
+    finishedAt INTEGER,
+    PRIMARY KEY (seq, n)
+  ) WITHOUT ROWID;
+  CREATE INDEX deliveries_failed ON deliveries (destinationId, finishedAt) WHERE status = 'failed';
+
+  CREATE TABLE frozen_bodies (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    format TEXT NOT NULL,
+    contentType TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    objectKey TEXT,
+    bytes BLOB,
+    PRIMARY KEY (seq, n)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE attempts (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (seq, n, number)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE jobs (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    target TEXT NOT NULL,
+    state TEXT NOT NULL,
+    dueAt INTEGER NOT NULL,
+    line TEXT,
+    createdAt INTEGER NOT NULL,
+    triedAt INTEGER NOT NULL,
+    notBefore INTEGER NOT NULL,
+    progress TEXT NOT NULL,
+    PRIMARY KEY (seq, n)
+  ) WITHOUT ROWID;
+  CREATE INDEX jobs_due ON jobs (target, state, dueAt);
+  CREATE INDEX jobs_in_line ON jobs (target, line) WHERE line IS NOT NULL;
+
+  -- Bodies in R2 that rows refer to, and those still to be deleted there.
+  CREATE TABLE objects (key TEXT PRIMARY KEY, discarded INTEGER NOT NULL) WITHOUT ROWID;
+  CREATE INDEX objects_discarded ON objects (key) WHERE discarded = 1;
+
+  -- Events that changed after the outbox's cursor had passed them.
+  CREATE TABLE changed (seq INTEGER PRIMARY KEY, stamp INTEGER NOT NULL);
+
+  CREATE TABLE rollups (
+    spanMs INTEGER NOT NULL,
+    startsAt INTEGER NOT NULL,
+    stamp INTEGER NOT NULL,
+    sums TEXT NOT NULL,
+    PRIMARY KEY (spanMs, startsAt)
+  ) WITHOUT ROWID;
+  `,
+];

@@ -1,0 +1,121 @@
+import { migrations } from './schema.ts';
+
+export interface LedgerEnv {
+  LOG: D1Database;
+  BODIES: R2Bucket;
+  WORK_QUEUE: Queue;
+  SLOW_QUEUE: Queue;
+}
+
+type Binding = string | number | null | Uint8Array;
+type Columns = Record<string, Binding>;
+
+/** A ledger's SQLite storage, and the memory that the modules keep beside it. */
+export class Store {
+  readonly mirrors = new Map<unknown, unknown>();
+  readonly notes = new Map<unknown, unknown>();
+  #exists: boolean;
+
+  constructor(
+    readonly storage: DurableObjectStorage,
+    readonly env: LedgerEnv,
+  ) {
+    this.#exists = this.first("SELECT 1 FROM sqlite_master WHERE name = 'state'") !== undefined;
+    if (this.#exists) this.migrate();
+  }
+
+  /** Until it is given settings a ledger stores nothing, so a made-up id leaves no trace. */
+  get exists() {
+    return this.#exists;
+  }
+
+  migrate() {
+    this.transaction(() => {
+      const applied = this.#exists ? this.number("SELECT value FROM state WHERE name = 'schema'") : 0;
+      if (applied >= migrations.length) return;
+      for (const migration of migrations.slice(applied)) this.run(migration);
+      this.put('state', { name: 'schema', value: String(migrations.length) });
+    });
+    this.#exists = true;
+  }
+
+  async wipe() {
+    await this.storage.deleteAll();
+    this.#exists = false;
+    this.mirrors.clear();
+    this.notes.clear();
+  }
+
+  transaction<T>(work: () => T): T {
+    try {
+      return this.storage.transactionSync(work);
+    } catch (error) {
+      this.mirrors.clear();
+      throw error;
+    }
+  }
+
+  all<Row>(query: string, ...bindings: Binding[]): Row[] {
+    return this.storage.sql.exec(query, ...bindings).toArray() as Row[];
+  }
+
+  first<Row>(query: string, ...bindings: Binding[]): Row | undefined {
+    return this.all<Row>(query, ...bindings)[0];
+  }
+
+  /** The first column of the first row, or null. */
+  value(query: string, ...bindings: Binding[]): number | null {
+    const [row] = [...this.storage.sql.exec(query, ...bindings).raw()];
+    return row?.[0] === undefined || row[0] === null ? null : Number(row[0]);
+  }
+
+  number(query: string, ...bindings: Binding[]): number {
+    return this.value(query, ...bindings) ?? 0;
+  }
+
+  run(query: string, ...bindings: Binding[]) {
+    this.storage.sql.exec(query, ...bindings);
+  }
+
+  /** Inserts the row, or replaces the one with its key. */
+  put(table: string, row: Columns) {
+    const names = Object.keys(row);
+    const marks = names.map(() => '?');
+    this.run(`INSERT OR REPLACE INTO ${table} (${names.join()}) VALUES (${marks.join()})`, ...Object.values(row));
+  }
+
+  update(table: string, key: Columns, changes: Columns) {
+    const assign = (columns: Columns) => Object.keys(columns).map((name) => `${name} = ?`);
+    const query = `UPDATE ${table} SET ${assign(changes).join()} WHERE ${assign(key).join(' AND ')}`;
+    this.run(query, ...Object.values(changes), ...Object.values(key));
+  }
+}
+
+function keptIn<T>(kind: 'mirrors' | 'notes', make: (store: Store) => T): (store: Store) => T {
+  return (store) => {
+    if (!store[kind].has(make)) store[kind].set(make, make(store));
+    return store[kind].get(make) as T;
+  };
+}
+
+/** Memory that mirrors stored rows. A rollback drops it, and it is loaded again. */
+export const mirror = <T>(load: (store: Store) => T) => keptIn('mirrors', load);
+
+/** Memory that may be lost at any moment without harm, and that a rollback leaves alone. */
+export const note = <T>(make: (store: Store) => T) => keptIn('notes', make);
+
+/** A named JSON value in the `state` table. Setting it to what it was writes nothing. */
+export function stateSlot<T>(name: string, initial: T) {
+  const cell = mirror((store) => {
+    const text = store.exists && store.first<{ value: string }>('SELECT value FROM state WHERE name = ?', name)?.value;
+    return { text: text || JSON.stringify(initial), value: text ? (JSON.parse(text) as T) : initial };
+  });
+  return {
+    get: (store: Store): T => cell(store).value,
+    set(store: Store, value: T) {
+      const text = JSON.stringify(value);
+      if (text !== cell(store).text) store.put('state', { name, value: text });
+      Object.assign(cell(store), { text, value });
+    },
+  };
+}
