@@ -1,0 +1,19 @@
+import { notFound } from '../../core/errors.ts';
+import type { Body } from '../../durable-objects/protocol.ts';
+import { BodyMissing, streamBody } from '../bodies.ts';
+import { INERT_HEADERS } from '../ingress/respond.ts';
+import type { Asking } from './operation.ts';
+
+export const DOWNLOAD_TYPE = 'application/octet-stream';
+
+/** Never under the sender's content type, which a browser might render. */
+export async function download({ env, id }: Asking, body: Body | null | undefined): Promise<Response> {
+  if (!body) throw notFound('stored body');
+  const content = await streamBody(env, body).catch((error: unknown) => {
+    throw error instanceof BodyMissing ? notFound('stored body') : error;
+  });
+  const disposition = `attachment; filename="${id}"`;
+  return new Response(content, {
+    headers: { ...INERT_HEADERS, 'content-type': DOWNLOAD_TYPE, 'content-disposition': disposition },
+  });
+}

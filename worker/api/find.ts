@@ -1,0 +1,73 @@
+// Looks things up for a principal. What belongs to another organization does not exist.
+import { and, eq, type SQL } from 'drizzle-orm';
+import { invalidInput, notFound } from '../../core/errors.ts';
+import { parseLedgerId } from '../../core/ids.ts';
+import { destinations, webhooks, workspaces } from '../../core/tables/settings.ts';
+import { reaches } from '../auth/principal.ts';
+import { askLedger } from '../ledgers.ts';
+import type { Asking } from './operation.ts';
+
+export async function findWorkspace({ db, principal }: Asking, id: string | undefined) {
+  const byDefault = and(eq(workspaces.organizationId, principal.organizationId), eq(workspaces.isDefault, true));
+  const [workspace] = await db
+    .select()
+    .from(workspaces)
+    .where(id === undefined ? byDefault : eq(workspaces.id, id));
+  if (!workspace || !reaches(principal, workspace)) throw notFound('workspace');
+  return workspace;
+}
+
+async function findWebhookWhere({ db, principal }: Asking, where: SQL, what: string) {
+  const [row] = await db
+    .select({ webhook: webhooks, workspace: workspaces })
+    .from(webhooks)
+    .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
+    .where(and(where, eq(webhooks.deleted, false)));
+  if (!row || !reaches(principal, row.workspace)) throw notFound(what);
+  return row;
+}
+
+export const findWebhook = (asking: Asking, id: string) => findWebhookWhere(asking, eq(webhooks.id, id), 'webhook');
+
+export async function findDestination(asking: Asking, id: string) {
+  const [destination] = await asking.db.select().from(destinations).where(eq(destinations.id, id));
+  if (!destination) throw notFound('destination');
+  return { destination, ...(await findWebhookWhere(asking, eq(webhooks.id, destination.webhookId), 'destination')) };
+}
+
+const KINDS = { evt: 'event', call: 'call', dlv: 'delivery' };
+
+/** Resolves the id of something that a ledger holds. The id grants nothing: its webhook must be within reach. */
+export async function findInLedger(asking: Asking, kind: keyof typeof KINDS, id = asking.id) {
+  const ref = parseLedgerId(kind, id);
+  if (!ref) throw notFound(KINDS[kind]);
+  return { ...ref, ...(await findWebhookWhere(asking, eq(webhooks.ledger, ref.ledger), KINDS[kind])) };
+}
+
+interface Narrowing {
+  workspaceId?: string;
+  webhookId?: string;
+  destinationId?: string;
+}
+
+/** The part of the log that a filter means. One webhook's part is brought up to date first. */
+export async function findLog<Filter extends Narrowing>(asking: Asking, filter: Filter) {
+  const { workspaceId, webhookId, destinationId } = filter;
+  const found = destinationId
+    ? await findDestination(asking, destinationId)
+    : webhookId && (await findWebhook(asking, webhookId));
+  if (!found) return { workspace: await findWorkspace(asking, workspaceId), filter };
+
+  const { webhook, workspace } = found;
+  if (webhookId && webhookId !== webhook.id)
+    throw invalidInput([{ path: 'destinationId', message: 'is not of that webhook' }]);
+  if (workspaceId && workspaceId !== workspace.id) throw notFound('webhook in that workspace');
+  await askLedger(asking.env, webhook.ledger, (ledger) => ledger.catchUpLog());
+  return { workspace, filter: { ...filter, webhookId: webhook.id } };
+}
+
+/** Gives what a ledger found, or refuses. */
+export function present<T>(value: T | undefined | null, what: string): T {
+  if (value === undefined || value === null) throw notFound(what);
+  return value;
+}

@@ -1,0 +1,52 @@
+import { isLosslessNumber, isSafeNumber } from 'lossless-json';
+import { z } from 'zod';
+import { validate } from '../../core/api/validate.ts';
+import { toText } from '../../core/bytes.ts';
+import { messageOf, Refusal } from '../../core/errors.ts';
+import { settingsLimits } from '../../core/limits.ts';
+import { isObject, parseJson, type Value } from '../../core/payloads/value.ts';
+import { IncomingBody } from '../ingress/incoming-body.ts';
+import type { Operation } from './operation.ts';
+
+const NO_QUERY = z.strictObject({});
+const ANY_OBJECT = z.record(z.string(), z.unknown(), { error: 'The body must be a JSON object' });
+
+/** A number that a double cannot hold stays as its digits, which filters compare exactly. */
+function withPlainNumbers(value: Value): unknown {
+  if (isLosslessNumber(value)) return isSafeNumber(value.value) ? Number(value.value) : value.value;
+  if (Array.isArray(value)) return value.map(withPlainNumbers);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withPlainNumbers(member)]));
+}
+
+/** JSON whatever the content type says, since `curl -d` calls it a form. */
+async function readJson(request: Request): Promise<Value> {
+  const body = new IncomingBody(request, 'api');
+  const bytes = await body.upTo(settingsLimits.requestBytes).finally(() => body.finish());
+  if (!bytes) throw new Refusal('payload_too_large', `The body is larger than ${settingsLimits.requestBytes} bytes.`);
+  const text = toText(bytes);
+  try {
+    return text.trim() === '' ? {} : parseJson(text);
+  } catch (error) {
+    // The parser's message may quote the text, and that may hold a secret.
+    const cause = messageOf(error).replace(/, (\.\.\.)?".*/s, '');
+    throw new Refusal('bad_request', `The body is not valid JSON: ${cause}`);
+  }
+}
+
+export async function readBody({ body, patches, keepsDigits }: Operation, request: Request): Promise<unknown> {
+  if (!body && !patches) return undefined;
+  const json = await readJson(request);
+  const input = keepsDigits ? json : withPlainNumbers(json);
+  validate(ANY_OBJECT, input);
+  return body ? validate(body, input) : input;
+}
+
+/** An empty parameter is one left out, and a repeated one is a list. */
+export function readQuery({ query = NO_QUERY }: Operation, { searchParams }: URL) {
+  const given = [...new Set(searchParams.keys())].map((name) => [
+    name,
+    searchParams.getAll(name).filter(Boolean).join(),
+  ]);
+  return validate(query, Object.fromEntries(given.filter(([, value]) => value)));
+}

@@ -1,0 +1,51 @@
+import type { z } from 'zod';
+import type { AccessScope } from '../../core/api/scopes.ts';
+import type { Principal } from '../auth/principal.ts';
+import type { settingsDb } from '../database.ts';
+import type { Background, Env } from '../env.ts';
+
+/** What every handler is given. */
+export interface Asking {
+  env: Env;
+  db: ReturnType<typeof settingsDb>;
+  background: Background;
+  request: Request;
+  requestId: string;
+  principal: Principal;
+  /** The origin of webhook URLs. */
+  origin: string;
+  now: number;
+  /** The `{id}` in the path. */
+  id: string;
+}
+
+interface Definition<Query extends z.ZodObject, Body extends z.ZodType, Result extends z.ZodType> {
+  /** As in `GET /webhooks/{id}`. */
+  route: `${'GET' | 'POST' | 'PATCH' | 'DELETE'} /${string}`;
+  summary: string;
+  description?: string;
+  scope: AccessScope;
+  query?: Query;
+  body?: Body;
+  /** For a PATCH: the settings that its body changes some of. They are checked once merged. */
+  patches?: z.ZodType;
+  /** Hands over the body's numbers as they were written. */
+  keepsDigits?: true;
+  /** Without this or `produces`, the answer is a 204. */
+  response?: Result;
+  /** The content type of a `Response` that the handler makes itself. */
+  produces?: string;
+  status?: 201 | 202;
+  handle(asking: Asking & { query: z.output<Query>; body: z.output<Body> }): Promise<z.output<Result> | Response>;
+}
+
+export type Operation = Definition<z.ZodObject, z.ZodType, z.ZodType>;
+
+/** Schema, permission and handler of one route. The OpenAPI document is made from these. */
+export const operation = <
+  Query extends z.ZodObject,
+  Body extends z.ZodType = z.ZodRecord<z.ZodString, z.ZodUnknown>,
+  Result extends z.ZodType = z.ZodVoid,
+>(
+  definition: Definition<Query, Body, Result>,
+) => definition as unknown as Operation;

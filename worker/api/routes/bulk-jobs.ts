@@ -1,0 +1,129 @@
+import { and, eq, inArray } from 'drizzle-orm';
+import { z } from 'zod';
+import { bulkJobSchema, type BulkJobView, type BulkRequest, bulkRequestSchema } from '../../../core/api/bulk.ts';
+import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import { notFound } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { bulkJobs, destinations, webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { reaches } from '../../auth/principal.ts';
+import { listOf } from '../../database.ts';
+import { countMatching, wakeBulkJob } from '../../jobs/bulk.ts';
+import { findLog, findWorkspace, present } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { type Asking, operation } from '../operation.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+
+function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
+  const { id, workspaceId, request, status, total, applied, passedOver } = row;
+  const times = { createdAt: isoTime(row.createdAt), finishedAt: status === 'running' ? null : isoTime(row.updatedAt) };
+  return { id, workspaceId, action: request.action, status, total, applied, passedOver, ...times };
+}
+
+async function findJob({ db, id, principal }: Asking) {
+  const [found] = await db
+    .select({ job: bulkJobs, workspace: workspaces })
+    .from(bulkJobs)
+    .innerJoin(workspaces, eq(workspaces.id, bulkJobs.workspaceId))
+    .where(eq(bulkJobs.id, id));
+  if (!found || !reaches(principal, found.workspace)) throw notFound('bulk job');
+  return found.job;
+}
+
+async function refuseUnknownDestinations({ db }: Asking, workspaceId: string, ids: string[]) {
+  const rows = await db
+    .select({ id: destinations.id })
+    .from(destinations)
+    .innerJoin(webhooks, eq(webhooks.id, destinations.webhookId))
+    .where(and(eq(webhooks.workspaceId, workspaceId), inArray(destinations.id, listOf(ids))));
+  const message = 'is not a destination in this workspace';
+  refuseIfAny(
+    ids.flatMap((id, index) =>
+      rows.some((row) => row.id === id) ? [] : { path: `destinationIds[${index}]`, message },
+    ),
+  );
+}
+
+/** Pins a request to its workspace and to the events that exist now, and counts what it matches. */
+async function pin(asking: Asking, given: BulkRequest) {
+  const { workspace, filter } = await findLog(asking, given.filter);
+  if (given.action === 'replay' && given.destinationIds)
+    await refuseUnknownDestinations(asking, workspace.id, given.destinationIds);
+  const request = {
+    ...given,
+    filter: { ...filter, to: Math.min(filter.to ?? Infinity, Date.now() + 1) },
+  } as BulkRequest;
+  return { workspaceId: workspace.id, request, total: await countMatching(asking.env, workspace, request) };
+}
+
+const count = operation({
+  route: 'POST /bulk-jobs/count',
+  summary: 'Count what a bulk job would touch',
+  scope: 'events:read',
+  body: bulkRequestSchema,
+  response: z.object({ count: z.int() }),
+  handle: async (asking) => ({ count: (await pin(asking, asking.body)).total }),
+});
+
+const create = operation({
+  route: 'POST /bulk-jobs',
+  summary: 'Replay, redeliver or cancel by filter',
+  description: 'The job works oldest first, in the background.',
+  scope: 'events:write',
+  body: bulkRequestSchema,
+  response: bulkJobSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, now } = asking;
+    const id = newId('bulk', now);
+    const values = {
+      id,
+      ...(await pin(asking, asking.body)),
+      status: 'running' as const,
+      createdAt: now,
+      updatedAt: now,
+    };
+    const [row] = await db.insert(bulkJobs).values(values).returning();
+    await wakeBulkJob(env, id).catch((error: unknown) => console.error('A bulk job is left for cron to start.', error));
+    return view(present(row, 'bulk job'));
+  },
+});
+
+const list = operation({
+  route: 'GET /bulk-jobs',
+  summary: 'List bulk jobs of the last 30 days',
+  scope: 'events:read',
+  query: pageQuery.extend(workspaceField),
+  response: pageOf(bulkJobSchema),
+  async handle(asking) {
+    const workspace = await findWorkspace(asking, asking.query.workspaceId);
+    const page = await newestFirst(asking, bulkJobs, eq(bulkJobs.workspaceId, workspace.id));
+    return { ...page, data: page.data.map(view) };
+  },
+});
+
+const read = operation({
+  route: 'GET /bulk-jobs/{id}',
+  summary: "Read a bulk job's progress",
+  scope: 'events:read',
+  response: bulkJobSchema,
+  handle: async (asking) => view(await findJob(asking)),
+});
+
+const stop = operation({
+  route: 'POST /bulk-jobs/{id}/stop',
+  summary: 'Stop a bulk job',
+  description: 'The page that it is working on is finished. What it has done stays done.',
+  scope: 'events:write',
+  response: bulkJobSchema,
+  async handle(asking) {
+    const { db, id, now } = asking;
+    await findJob(asking);
+    await db
+      .update(bulkJobs)
+      .set({ status: 'stopped', updatedAt: now })
+      .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
+    return view(await findJob(asking));
+  },
+});
+
+export const bulkJobOperations = [count, create, list, read, stop];

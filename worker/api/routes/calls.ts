@@ -1,0 +1,113 @@
+import { callOutcomes, callQuery, callSchema, callSummarySchema } from '../../../core/api/call.ts';
+import { pageOf, toPage } from '../../../core/api/common.ts';
+import { eventSchema, verifiedAgainSchema, verifyAgainSchema } from '../../../core/api/event.ts';
+import { grants } from '../../../core/api/scopes.ts';
+import { invalidInput, Refusal } from '../../../core/errors.ts';
+import { eventIdOf, parseLedgerId } from '../../../core/ids.ts';
+import { runRepeat, verifyAgain } from '../../ingress/release.ts';
+import { askLedger } from '../../ledgers.ts';
+import { currentSettings } from '../../settings/cache.ts';
+import { unseal } from '../../settings/seal.ts';
+import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { findInLedger, findWebhook, present } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+
+const VERIFIED_PER_REQUEST = 200;
+
+function seqOf(kind: 'evt' | 'call', ledger: string, id: string, path: string): number {
+  const ref = parseLedgerId(kind, id);
+  if (ref?.ledger !== ledger) throw invalidInput([{ path, message: 'is not of this webhook' }]);
+  return ref.seq;
+}
+
+/** The owner has to paste it back into the provider. From the moment it verifies calls, it is a secret like any other. */
+async function offeredSecret({ env, principal }: Asking, ledger: string, sealed: string | null) {
+  if (!sealed || !grants(principal.scopes, 'webhooks:write')) return null;
+  const secret = await unseal<string>(env, sealed);
+  return (await currentSettings(env, ledger))?.verifier?.secrets.includes(secret) ? null : secret;
+}
+
+const list = operation({
+  route: 'GET /webhooks/{id}/calls',
+  summary: "List a webhook's calls",
+  scope: 'events:read',
+  query: callQuery,
+  response: pageOf(callSummarySchema),
+  async handle(asking) {
+    const { outcome = callOutcomes, cursor, limit } = asking.query;
+    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
+    const below = cursor ? seqOf('call', ledger, cursor, 'cursor') : Number.MAX_SAFE_INTEGER;
+    return toPage((await askLedger(asking.env, ledger, (stub) => stub.calls(outcome, below, limit + 1))) ?? [], limit);
+  },
+});
+
+const read = operation({
+  route: 'GET /calls/{id}',
+  summary: 'Read a call with its headers and our reply',
+  scope: 'events:read',
+  response: callSchema,
+  async handle(asking) {
+    const { ledger, seq } = await findInLedger(asking, 'call');
+    const { sealedOffer, ...call } = present(await askLedger(asking.env, ledger, (stub) => stub.call(seq)), 'call');
+    return { ...call, offeredSecret: await offeredSecret(asking, ledger, sealedOffer) };
+  },
+});
+
+const body = operation({
+  route: 'GET /calls/{id}/body',
+  summary: "Download a call's exact bytes",
+  scope: 'events:read',
+  produces: DOWNLOAD_TYPE,
+  async handle(asking) {
+    const { ledger, seq } = await findInLedger(asking, 'call');
+    return download(asking, (await askLedger(asking.env, ledger, (stub) => stub.arrival(seq)))?.body);
+  },
+});
+
+const run = operation({
+  route: 'POST /calls/{id}/run',
+  summary: 'Run a dropped repeat anyway',
+  scope: 'events:write',
+  response: eventSchema,
+  async handle(asking) {
+    const { env } = asking;
+    const { ledger, seq } = await findInLedger(asking, 'call');
+    present(await askLedger(env, ledger, (stub) => stub.call(seq)), 'call');
+    if (!(await runRepeat(env, ledger, seq)))
+      throw new Refusal('conflict', 'This call is no dropped repeat, or has been run already.');
+    return present(await askLedger(env, ledger, (stub) => stub.event(seq)), 'event');
+  },
+});
+
+const verify = operation({
+  route: 'POST /webhooks/{id}/verify-again',
+  summary: 'Verify kept calls again, and release those that pass',
+  description: 'Each is checked as of its arrival, under the secrets of today.',
+  scope: 'webhooks:write',
+  body: verifyAgainSchema,
+  response: verifiedAgainSchema,
+  async handle(asking) {
+    const { env } = asking;
+    const { eventIds, release, cursor } = asking.body;
+    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
+    await currentSettings(env, ledger);
+    const after = cursor ? seqOf('evt', ledger, cursor, 'cursor') : 0;
+    const seqs =
+      eventIds?.map((id, index) => seqOf('evt', ledger, id, `eventIds[${index}]`)).toSorted((a, b) => a - b) ??
+      (await askLedger(env, ledger, (stub) => stub.keptSeqs(after, VERIFIED_PER_REQUEST + 1)));
+    const page = toPage(
+      (seqs ?? []).map((seq) => ({ seq, id: eventIdOf(ledger, seq) })),
+      VERIFIED_PER_REQUEST,
+    );
+
+    const data = [];
+    for (const { seq, id } of page.data) {
+      const answer = await verifyAgain(env, ledger, seq, release);
+      if (answer.status === 'not_held') data.push({ id, result: 'invalid' as const, reason: 'it is not a kept call' });
+      else data.push({ id, result: answer.status, reason: answer.status === 'invalid' ? answer.reason : null });
+    }
+    return { ...page, data };
+  },
+});
+
+export const callOperations = [list, read, body, run, verify];

@@ -1,0 +1,119 @@
+import { z } from 'zod';
+import { pageOf, pageQuery, toPage } from '../../../core/api/common.ts';
+import {
+  attemptSchema,
+  deadLetterGroupSchema,
+  deliveryFilterSchema,
+  deliveryQuery,
+  deliverySchema,
+  deliverySummarySchema,
+} from '../../../core/api/delivery.ts';
+import { notFound, Refusal } from '../../../core/errors.ts';
+import type { Unchanged } from '../../../durable-objects/jobs/resend.ts';
+import { askLedger, ledgerAt } from '../../ledgers.ts';
+import { groupDeadLetters, listDeliveries } from '../../log/deliveries.ts';
+import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { findInLedger, findLog, present } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+
+const CONFLICTS: Partial<Record<Unchanged, string>> = {
+  expired: "Its event's body has passed the retention period.",
+  destination_disabled: 'Its destination is disabled. Enable that first.',
+  ended: 'It has no attempts ahead of it, so there is nothing to cancel.',
+};
+
+async function act(asking: Asking, action: 'redeliver' | 'cancel') {
+  const { ledger, seq, n } = await findInLedger(asking, 'dlv');
+  const answer = present(await ledgerAt(asking.env, ledger).act(action, { seq, n }), 'delivery');
+  if (typeof answer !== 'string') return answer;
+  const conflict = CONFLICTS[answer];
+  throw conflict ? new Refusal('conflict', conflict) : notFound('delivery');
+}
+
+const list = operation({
+  route: 'GET /deliveries',
+  summary: 'List deliveries',
+  description: 'Newest event first. `status=failed,skipped` lists what will not arrive, with the reasons.',
+  scope: 'events:read',
+  query: deliveryQuery,
+  response: pageOf(deliverySummarySchema),
+  async handle(asking) {
+    const { workspace, filter } = await findLog(asking, asking.query);
+    const { cursor, limit } = filter;
+    return toPage(await listDeliveries(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit);
+  },
+});
+
+const deadLetters = operation({
+  route: 'GET /dead-letters',
+  summary: 'Count failed deliveries by destination and reason',
+  description: 'The 200 largest groups.',
+  scope: 'events:read',
+  query: deliveryFilterSchema.omit({ status: true }),
+  response: pageOf(deadLetterGroupSchema),
+  async handle(asking) {
+    const { workspace, filter } = await findLog(asking, asking.query);
+    return { data: await groupDeadLetters(asking.env, workspace, filter), nextCursor: null };
+  },
+});
+
+const read = operation({
+  route: 'GET /deliveries/{id}',
+  summary: 'Read a delivery with its attempts',
+  scope: 'events:read',
+  response: deliverySchema,
+  async handle(asking) {
+    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
+    return present(await askLedger(asking.env, ledger, (stub) => stub.delivery({ seq, n })), 'delivery');
+  },
+});
+
+const attempts = operation({
+  route: 'GET /deliveries/{id}/attempts',
+  summary: "List all of a delivery's attempts",
+  scope: 'events:read',
+  query: pageQuery.extend({ cursor: z.coerce.number().int().optional() }),
+  response: pageOf(attemptSchema),
+  async handle(asking) {
+    const { cursor, limit } = asking.query;
+    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
+    const data = present(
+      await askLedger(asking.env, ledger, (stub) => stub.attempts({ seq, n }, limit, cursor)),
+      'delivery',
+    );
+    const oldest = data.at(-1)?.number ?? 1;
+    return { data, nextCursor: oldest > 1 ? String(oldest) : null };
+  },
+});
+
+const body = operation({
+  route: 'GET /deliveries/{id}/body',
+  summary: 'Download the bytes that a delivery sends',
+  description: 'Available from its first attempt on.',
+  scope: 'events:read',
+  produces: DOWNLOAD_TYPE,
+  async handle(asking) {
+    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
+    return download(asking, await askLedger(asking.env, ledger, (stub) => stub.deliveryBody({ seq, n })));
+  },
+});
+
+const redeliver = operation({
+  route: 'POST /deliveries/{id}/redeliver',
+  summary: 'Send the same bytes again, under the same id',
+  description: 'It gets a fresh run of retries. A delivery that is waiting for a retry is brought forward.',
+  scope: 'events:write',
+  response: deliverySchema,
+  handle: (asking) => act(asking, 'redeliver'),
+});
+
+const cancel = operation({
+  route: 'POST /deliveries/{id}/cancel',
+  summary: 'Stop a pending delivery, or dismiss a failed one',
+  description: 'An attempt that is under way runs to its end.',
+  scope: 'events:write',
+  response: deliverySchema,
+  handle: (asking) => act(asking, 'cancel'),
+});
+
+export const deliveryOperations = [list, deadLetters, read, attempts, body, redeliver, cancel];

@@ -1,0 +1,144 @@
+import { and, eq } from 'drizzle-orm';
+import type { z } from 'zod';
+import { patchDestination } from '../../../core/api/destination-patch.ts';
+import {
+  type Destination,
+  destinationFields,
+  destinationViewSchema,
+  newDestinationSchema,
+  rotateSecretSchema,
+} from '../../../core/api/destination.ts';
+import { Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { settingsLimits } from '../../../core/limits.ts';
+import { newSigningSecret } from '../../../core/signing.ts';
+import { type DestinationRow, destinations, webhooks } from '../../../core/tables/settings.ts';
+import { SECOND_MS } from '../../../core/units.ts';
+import { askLedger } from '../../ledgers.ts';
+import { commit } from '../../settings/publish.ts';
+import { openDestination, sealDestination, type Signing } from '../../settings/stored.ts';
+import { findDestination, findWebhook } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+import { checkRevision, withoutLostUpdate } from '../revisions.ts';
+import { addressProblems, forceQuery, refuseIfAny, refuseIfUndelivered } from '../settings-checks.ts';
+import { viewDestination } from '../views.ts';
+
+export async function newDestinationRow(
+  { env, now }: Asking,
+  webhookId: string,
+  input: z.output<typeof newDestinationSchema>,
+) {
+  const { signingSecret = newSigningSecret(), ...destination } = input;
+  const id = newId('dst', now);
+  const stored = await sealDestination(env, destination, { signingSecret, previousSecret: null });
+  return { signingSecret, row: { id, webhookId, ...stored, createdAt: now, updatedAt: now } };
+}
+
+type Change = (destination: Destination, signing: Signing) => Promise<Partial<DestinationRow>>;
+
+/** Applies a change to the destination in the path, and gives its webhook. */
+const changeDestination = (asking: Asking, change: Change) =>
+  withoutLostUpdate(async () => {
+    const { env, db, id, now } = asking;
+    const { destination: row, webhook } = await findDestination(asking, id);
+    checkRevision(asking, row.revision);
+    const { destination, signing } = await openDestination(env, row.settings, row.sealed);
+    const changes = { ...(await change(destination, signing)), revision: row.revision + 1, updatedAt: now };
+    const unchanged = and(eq(destinations.id, id), eq(destinations.revision, row.revision));
+    const update = db.update(destinations).set(changes).where(unchanged).returning({ id: destinations.id });
+    const [[saved]] = await commit(env, [update], eq(webhooks.id, webhook.id));
+    return saved && webhook;
+  });
+
+const create = operation({
+  route: 'POST /webhooks/{id}/destinations',
+  summary: 'Add a destination',
+  description: 'The reply holds its `signingSecret`, this once.',
+  scope: 'webhooks:write',
+  body: newDestinationSchema,
+  response: destinationViewSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, id, body } = asking;
+    const { webhook } = await findWebhook(asking, id);
+    if ((await db.$count(destinations, eq(destinations.webhookId, id))) >= settingsLimits.destinations) {
+      throw new Refusal('conflict', `A webhook has at most ${settingsLimits.destinations} destinations.`);
+    }
+    refuseIfAny(await addressProblems(asking, body));
+    const { row, signingSecret } = await newDestinationRow(asking, id, body);
+    await commit(env, [db.insert(destinations).values(row)], eq(webhooks.id, id));
+    return { ...(await viewDestination(asking, webhook, row.id)), signingSecret };
+  },
+});
+
+const read = operation({
+  route: 'GET /destinations/{id}',
+  summary: 'Read a destination with its health',
+  scope: 'webhooks:read',
+  response: destinationViewSchema,
+  handle: async (asking) => viewDestination(asking, (await findDestination(asking, asking.id)).webhook, asking.id),
+});
+
+const update = operation({
+  route: 'PATCH /destinations/{id}',
+  summary: 'Change a destination',
+  description: 'Headers and `auth` must be sent again with a URL of a new origin.',
+  scope: 'webhooks:write',
+  patches: destinationFields,
+  response: destinationViewSchema,
+  async handle(asking) {
+    const { env, id, body } = asking;
+    const webhook = await changeDestination(asking, async (current, signing) => {
+      const next = patchDestination(current, body);
+      refuseIfAny(await addressProblems(asking, next, current));
+      return sealDestination(env, next, signing);
+    });
+    if (body['paused'] === false) await askLedger(env, webhook.ledger, (ledger) => ledger.resume(id));
+    return viewDestination(asking, webhook, id);
+  },
+});
+
+const rotateSecret = operation({
+  route: 'POST /destinations/{id}/rotate-secret',
+  summary: "Replace a destination's signing secret",
+  scope: 'webhooks:write',
+  body: rotateSecretSchema,
+  response: destinationViewSchema,
+  async handle(asking) {
+    const { signingSecret = newSigningSecret(), overlapSeconds } = asking.body;
+    const overlaps = overlapSeconds > 0;
+    const webhook = await changeDestination(asking, async (destination, signing) => {
+      const previousSecret = overlaps ? signing.signingSecret : null;
+      const stored = await sealDestination(asking.env, destination, { signingSecret, previousSecret });
+      return { ...stored, previousSecretExpiresAt: overlaps ? asking.now + overlapSeconds * SECOND_MS : null };
+    });
+    return { ...(await viewDestination(asking, webhook, asking.id)), signingSecret };
+  },
+});
+
+const resetCircuit = operation({
+  route: 'POST /destinations/{id}/reset-circuit',
+  summary: "Close a destination's circuit",
+  scope: 'webhooks:write',
+  response: destinationViewSchema,
+  async handle(asking) {
+    const { webhook } = await findDestination(asking, asking.id);
+    await askLedger(asking.env, webhook.ledger, (ledger) => ledger.resetCircuit(asking.id));
+    return viewDestination(asking, webhook, asking.id);
+  },
+});
+
+const remove = operation({
+  route: 'DELETE /destinations/{id}',
+  summary: 'Delete a destination with its deliveries',
+  scope: 'webhooks:write',
+  query: forceQuery,
+  async handle(asking) {
+    const { env, db, id, query } = asking;
+    const { webhook } = await findDestination(asking, id);
+    if (!query.force) await refuseIfUndelivered(asking, webhook.ledger, id);
+    await commit(env, [db.delete(destinations).where(eq(destinations.id, id))], eq(webhooks.id, webhook.id));
+  },
+});
+
+export const destinationOperations = [create, read, update, rotateSecret, resetCircuit, remove];

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import { pageOf, toPage } from '../../../core/api/common.ts';
+import { deliverySchema } from '../../../core/api/delivery.ts';
+import {
+  eventQuery,
+  eventSchema,
+  eventSummarySchema,
+  replaySchema,
+  searchQuery,
+  searchResultSchema,
+} from '../../../core/api/event.ts';
+import { notFound, Refusal } from '../../../core/errors.ts';
+import { replayEvent } from '../../jobs/replay.ts';
+import { askLedger } from '../../ledgers.ts';
+import { listEvents } from '../../log/events.ts';
+import { searchBodies } from '../../log/search.ts';
+import { currentSettings } from '../../settings/cache.ts';
+import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { findInLedger, findLog, present } from '../find.ts';
+import { operation } from '../operation.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+
+const list = operation({
+  route: 'GET /events',
+  summary: 'List events',
+  scope: 'events:read',
+  query: eventQuery,
+  response: pageOf(eventSummarySchema),
+  async handle(asking) {
+    const { workspace, filter } = await findLog(asking, asking.query);
+    const { cursor, limit } = filter;
+    return toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit);
+  },
+});
+
+const search = operation({
+  route: 'GET /events/search',
+  summary: 'Find events by text in their bodies',
+  description: 'A bounded scan, newest first. A page may be empty and still have a `nextCursor`.',
+  scope: 'events:read',
+  query: searchQuery,
+  response: searchResultSchema,
+  async handle(asking) {
+    const { workspace, filter } = await findLog(asking, asking.query);
+    return searchBodies(asking.env, workspace, filter);
+  },
+});
+
+const read = operation({
+  route: 'GET /events/{id}',
+  summary: 'Read an event with its deliveries and attempts',
+  scope: 'events:read',
+  response: eventSchema,
+  async handle(asking) {
+    const { ledger, seq } = await findInLedger(asking, 'evt');
+    return present(await askLedger(asking.env, ledger, (stub) => stub.event(seq)), 'event');
+  },
+});
+
+const body = operation({
+  route: 'GET /events/{id}/body',
+  summary: "Download an event's exact bytes",
+  scope: 'events:read',
+  produces: DOWNLOAD_TYPE,
+  async handle(asking) {
+    const { ledger, seq } = await findInLedger(asking, 'evt');
+    const arrival = await askLedger(asking.env, ledger, (stub) => stub.arrival(seq));
+    return download(asking, arrival?.isEvent ? arrival.body : null);
+  },
+});
+
+const replay = operation({
+  route: 'POST /events/{id}/replay',
+  summary: "Make new deliveries under today's settings",
+  scope: 'events:write',
+  body: replaySchema,
+  response: z.object({ eventId: z.string(), deliveries: z.array(deliverySchema) }),
+  async handle(asking) {
+    const { env, id } = asking;
+    const { destinationIds } = asking.body;
+    const ref = await findInLedger(asking, 'evt');
+    const known = present(await currentSettings(env, ref.ledger), 'event').destinations.map((each) => each.id);
+    const message = "is not a destination of the event's webhook";
+    refuseIfAny(
+      (destinationIds ?? []).flatMap((each, index) =>
+        known.includes(each) ? [] : { path: `destinationIds[${index}]`, message },
+      ),
+    );
+
+    const answer = present(await replayEvent(env, ref, destinationIds), 'event');
+    if (answer.status === 'replayed') return { eventId: id, deliveries: answer.deliveries };
+    if (answer.why !== 'unverified') throw notFound('event');
+    throw new Refusal('conflict', 'This call failed the signature check. Verify it again to release it.');
+  },
+});
+
+const erase = operation({
+  route: 'DELETE /events/{id}',
+  summary: 'Erase every copy of an event',
+  description: 'Its deliveries, attempts, formatted bodies and repeats go with it, pending ones too.',
+  scope: 'webhooks:write',
+  async handle(asking) {
+    const { ledger, seq } = await findInLedger(asking, 'evt');
+    const erased = await askLedger(asking.env, ledger, async (stub, again) => (await stub.erase(seq)) || again);
+    if (!erased) throw notFound('event');
+  },
+});
+
+export const eventOperations = [list, search, read, body, replay, erase];

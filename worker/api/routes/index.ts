@@ -1,0 +1,30 @@
+import type { Operation } from '../operation.ts';
+import { apiKeyOperations } from './api-keys.ts';
+import { bulkJobOperations } from './bulk-jobs.ts';
+import { callOperations } from './calls.ts';
+import { catalogOperations } from './catalog.ts';
+import { deliveryOperations } from './deliveries.ts';
+import { destinationOperations } from './destinations.ts';
+import { eventOperations } from './events.ts';
+import { metricsOperations } from './metrics.ts';
+import { previewOperations } from './preview.ts';
+import { signingSecretOperations } from './signing-secrets.ts';
+import { testOperations } from './tests.ts';
+import { webhookOperations } from './webhooks.ts';
+import { workspaceOperations } from './workspaces.ts';
+
+/** Every route of the API, under its heading in the document. */
+export const operationsByTag: Record<string, Operation[]> = {
+  Webhooks: webhookOperations,
+  Destinations: destinationOperations,
+  Events: [...eventOperations, ...previewOperations],
+  Deliveries: deliveryOperations,
+  Calls: callOperations,
+  Tests: testOperations,
+  'Bulk jobs': bulkJobOperations,
+  Metrics: metricsOperations,
+  Workspaces: workspaceOperations,
+  'API keys': apiKeyOperations,
+  'Signing secrets': signingSecretOperations,
+  Catalog: catalogOperations,
+};

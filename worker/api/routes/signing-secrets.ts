@@ -1,0 +1,132 @@
+import { and, eq, ne, sql } from 'drizzle-orm';
+import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import {
+  newSigningSecretSchema,
+  signingSecretPatchSchema,
+  signingSecretSchema,
+  type SigningSecretView,
+} from '../../../core/api/signing-secret.ts';
+import { optionsOf } from '../../../core/api/verification.ts';
+import { invalidInput, notFound, Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { providerNamed } from '../../../core/providers/index.ts';
+import { signingSecrets, webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { reaches } from '../../auth/principal.ts';
+import { commit } from '../../settings/publish.ts';
+import { seal } from '../../settings/seal.ts';
+import { findWorkspace } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { type Asking, operation } from '../operation.ts';
+
+type Row = typeof signingSecrets.$inferSelect;
+
+const slots = sql`${webhooks.settings} ->> '$.verification.secretId', ${webhooks.settings} ->> '$.verification.secondSecretId'`;
+const usersOf = ({ id, workspaceId }: Row) =>
+  and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false), sql`${id} IN (${slots})`);
+
+const findUsers = ({ db }: Asking, row: Row) =>
+  db.select({ id: webhooks.id, settings: webhooks.settings }).from(webhooks).where(usersOf(row));
+
+async function view(asking: Asking, row: Row): Promise<SigningSecretView> {
+  const { id, workspaceId, name } = row;
+  const webhookIds = (await findUsers(asking, row)).map((webhook) => webhook.id);
+  return { id, workspaceId, name, webhookIds, createdAt: isoTime(row.createdAt), updatedAt: isoTime(row.updatedAt) };
+}
+
+async function findSecret({ db, id, principal }: Asking): Promise<Row> {
+  const [found] = await db
+    .select({ secret: signingSecrets, workspace: workspaces })
+    .from(signingSecrets)
+    .innerJoin(workspaces, eq(workspaces.id, signingSecrets.workspaceId))
+    .where(eq(signingSecrets.id, id));
+  if (!found || !reaches(principal, found.workspace)) throw notFound('signing secret');
+  return found.secret;
+}
+
+async function refuseTakenName({ db }: Asking, { id, workspaceId, name }: Row) {
+  const namesake = and(
+    eq(signingSecrets.workspaceId, workspaceId),
+    eq(signingSecrets.name, name),
+    ne(signingSecrets.id, id),
+  );
+  if (await db.$count(signingSecrets, namesake))
+    throw invalidInput([{ path: 'name', message: 'is taken in this workspace' }]);
+}
+
+const create = operation({
+  route: 'POST /signing-secrets',
+  summary: 'Create a named signing secret',
+  description: 'Webhooks refer to it as `verification.secretId`.',
+  scope: 'secrets:write',
+  body: newSigningSecretSchema,
+  response: signingSecretSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, body, now } = asking;
+    const workspace = await findWorkspace(asking, body.workspaceId);
+    const sealed = await seal(env, body.secret);
+    const row = {
+      id: newId('sec', now),
+      workspaceId: workspace.id,
+      name: body.name,
+      sealed,
+      createdAt: now,
+      updatedAt: now,
+    };
+    await refuseTakenName(asking, row);
+    await db.insert(signingSecrets).values(row);
+    return view(asking, row);
+  },
+});
+
+const list = operation({
+  route: 'GET /signing-secrets',
+  summary: 'List named signing secrets',
+  scope: 'secrets:read',
+  query: pageQuery.extend(workspaceField),
+  response: pageOf(signingSecretSchema),
+  async handle(asking) {
+    const workspace = await findWorkspace(asking, asking.query.workspaceId);
+    const page = await newestFirst(asking, signingSecrets, eq(signingSecrets.workspaceId, workspace.id));
+    return { ...page, data: await Promise.all(page.data.map((row) => view(asking, row))) };
+  },
+});
+
+const update = operation({
+  route: 'PATCH /signing-secrets/{id}',
+  summary: 'Rename or replace a named signing secret',
+  description: 'A new value holds at once for every webhook that uses it.',
+  scope: 'secrets:write',
+  body: signingSecretPatchSchema,
+  response: signingSecretSchema,
+  async handle(asking) {
+    const { env, db, id, now } = asking;
+    const { name, secret } = asking.body;
+    const current = await findSecret(asking);
+    const row = { ...current, name: name ?? current.name, updatedAt: now };
+    await refuseTakenName(asking, row);
+    for (const { settings } of await findUsers(asking, row)) {
+      const { verification } = settings;
+      const problem =
+        secret && verification && providerNamed(verification.provider).secretProblem?.(secret, optionsOf(verification));
+      if (problem) throw invalidInput([{ path: 'secret', message: `${problem} (for the webhook ${settings.name})` }]);
+    }
+    const changes = { name, sealed: secret && (await seal(env, secret)), updatedAt: now };
+    await commit(env, [db.update(signingSecrets).set(changes).where(eq(signingSecrets.id, id))], usersOf(row));
+    return view(asking, row);
+  },
+});
+
+const remove = operation({
+  route: 'DELETE /signing-secrets/{id}',
+  summary: 'Delete a named signing secret that no webhook uses',
+  scope: 'secrets:write',
+  async handle(asking) {
+    const users = await findUsers(asking, await findSecret(asking));
+    if (users.length > 0)
+      throw new Refusal('conflict', `It is in use by ${users.map(({ settings }) => settings.name).join(', ')}.`);
+    await asking.db.delete(signingSecrets).where(eq(signingSecrets.id, asking.id));
+  },
+});
+
+export const signingSecretOperations = [create, list, update, remove];

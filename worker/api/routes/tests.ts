@@ -1,0 +1,93 @@
+import {
+  destinationTestSchema,
+  type TestResult,
+  testResultSchema,
+  webhookTestSchema,
+} from '../../../core/api/test-event.ts';
+import { eventIdOf } from '../../../core/ids.ts';
+import { runnerLimits } from '../../../core/limits.ts';
+import type { WebhookRow } from '../../../core/tables/settings.ts';
+import { SECOND_MS } from '../../../core/units.ts';
+import { requireScope } from '../../auth/principal.ts';
+import { conclude } from '../../ingress/conclude.ts';
+import type { Decision } from '../../ingress/judge.ts';
+import { decideDestinationTest, decideWebhookTest } from '../../ingress/test-event.ts';
+import { runLeases } from '../../jobs/runner.ts';
+import { askLedger } from '../../ledgers.ts';
+import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
+import { findDestination, findWebhook, present } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+import { webhookUrl } from '../views.ts';
+
+const THROWAWAY_KEY =
+  'Only the provider has its private key, so this test was signed with a key pair made for it. It does not prove the public key that you saved.';
+
+/** The caller stays for the first attempts, so they may take as long as they need. */
+async function runTest(
+  { env, background }: Asking,
+  { ledger }: WebhookRow,
+  once: boolean,
+  decide: (settings: OpenSettings) => Promise<Decision>,
+): Promise<TestResult> {
+  const startedAt = Date.now();
+  const options = { once, capacity: { jobs: runnerLimits.connections, withinMs: 3600 * SECOND_MS } };
+  const { reply, seq, leases } = present(
+    await underSettings(env, ledger, async (settings) => conclude(env, settings, await decide(settings), options)),
+    'webhook',
+  );
+  const { status, contentType, body } = reply;
+  const response = { status, contentType, body, durationMs: Date.now() - startedAt };
+
+  const attempts = runLeases(env, ledger, leases, { jobsLeft: 0, endsAt: 0, finishBy: 0 });
+  background.waitUntil(attempts);
+  await attempts;
+  const event = seq === undefined ? undefined : await askLedger(env, ledger, (stub) => stub.event(seq));
+  return {
+    response,
+    eventId: seq === undefined ? null : eventIdOf(ledger, seq),
+    note: null,
+    deliveries: event?.deliveries ?? [],
+  };
+}
+
+const addressed = ({ origin, requestId }: Asking, { token }: WebhookRow) => ({
+  requestId,
+  url: webhookUrl(origin, token),
+});
+
+const testWebhook = operation({
+  route: 'POST /webhooks/{id}/test',
+  summary: 'Send a test event through a webhook',
+  description: "Without a body of your own it sends the provider's example. `relaySignature` needs `webhooks:write`.",
+  scope: 'events:write',
+  body: webhookTestSchema,
+  keepsDigits: true,
+  response: testResultSchema,
+  async handle(asking) {
+    const { env, body, principal, now } = asking;
+    const { webhook } = await findWebhook(asking, asking.id);
+    if (body.relaySignature) requireScope(principal, 'webhooks:write');
+    const { verifier } = present(await currentSettings(env, webhook.ledger), 'webhook');
+    const test = { ...body, ...addressed(asking, webhook) };
+    const result = await runTest(asking, webhook, false, (settings) => decideWebhookTest(settings, test, now));
+    const throwaway = body.signed && verifier?.provider.makeKeyPair && verifier.secrets.length > 0;
+    return { ...result, note: throwaway ? THROWAWAY_KEY : null };
+  },
+});
+
+const testDestination = operation({
+  route: 'POST /destinations/{id}/test',
+  summary: 'Send a test event to one destination',
+  description: 'One attempt, at once, whatever its filter, pause or circuit. It does not change its health.',
+  scope: 'events:write',
+  body: destinationTestSchema,
+  keepsDigits: true,
+  response: testResultSchema,
+  async handle(asking) {
+    const { webhook } = await findDestination(asking, asking.id);
+    const test = { ...asking.body, ...addressed(asking, webhook) };
+    return runTest(asking, webhook, true, (settings) => decideDestinationTest(settings, test, asking.id, asking.now));
+  },
+});
+
+export const testOperations = [testWebhook, testDestination];

@@ -1,0 +1,182 @@
+import { and, eq, inArray, or } from 'drizzle-orm';
+import { z } from 'zod';
+import { pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import {
+  newWebhookSchema,
+  patchWebhook,
+  rotateUrlSchema,
+  webhookSchema,
+  webhookViewSchema,
+} from '../../../core/api/webhook.ts';
+import { newId, newLedgerKey, newToken } from '../../../core/ids.ts';
+import { destinations, webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { SECOND_MS } from '../../../core/units.ts';
+import { listOf } from '../../database.ts';
+import { troubledWebhookIds } from '../../log/events.ts';
+import { commit } from '../../settings/publish.ts';
+import { openWebhook, sealWebhook } from '../../settings/stored.ts';
+import { findWebhook, findWorkspace, present } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { operation } from '../operation.ts';
+import { checkRevision, withoutLostUpdate } from '../revisions.ts';
+import {
+  addressProblems,
+  forceQuery,
+  referenceProblems,
+  refuseIfAny,
+  refuseIfUndelivered,
+} from '../settings-checks.ts';
+import { viewWebhook, viewWebhooks } from '../views.ts';
+import { newDestinationRow } from './destinations.ts';
+
+const create = operation({
+  route: 'POST /webhooks',
+  summary: 'Create a webhook',
+  description: "The reply holds each destination's `signingSecret`, this once.",
+  scope: 'webhooks:write',
+  body: newWebhookSchema,
+  response: webhookViewSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, origin, now } = asking;
+    const { workspaceId, destinations: wanted, ...webhook } = asking.body;
+    const workspace = await findWorkspace(asking, workspaceId);
+    const problems = await referenceProblems(asking, workspace, webhook);
+    for (const [index, each] of wanted.entries()) {
+      problems.push(...(await addressProblems(asking, each, undefined, `destinations[${index}].`)));
+    }
+    refuseIfAny(problems);
+
+    const id = newId('wh', now);
+    const made = await Promise.all(wanted.map((each) => newDestinationRow(asking, id, each)));
+    const address = { ledger: newLedgerKey(), token: newToken(), origin };
+    const values = {
+      id,
+      workspaceId: workspace.id,
+      ...address,
+      ...(await sealWebhook(env, webhook)),
+      createdAt: now,
+      updatedAt: now,
+    };
+    const inserts = made.map(({ row }) => db.insert(destinations).values(row));
+    const [[row]] = await commit(
+      env,
+      [db.insert(webhooks).values(values).returning(), ...inserts],
+      eq(webhooks.id, id),
+    );
+
+    const view = await viewWebhook(asking, present(row, 'webhook'));
+    for (const each of view.destinations)
+      each.signingSecret = made.find(({ row }) => row.id === each.id)?.signingSecret;
+    return view;
+  },
+});
+
+const list = operation({
+  route: 'GET /webhooks',
+  summary: 'List webhooks',
+  scope: 'webhooks:read',
+  query: pageQuery.extend({
+    ...workspaceField,
+    troubled: z.stringbool().optional().describe('True: only those with pending or failed deliveries, or kept calls.'),
+  }),
+  response: pageOf(webhookViewSchema),
+  async handle(asking) {
+    const workspace = await findWorkspace(asking, asking.query.workspaceId);
+    const troubled = asking.query.troubled && (await troubledWebhookIds(asking.env, workspace));
+    const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false));
+    const page = await newestFirst(
+      asking,
+      webhooks,
+      and(live, troubled ? inArray(webhooks.id, listOf(troubled)) : undefined),
+    );
+    return { ...page, data: await viewWebhooks(asking, page.data) };
+  },
+});
+
+const read = operation({
+  route: 'GET /webhooks/{id}',
+  summary: 'Read a webhook',
+  scope: 'webhooks:read',
+  response: webhookViewSchema,
+  handle: async (asking) => viewWebhook(asking, (await findWebhook(asking, asking.id)).webhook),
+});
+
+const update = operation({
+  route: 'PATCH /webhooks/{id}',
+  summary: 'Change a webhook',
+  scope: 'webhooks:write',
+  patches: webhookSchema,
+  response: webhookViewSchema,
+  async handle(asking) {
+    const { env, db, id, origin, now } = asking;
+    if ('destinations' in asking.body)
+      refuseIfAny([{ path: 'destinations', message: 'change only by their own routes' }]);
+    const row = await withoutLostUpdate(async () => {
+      const { webhook, workspace } = await findWebhook(asking, id);
+      const { revision } = webhook;
+      checkRevision(asking, revision);
+      const next = patchWebhook(await openWebhook(env, webhook.settings, webhook.sealed), asking.body);
+      refuseIfAny(await referenceProblems(asking, workspace, next));
+      const changes = { ...(await sealWebhook(env, next)), origin, revision: revision + 1, updatedAt: now };
+      const unchanged = and(eq(webhooks.id, id), eq(webhooks.revision, revision));
+      const [[saved]] = await commit(
+        env,
+        [db.update(webhooks).set(changes).where(unchanged).returning()],
+        eq(webhooks.id, id),
+      );
+      return saved;
+    });
+    return viewWebhook(asking, row);
+  },
+});
+
+const rotate = operation({
+  route: 'POST /webhooks/{id}/rotate',
+  summary: "Replace a webhook's URL",
+  description: 'The old URL answers 404 at once, or after `graceSeconds`.',
+  scope: 'webhooks:write',
+  body: rotateUrlSchema,
+  response: webhookViewSchema,
+  async handle(asking) {
+    const { env, db, id, now, body } = asking;
+    await findWebhook(asking, id);
+    const grace = body.graceSeconds > 0;
+    const changes = {
+      token: newToken(),
+      previousToken: grace ? webhooks.token : null,
+      previousTokenExpiresAt: grace ? now + body.graceSeconds * SECOND_MS : null,
+      updatedAt: now,
+    };
+    const it = eq(webhooks.id, id);
+    const [[row]] = await commit(env, [db.update(webhooks).set(changes).where(it).returning()], it);
+    return viewWebhook(asking, present(row, 'webhook'));
+  },
+});
+
+const remove = operation({
+  route: 'DELETE /webhooks/{id}',
+  summary: 'Delete a webhook with its history',
+  scope: 'webhooks:write',
+  query: forceQuery,
+  async handle(asking) {
+    const { env, db, id, query } = asking;
+    const { webhook, workspace } = await findWebhook(asking, id);
+    if (!query.force) await refuseIfUndelivered(asking, webhook.ledger);
+    const itsAlerters = workspace.alertWebhookId === id ? eq(webhooks.workspaceId, workspace.id) : undefined;
+    await commit(
+      env,
+      [
+        db.delete(destinations).where(eq(destinations.webhookId, id)),
+        db.update(webhooks).set({ deleted: true }).where(eq(webhooks.id, id)),
+        db
+          .update(workspaces)
+          .set({ alertWebhookId: null })
+          .where(and(eq(workspaces.id, workspace.id), eq(workspaces.alertWebhookId, id))),
+      ],
+      or(eq(webhooks.id, id), itsAlerters),
+    );
+  },
+});
+
+export const webhookOperations = [create, list, read, update, rotate, remove];

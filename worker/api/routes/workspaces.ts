@@ -1,0 +1,113 @@
+import { and, eq } from 'drizzle-orm';
+import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
+import { applyPatch } from '../../../core/api/patch.ts';
+import { validate } from '../../../core/api/validate.ts';
+import {
+  type Workspace,
+  workspaceSchema,
+  type WorkspaceView,
+  workspaceViewSchema,
+} from '../../../core/api/workspace.ts';
+import { invalidInput, Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { bulkJobs, signingSecrets, webhooks, type WorkspaceRow, workspaces } from '../../../core/tables/settings.ts';
+import { DAY_MS } from '../../../core/units.ts';
+import { commit } from '../../settings/publish.ts';
+import { findWorkspace, present } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { operation } from '../operation.ts';
+
+const settingsOf = ({ name, eventDays, deliveryDays, alertWebhookId }: WorkspaceRow): Workspace => ({
+  name,
+  retention: { eventDays, deliveryDays },
+  alertWebhookId,
+});
+
+function view(row: WorkspaceRow): WorkspaceView {
+  const { id, organizationId, isDefault } = row;
+  return { id, organizationId, isDefault, ...settingsOf(row), createdAt: isoTime(row.createdAt) };
+}
+
+const create = operation({
+  route: 'POST /workspaces',
+  summary: 'Create a workspace',
+  scope: 'workspaces:write',
+  body: workspaceSchema.omit({ alertWebhookId: true }),
+  response: workspaceViewSchema,
+  status: 201,
+  async handle({ db, principal: { organizationId }, body: { name, retention }, now }) {
+    const values = { id: newId('ws', now), organizationId, name, ...retention, createdAt: now };
+    return view(present((await db.insert(workspaces).values(values).returning())[0], 'workspace'));
+  },
+});
+
+const list = operation({
+  route: 'GET /workspaces',
+  summary: 'List workspaces',
+  scope: 'workspaces:read',
+  query: pageQuery,
+  response: pageOf(workspaceViewSchema),
+  async handle(asking) {
+    const page = await newestFirst(asking, workspaces, eq(workspaces.organizationId, asking.principal.organizationId));
+    return { ...page, data: page.data.map(view) };
+  },
+});
+
+const read = operation({
+  route: 'GET /workspaces/{id}',
+  summary: 'Read a workspace',
+  scope: 'workspaces:read',
+  response: workspaceViewSchema,
+  handle: async (asking) => view(await findWorkspace(asking, asking.id)),
+});
+
+const update = operation({
+  route: 'PATCH /workspaces/{id}',
+  summary: "Change a workspace's name, retention or alert webhook",
+  scope: 'workspaces:write',
+  patches: workspaceSchema,
+  response: workspaceViewSchema,
+  async handle(asking) {
+    const { env, db, id, body, now } = asking;
+    const current = await findWorkspace(asking, id);
+    const { name, retention, alertWebhookId } = validate(workspaceSchema, applyPatch(settingsOf(current), body));
+    const itsWebhooks = and(eq(webhooks.workspaceId, id), eq(webhooks.deleted, false));
+    if (alertWebhookId !== null && !(await db.$count(webhooks, and(itsWebhooks, eq(webhooks.id, alertWebhookId))))) {
+      throw invalidInput([{ path: 'alertWebhookId', message: 'is not the id of a webhook in this workspace' }]);
+    }
+    const expiredBefore = Math.max(current.expiredBefore, now - current.eventDays * DAY_MS);
+    // Only what the request names is written, so that two changes at once both hold.
+    const changes = {
+      ...('name' in body && { name }),
+      ...('retention' in body && retention),
+      ...('alertWebhookId' in body && { alertWebhookId }),
+      expiredBefore,
+    };
+    const [[row]] = await commit(
+      env,
+      [db.update(workspaces).set(changes).where(eq(workspaces.id, id)).returning()],
+      itsWebhooks,
+    );
+    return view(present(row, 'workspace'));
+  },
+});
+
+const remove = operation({
+  route: 'DELETE /workspaces/{id}',
+  summary: 'Delete a workspace that has no webhooks',
+  scope: 'workspaces:write',
+  async handle(asking) {
+    const { db, id } = asking;
+    if ((await findWorkspace(asking, id)).isDefault)
+      throw new Refusal('conflict', 'The default workspace cannot be deleted.');
+    if (await db.$count(webhooks, eq(webhooks.workspaceId, id)))
+      throw new Refusal('conflict', 'Delete its webhooks first.');
+    await db.batch([
+      db.delete(signingSecrets).where(eq(signingSecrets.workspaceId, id)),
+      db.delete(bulkJobs).where(eq(bulkJobs.workspaceId, id)),
+      db.delete(workspaces).where(eq(workspaces.id, id)),
+    ]);
+  },
+});
+
+export const workspaceOperations = [create, list, read, update, remove];

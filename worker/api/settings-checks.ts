@@ -1,0 +1,73 @@
+// Checks on save that need more than the settings themselves.
+import { and, eq, inArray } from 'drizzle-orm';
+import { z } from 'zod';
+import { urlsOf } from '../../core/api/destination-patch.ts';
+import type { Destination } from '../../core/api/destination.ts';
+import { optionsOf, secretSlots } from '../../core/api/verification.ts';
+import type { Webhook } from '../../core/api/webhook.ts';
+import { type FieldProblem, invalidInput, Refusal } from '../../core/errors.ts';
+import { providerNamed } from '../../core/providers/index.ts';
+import { apiKeys, signingSecrets, type WorkspaceRow } from '../../core/tables/settings.ts';
+import { listOf } from '../database.ts';
+import { askLedger } from '../ledgers.ts';
+import { addressProblem } from '../outbound/client.ts';
+import { unseal } from '../settings/seal.ts';
+import type { Asking } from './operation.ts';
+
+export function refuseIfAny(problems: FieldProblem[]) {
+  if (problems.length > 0) throw invalidInput(problems);
+}
+
+/** URLs that were there `before` are left alone, so that a destination gone bad can still be paused or mended. */
+export async function addressProblems({ env }: Asking, destination: Destination, before?: Destination, prefix = '') {
+  const known = new Set(before && urlsOf(before).map(([, url]) => url));
+  const problems: FieldProblem[] = [];
+  for (const [path, url] of urlsOf(destination)) {
+    const message = known.has(url) ? undefined : await addressProblem(env, url);
+    if (message) problems.push({ path: prefix + path, message });
+  }
+  return problems;
+}
+
+async function keyProblems({ db }: Asking, workspace: WorkspaceRow, { allowedApiKeyIds: ids }: Webhook) {
+  if (ids.length === 0) return [];
+  const ours = and(eq(apiKeys.organizationId, workspace.organizationId), inArray(apiKeys.id, listOf(ids)));
+  const known = new Set((await db.select({ id: apiKeys.id }).from(apiKeys).where(ours)).map(({ id }) => id));
+  const message = 'is not the id of an API key of this organization';
+  return ids.flatMap((id, index) => (known.has(id) ? [] : { path: `allowedApiKeyIds[${index}]`, message }));
+}
+
+async function namedSecretProblems({ env, db }: Asking, workspace: WorkspaceRow, { verification }: Webhook) {
+  const problems: FieldProblem[] = [];
+  for (const [, named] of secretSlots) {
+    const id = verification?.[named];
+    if (!verification || typeof id !== 'string') continue;
+    const ours = and(eq(signingSecrets.workspaceId, workspace.id), eq(signingSecrets.id, id));
+    const [row] = await db.select().from(signingSecrets).where(ours);
+    const message = row
+      ? providerNamed(verification.provider).secretProblem?.(await unseal(env, row.sealed), optionsOf(verification))
+      : 'is not the id of a signing secret in this workspace';
+    if (message) problems.push({ path: `verification.${named}`, message });
+  }
+  return problems;
+}
+
+export const referenceProblems = async (asking: Asking, workspace: WorkspaceRow, webhook: Webhook) => [
+  ...(await keyProblems(asking, workspace, webhook)),
+  ...(await namedSecretProblems(asking, workspace, webhook)),
+];
+
+export const forceQuery = z.strictObject({
+  force: z.stringbool().default(false).describe('Delete it even with undelivered events.'),
+});
+
+export async function refuseIfUndelivered({ env }: Asking, ledger: string, destinationId?: string) {
+  const { pending = 0, failed = 0 } =
+    (await askLedger(env, ledger, (stub) => stub.prepareToDelete(destinationId))) ?? {};
+  if (pending + failed === 0) return;
+  const counts = `${pending} pending and ${failed} failed deliveries`;
+  throw new Refusal(
+    'undelivered_events',
+    `Deleting it would lose ${counts}. Deliver or cancel them, or add ?force=true.`,
+  );
+}

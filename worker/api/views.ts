@@ -1,0 +1,70 @@
+import { inArray } from 'drizzle-orm';
+import pMap from 'p-map';
+import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
+import type { DestinationView } from '../../core/api/destination.ts';
+import type { WebhookView } from '../../core/api/webhook.ts';
+import { notFound } from '../../core/errors.ts';
+import { runnerLimits } from '../../core/limits.ts';
+import { destinations, type WebhookRow } from '../../core/tables/settings.ts';
+import { listOf } from '../database.ts';
+import { askLedger } from '../ledgers.ts';
+import { publish } from '../settings/publish.ts';
+import type { Asking } from './operation.ts';
+
+const ifStillAhead = (time: number | null, now: number) => isoTimeOrNull(time !== null && time > now ? time : null);
+
+const history = ({ revision, createdAt, updatedAt }: Pick<WebhookRow, 'revision' | 'createdAt' | 'updatedAt'>) => ({
+  revision,
+  createdAt: isoTime(createdAt),
+  updatedAt: isoTime(updatedAt),
+});
+
+export const webhookUrl = (origin: string, token: string) => `${origin}/api/in/${token}`;
+
+/** The settings come from D1, and each destination's state from its ledger. */
+export async function viewWebhooks({ env, db, origin, now }: Asking, rows: WebhookRow[]): Promise<WebhookView[]> {
+  const ids = rows.map(({ id }) => id);
+  const all = await db
+    .select()
+    .from(destinations)
+    .where(inArray(destinations.webhookId, listOf(ids)))
+    .orderBy(destinations.id);
+
+  const view = async (row: WebhookRow): Promise<WebhookView> => {
+    const own = all.filter(({ webhookId }) => webhookId === row.id);
+    const readStatus = () => askLedger(env, row.ledger, (ledger) => ledger.status());
+    let status = own.length > 0 ? await readStatus() : undefined;
+    // A destination that is being created at this moment may not have reached its ledger.
+    if (own.some(({ id }) => !status?.destinations[id]) && (await publish(env, [row.id]))) status = await readStatus();
+    return {
+      id: row.id,
+      workspaceId: row.workspaceId,
+      url: webhookUrl(origin, row.token),
+      token: row.token,
+      previousUrlExpiresAt: ifStillAhead(row.previousTokenExpiresAt, now),
+      ...row.settings,
+      destinations: own.flatMap((destination): DestinationView[] => {
+        const { id, webhookId, settings } = destination;
+        const state = status?.destinations[id];
+        const previousSecretExpiresAt = ifStillAhead(destination.previousSecretExpiresAt, now);
+        return state
+          ? [{ id, webhookId, ...settings, ...state, previousSecretExpiresAt, ...history(destination) }]
+          : [];
+      }),
+      ...history(row),
+    };
+  };
+  return pMap(rows, view, { concurrency: runnerLimits.connections });
+}
+
+export async function viewWebhook(asking: Asking, row: WebhookRow): Promise<WebhookView> {
+  const [view] = await viewWebhooks(asking, [row]);
+  if (!view) throw notFound('webhook');
+  return view;
+}
+
+export async function viewDestination(asking: Asking, webhook: WebhookRow, id: string): Promise<DestinationView> {
+  const view = (await viewWebhook(asking, webhook)).destinations.find((destination) => destination.id === id);
+  if (!view) throw notFound('destination');
+  return view;
+}

@@ -1,0 +1,45 @@
+import { sql } from 'drizzle-orm';
+import { Hono } from 'hono';
+import { notFound } from '../core/errors.ts';
+import { newRequestId } from '../core/ids.ts';
+import { jsonReply, refusalReply } from '../core/replies.ts';
+import { workspaces } from '../core/tables/settings.ts';
+import { version } from '../package.json';
+import { api } from './api/router.ts';
+import { settingsDb } from './database.ts';
+import type { AppEnv } from './env.ts';
+import { asRefusal } from './faults.ts';
+import { receive } from './ingress/receive.ts';
+import { respond } from './ingress/respond.ts';
+import { seal } from './settings/seal.ts';
+
+// Not strict: a trailing slash makes no difference.
+export const app = new Hono<AppEnv>({ strict: false });
+
+app.all('/api/in/:token', ({ req, env, executionCtx }) =>
+  receive(req.raw, env, executionCtx, req.param('token'), newRequestId()),
+);
+
+app.use((context, next) => {
+  context.set('requestId', newRequestId());
+  return next();
+});
+
+/** Ready means that the master key is usable and the settings database is migrated. */
+app.get('/api/health', async ({ env }) => {
+  await seal(env, null);
+  await settingsDb(env)
+    .select({ one: sql`1` })
+    .from(workspaces)
+    .limit(1);
+  return respond(jsonReply(200, { status: 'ok', version }));
+});
+
+app.route('/api/v1', api);
+
+app.notFound((context) => respond(refusalReply(notFound('route'), context.get('requestId'))));
+
+app.onError((error, context) => {
+  const requestId = context.get('requestId') ?? newRequestId();
+  return respond(refusalReply(asRefusal(error, requestId), requestId));
+});

@@ -1,0 +1,46 @@
+// What is kept of a request and its reply: no secret, and only the reply's start.
+import { toBytes } from '../../core/bytes.ts';
+import { formats } from '../../core/formats/index.ts';
+import { deliveryLimits } from '../../core/limits.ts';
+import { maskEchoes, maskUrl } from '../../core/masking.ts';
+import { retryAfterSeconds } from '../../core/retry.ts';
+import type { TryResult } from '../../durable-objects/protocol.ts';
+import type { Answer } from '../outbound/client.ts';
+import type { Sending } from './request.ts';
+
+/** More is read than is kept, so that a secret which straddles the cut is still recognised. */
+export const REPLY_READ_BYTES = 3 * deliveryLimits.replyBytes;
+
+/** A shorter value, such as `prod` or `1`, would blot out innocent text. */
+const SHORTEST_HEADER_SECRET = 6;
+
+function secretsOf({ destination, customHeaders }: Sending, url: string): string[] {
+  const values = Object.entries(customHeaders).flatMap(([name, value]) =>
+    name === 'content-type' || name === 'accept' ? [] : [value, value.replace(/^(Bearer|Basic|Token) +/i, '')],
+  );
+  const { pathname, searchParams } = new URL(url);
+  const urlParts = formats[destination.format].chat
+    ? [...pathname.split('/'), ...searchParams.values()].filter((part) => part.length > 12)
+    : [];
+  const signing = [destination.signingSecret, destination.previousSecret ?? ''];
+  return [...values, ...urlParts, ...signing].filter((secret) => secret.length >= SHORTEST_HEADER_SECRET);
+}
+
+/** Streaming leaves out a character that the cut would split. */
+const firstBytes = (text: string, bytes: number) =>
+  new TextDecoder().decode(toBytes(text).subarray(0, bytes), { stream: true });
+
+export function recordOf(sending: Sending, url: string, answer: Answer, authSecrets: readonly string[]): TryResult {
+  const { statusCode, error, durationMs, text } = answer;
+  const format = formats[sending.destination.format];
+  const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
+  const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
+  return {
+    url: format.chat ? maskUrl(url) : url.slice(0, 2000),
+    statusCode,
+    error,
+    durationMs,
+    responseBody: masked && firstBytes(masked, deliveryLimits.replyBytes),
+    retryAfterSeconds: Math.max(...waits.map((seconds) => seconds ?? 0)),
+  };
+}

@@ -1,0 +1,79 @@
+// The headers and signatures of one request of a delivery.
+import type { Bytes } from '../../core/bytes.ts';
+import type { HeaderMap } from '../../core/call.ts';
+import { formats } from '../../core/formats/index.ts';
+import { deliveryIdOf } from '../../core/ids.ts';
+import { Payload } from '../../core/payloads/payload.ts';
+import { relayedHeaders, withoutBodyHeaders } from '../../core/relay-headers.ts';
+import { bodySignature, standardSignature } from '../../core/signing.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import type { DeliveryLease } from '../../durable-objects/protocol.ts';
+import { secretTagged } from '../ingress/verify.ts';
+import type { OpenDestination, OpenSettings } from '../settings/cache.ts';
+import type { Prepared } from './prepare.ts';
+
+export interface Sending extends Prepared {
+  settings: OpenSettings;
+  destination: OpenDestination;
+  lease: DeliveryLease;
+}
+
+function senderHeaders({ settings: { verifier }, destination, lease, frozen }: Sending): HeaderMap {
+  const { 'user-agent': _, ...relayed } = formats[destination.format].chat ? {} : relayedHeaders(lease.event.headers);
+  if (frozen === 'event') return formats[destination.format].chat ? contentHeaders(lease.event.headers) : relayed;
+  const signatureHeaders = verifier?.provider.signatureHeaders(verifier.options) ?? [];
+  return { ...withoutBodyHeaders(relayed, signatureHeaders), 'content-type': frozen.contentType };
+}
+
+const contentHeaders = ({ 'content-type': type }: HeaderMap): HeaderMap => (type ? { 'content-type': type } : {});
+
+export function unsignedHeaders(sending: Sending): HeaderMap {
+  const { event, attempt } = sending.lease;
+  return {
+    ...senderHeaders(sending),
+    ...sending.customHeaders,
+    'postern-event-id': event.id,
+    'postern-attempt': String(attempt.number),
+    'postern-trigger': attempt.trigger,
+    'postern-hops': String(event.hops + 1),
+    ...(event.source === 'test' && { 'postern-test': 'true' }),
+  };
+}
+
+/** Only a verified event with its own bytes gets its provider's signature, under the secret that it passed with. */
+async function providerSignature({ settings, lease, frozen }: Sending, url: string, headers: HeaderMap, body: Bytes) {
+  const { verifier } = settings;
+  const { verified } = lease.event;
+  if (frozen !== 'event' || !verifier?.provider.signAfresh || verified?.provider !== verifier.provider.name) return;
+  const secret = await secretTagged(verifier, verified.secretTag);
+  if (secret === undefined) return;
+  const call = { method: 'POST', url, headers, body, payload: new Payload(body, headers) };
+  return verifier.provider.signAfresh(call, { secret, options: verifier.options, now: Date.now() });
+}
+
+export async function signedRequest(
+  sending: Sending,
+  url: string,
+  body: Bytes,
+): Promise<{ url: string; headers: HeaderMap }> {
+  const { settings, destination, lease } = sending;
+  const { signingSecret, previousSecret, previousSecretExpiresAt, signatureHeader, format } = destination;
+  const now = Date.now();
+  const id = deliveryIdOf(settings.ledger, lease.ticket);
+  const timestamp = String(Math.floor(now / SECOND_MS));
+  const stamped = { ...unsignedHeaders(sending), 'webhook-id': id, 'webhook-timestamp': timestamp };
+  const afresh = await providerSignature(sending, url, stamped, body);
+
+  const previous = now < (previousSecretExpiresAt ?? 0) ? previousSecret : null;
+  const secrets = previous ? [signingSecret, previous] : [signingSecret];
+  const own = await Promise.all(secrets.map((secret) => standardSignature(secret, id, timestamp, body)));
+  const signatures = [...own, afresh?.headers['webhook-signature']].filter(Boolean).join(' ');
+  const headers: HeaderMap = { ...stamped, ...afresh?.headers, 'webhook-signature': signatures };
+
+  const bodyHeaders = [format === 'generic' && 'postern-signature', signatureHeader?.toLowerCase()];
+  for (const name of bodyHeaders) {
+    // Such a header holds one signature, so during an overlap it keeps the one that the receiver already knows.
+    if (name) headers[name] = await bodySignature(previous ?? signingSecret, body);
+  }
+  return { url: afresh?.url ?? url, headers };
+}

@@ -1,0 +1,28 @@
+import { parseRanges } from '../core/addresses.ts';
+import type { Ledger } from '../durable-objects/ledger.ts';
+import type { LedgerEnv } from '../durable-objects/store.ts';
+
+export interface Env extends LedgerEnv {
+  DB: D1Database;
+  LEDGER: DurableObjectNamespace<Ledger>;
+  BULK_QUEUE: Queue;
+  /** The machine's own resolver, which `postern serve` supplies. */
+  RESOLVER?: Fetcher;
+  POSTERN_ADMIN_KEY?: string;
+  POSTERN_MASTER_KEY?: string;
+  POSTERN_PUBLIC_URL?: string;
+  POSTERN_PRIVATE_TARGETS?: string;
+}
+
+/** Work that may go on after the reply. */
+export type Background = Pick<ExecutionContext, 'waitUntil'>;
+
+export const publicOrigin = (env: Env, requestUrl: URL) =>
+  env.POSTERN_PUBLIC_URL ? new URL(env.POSTERN_PUBLIC_URL).origin : requestUrl.origin;
+
+export const privateTargets = (env: Env) => parseRanges(env.POSTERN_PRIVATE_TARGETS?.split(',') ?? []);
+
+export interface AppEnv {
+  Bindings: Env;
+  Variables: { requestId: string };
+}

@@ -1,0 +1,79 @@
+// From the token in a URL to its ledger. D1 is asked once; after that the ledger's own settings have the last word.
+import { inArray, or } from 'drizzle-orm';
+import { LRUCache } from 'lru-cache';
+import { unavailable } from '../../core/errors.ts';
+import { isToken } from '../../core/ids.ts';
+import type { LedgerSettings } from '../../core/ledger-settings.ts';
+import { webhooks } from '../../core/tables/settings.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { listOf, settingsDb } from '../database.ts';
+import type { Background, Env } from '../env.ts';
+import { publish } from '../settings/publish.ts';
+import { sleep } from '../sleep.ts';
+import { Allowance } from './allowance.ts';
+
+const GATHER_MS = 250;
+const MOST_GATHERED = 5000;
+const LOOKUP_WAIT_MS = 5 * SECOND_MS;
+
+const ledgers = new LRUCache<string, string>({ max: 20_000 });
+const singleLookups = new Allowance(50, 10);
+
+/** Puts the tokens that exist into the cache. */
+async function lookUp(env: Env, tokens: string[]) {
+  const { id, ledger, token, previousToken, pending } = webhooks;
+  const rows = await settingsDb(env)
+    .select({ id, ledger, token, previousToken, pending })
+    .from(webhooks)
+    .where(or(inArray(token, listOf(tokens)), inArray(previousToken, listOf(tokens))));
+  // A ledger that has yet to hear of its address would call it unknown.
+  const unpublished = rows.filter((row) => row.pending).map((row) => row.id);
+  if (!(await publish(env, unpublished))) throw new Error('A ledger has not taken its settings.');
+  for (const row of rows) {
+    for (const each of [row.token, row.previousToken]) if (each && tokens.includes(each)) ledgers.set(each, row.ledger);
+  }
+}
+
+interface Gathering {
+  tokens: string[];
+  closesAt: number;
+  outcome?: 'done' | 'failed';
+}
+
+let gathering: Gathering | undefined;
+
+/** In a flood of guesses, unknown tokens wait a moment and share one query, so a real one is still found. */
+async function lookUpTogether(env: Env, background: Background, token: string) {
+  if (!gathering || Date.now() > gathering.closesAt + LOOKUP_WAIT_MS) {
+    const opened: Gathering = { tokens: [], closesAt: Date.now() + GATHER_MS };
+    gathering = opened;
+    const close = async () => {
+      await sleep(GATHER_MS);
+      gathering = undefined;
+      opened.outcome = await lookUp(env, opened.tokens).then(
+        () => 'done' as const,
+        () => 'failed' as const,
+      );
+    };
+    background.waitUntil(close());
+  }
+  const joined = gathering;
+  if (joined.tokens.length < MOST_GATHERED) {
+    joined.tokens.push(token);
+    // Polling, because a promise that another request resolves cannot keep this one alive.
+    while (!joined.outcome && Date.now() < joined.closesAt + LOOKUP_WAIT_MS) await sleep(GATHER_MS / 5);
+    if (joined.outcome === 'done') return;
+  }
+  throw unavailable('Postern could not look this address up. Try again shortly.');
+}
+
+export async function ledgerOfToken(env: Env, background: Background, token: string): Promise<string | undefined> {
+  if (!isToken(token)) return undefined;
+  if (!ledgers.has(token)) {
+    await (singleLookups.take(1, Date.now()) ? lookUp(env, [token]) : lookUpTogether(env, background, token));
+  }
+  return ledgers.get(token);
+}
+
+export const isAddressOf = ({ token: current, previousToken }: LedgerSettings, token: string, now: number) =>
+  token === current || (token === previousToken?.token && now < previousToken.expiresAt);

@@ -1,0 +1,46 @@
+import { identify } from '../../core/dedup.ts';
+import { ingressLimits } from '../../core/limits.ts';
+import { defaultOptions, recogniseProvider } from '../../core/providers/index.ts';
+import type { ReceivedCall } from '../../core/providers/provider.ts';
+import { classify, label, type Route, routeTo, type Sender } from '../../core/routing.ts';
+import type { Admission, Arrival, Verified } from '../../durable-objects/protocol.ts';
+import { scopeOf } from '../scope.ts';
+import type { OpenSettings } from '../settings/cache.ts';
+
+function senderOf({ verifier }: OpenSettings, call: ReceivedCall): Sender | undefined {
+  const provider = verifier ? undefined : recogniseProvider(call.headers);
+  return verifier ?? (provider && { provider, options: defaultOptions(provider) });
+}
+
+const LOOP = `it has come back into Postern ${ingressLimits.hops} times, so its destinations seem to form a loop`;
+
+const cutLoop = (route: Route): Route =>
+  route.stopped ? route : { ...route, stopped: { cause: 'loop', reason: LOOP } };
+
+/** Works out what an event is and where it goes. Templates and filters see the request as it is stored: masked. */
+export async function admit(
+  settings: OpenSettings,
+  call: ReceivedCall,
+  stored: Pick<Arrival, 'source' | 'headers' | 'query'>,
+  verified: Verified | null,
+  receivedAt: number,
+): Promise<Admission> {
+  const sender = senderOf(settings, call);
+  const unlabelled = { ...stored, id: null, receivedAt, type: null, severity: 'info', category: null } as const;
+  const bare = { ...scopeOf(settings, unlabelled, call.body), payload: call.payload };
+  const labels = classify(settings, sender, call, bare);
+  const scope = { ...bare, meta: { ...bare.meta, ...labels } };
+
+  const hops = Number(/^\d{1,4}$/.exec(call.headers['postern-hops'] ?? '')?.[0] ?? 0);
+  const routes = settings.destinations.map((destination) => routeTo(destination, scope));
+  const identity = await identify(settings, sender, call, scope);
+  return {
+    ...labels,
+    verified,
+    hops,
+    senderId: label(identity?.senderId),
+    // Sending a test twice runs it twice, and no test can take a real event's id.
+    dedup: stored.source === 'test' ? null : (identity?.dedup ?? null),
+    routes: hops >= ingressLimits.hops ? routes.map(cutLoop) : routes,
+  };
+}

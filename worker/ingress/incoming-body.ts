@@ -1,0 +1,95 @@
+import { type Bytes, joinBytes } from '../../core/bytes.ts';
+import { Refusal, unavailable } from '../../core/errors.ts';
+import { ingressLimits, storageLimits } from '../../core/limits.ts';
+import { KiB, SECOND_MS } from '../../core/units.ts';
+import { reserve } from '../memory.ts';
+import { TIMED_OUT, within } from '../sleep.ts';
+
+const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;
+const DISCARD_MS = 2 * SECOND_MS;
+
+/** Reading so little in one call is quicker, and holds too little to need a deadline. */
+const TINY_BYTES = 32 * KiB;
+
+function brokeOff(): never {
+  throw new Refusal('bad_request', 'The body broke off before its end.');
+}
+
+/** A request's body, read no further than asked and within the memory budget. It can be asked again with a higher limit. */
+export class IncomingBody {
+  readonly #declared: number | undefined;
+  #chunks: Uint8Array[] = [];
+  #length = 0;
+  #whole: Bytes | undefined;
+  #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
+  #reserved = -1;
+  #release = () => {};
+
+  constructor(
+    private readonly request: Request,
+    private readonly owner: string,
+  ) {
+    const header = request.headers.get('content-length');
+    this.#declared = header === null ? undefined : Number(header);
+  }
+
+  /** Nothing if it is longer than the limit. */
+  async upTo(limit: number): Promise<Bytes | undefined> {
+    if (!this.#whole && Math.max(this.#declared ?? 0, this.#length) <= limit) await this.#read(limit);
+    return this.#whole && this.#whole.length <= limit ? this.#whole : undefined;
+  }
+
+  async #read(limit: number) {
+    await this.#makeRoom(this.#declared ?? TINY_BYTES);
+    if (!this.request.body || (this.#declared ?? Infinity) <= TINY_BYTES) {
+      const buffer = await this.request.arrayBuffer().catch(brokeOff);
+      this.#whole = new Uint8Array(buffer);
+    } else if ((await within(READ_MS, this.#readChunks(this.request.body, limit))) === TIMED_OUT) {
+      throw unavailable(`The body did not arrive within ${ingressLimits.bodyReadSeconds} s.`);
+    }
+  }
+
+  async #readChunks(stream: ReadableStream<Uint8Array>, limit: number) {
+    this.#reader ??= stream.getReader();
+    while (this.#length <= limit) {
+      // A body of unknown length starts small, as most are.
+      const inline = storageLimits.inlineBodyBytes;
+      if (this.#length > this.#reserved) await this.#makeRoom(this.#length > inline ? limit : inline);
+      const { done, value } = await this.#reader.read().catch(brokeOff);
+      if (done) {
+        this.#whole = joinBytes(this.#chunks.splice(0));
+        return;
+      }
+      this.#chunks.push(value);
+      this.#length += value.length;
+    }
+  }
+
+  async #makeRoom(bytes: number) {
+    if (bytes <= this.#reserved) return;
+    this.#release();
+    this.#release = await reserve('incoming', this.owner, bytes, 2 * READ_MS);
+    this.#reserved = bytes;
+  }
+
+  /** Hands the memory back, and lets a bounded remainder pass unkept: a sender cut off in mid-body sees no reply. */
+  async finish() {
+    this.#chunks = [];
+    this.#release();
+    const unread = this.#whole ? null : this.request.body;
+    this.#whole = undefined;
+    if (!unread || (unread.locked && !this.#reader)) return;
+    const reader: ReadableStreamDefaultReader<Uint8Array> = this.#reader ?? unread.getReader();
+    const discard = async () => {
+      for (let left = ingressLimits.maxBodyBytes + storageLimits.inlineBodyBytes; left > 0;) {
+        const { done, value } = await reader.read();
+        if (done) return;
+        left -= value.length;
+      }
+    };
+    await within(
+      DISCARD_MS,
+      discard().catch(() => {}),
+    );
+  }
+}

@@ -1,0 +1,91 @@
+// What becomes of a call that has passed the protections and whose body is read.
+import type { Bytes } from '../../core/bytes.ts';
+import type { Call, Reply } from '../../core/call.ts';
+import { Refusal } from '../../core/errors.ts';
+import { maskHeaders, maskQuery } from '../../core/masking.ts';
+import { Payload } from '../../core/payloads/payload.ts';
+import { generalHandshake } from '../../core/providers/handshakes.ts';
+import type { Handshake, ReceivedCall } from '../../core/providers/provider.ts';
+import { jsonReply, refusalReply } from '../../core/replies.ts';
+import type { Admission, Arrival, Unaccepted } from '../../durable-objects/protocol.ts';
+import type { OpenSettings, Verifier } from '../settings/cache.ts';
+import { admit } from './admit.ts';
+import { verify } from './verify.ts';
+
+/** An arrival before its body has been put anywhere. */
+export type Draft = Omit<Arrival, 'body' | 'reply'>;
+
+export type Decision = { draft: Draft; bytes: Bytes | null } & (
+  | { admission: Admission; reply: Reply | null }
+  | (Pick<Unaccepted, 'outcome' | 'reason'> & { reply: Reply; toSeal?: unknown })
+);
+
+/** What verifying a kept call again needs, and history must not show. */
+export type SealedRequest = Pick<Call, 'url' | 'headers'>;
+
+export function draftOf(
+  { verifier }: OpenSettings,
+  { method, url, headers }: Omit<Call, 'body'>,
+  origin: Pick<Arrival, 'source' | 'requestId'> & { clientIp: string | null },
+): Draft {
+  const credentials = verifier?.provider.credentials?.(verifier.options) ?? {};
+  const [, address = url, query = ''] = /^([^?]*)\?(.*)$/s.exec(url) ?? [];
+  return {
+    source: origin.source,
+    requestId: origin.requestId,
+    call: { method, url: address, clientIp: origin.clientIp },
+    headers: maskHeaders(headers, credentials),
+    query: maskQuery(query, credentials),
+  };
+}
+
+export function refuse(draft: Draft, bytes: Bytes | null, refusal: Refusal): Decision {
+  return { draft, bytes, outcome: 'refused', reason: refusal.message, reply: refusalReply(refusal, draft.requestId) };
+}
+
+async function handshakeOf(verifier: Verifier | null, call: ReceivedCall, now: number): Promise<Handshake | undefined> {
+  const verifiedSecret = async () => {
+    const verification = verifier && (await verify(verifier, call, now));
+    return verification?.valid ? verification.secret : null;
+  };
+  const context = verifier && { options: verifier.options, hasSecret: verifier.secrets.length > 0, verifiedSecret };
+  return (context && (await verifier.provider.handshake?.(call, context))) ?? generalHandshake(call);
+}
+
+/** Only this provider's own credentials: an API key or a cookie is never needed again. */
+function credentialsOf({ provider, options }: Verifier, { url, headers }: Call, draft: Draft): SealedRequest {
+  const names = provider.credentials?.(options).headers?.map((name) => name.toLowerCase()) ?? [];
+  const needed = (name: string) => names.includes(name) || !['authorization', 'cookie'].includes(name);
+  const masked = Object.entries(headers).filter(([name, value]) => draft.headers[name] !== value && needed(name));
+  return { url, headers: Object.fromEntries(masked) };
+}
+
+export async function judge(settings: OpenSettings, request: Call, draft: Draft, now: number): Promise<Decision> {
+  const { verifier } = settings;
+  const call = { ...request, payload: new Payload(request.body, request.headers) };
+  const bytes = call.body;
+
+  const handshake = await handshakeOf(verifier, call, now);
+  if (handshake) {
+    const { reply, offeredSecret } = handshake;
+    return {
+      draft,
+      bytes: offeredSecret ? null : bytes,
+      outcome: 'handshake',
+      reason: null,
+      reply,
+      toSeal: offeredSecret,
+    };
+  }
+  if (call.method !== 'POST')
+    return { draft, bytes, outcome: 'get', reason: null, reply: jsonReply(200, { status: 'ok' }) };
+
+  const verification = verifier && (await verify(verifier, call, now));
+  if (verifier && verification && !verification.valid) {
+    const { reason } = verification;
+    const reply = refusalReply(new Refusal('invalid_signature', `Invalid signature: ${reason}.`), draft.requestId);
+    return { draft, bytes, outcome: 'signature_invalid', reason, reply, toSeal: credentialsOf(verifier, call, draft) };
+  }
+  const admission = await admit(settings, call, draft, verification?.valid ? verification.verified : null, now);
+  return { draft, bytes, admission, reply: verifier?.provider.reply?.(call) ?? null };
+}

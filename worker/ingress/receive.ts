@@ -1,0 +1,93 @@
+// One call, from the address to the reply.
+import type { Call, HeaderMap } from '../../core/call.ts';
+import { notFound, Refusal } from '../../core/errors.ts';
+import { runnerLimits, storageLimits } from '../../core/limits.ts';
+import { refusalReply } from '../../core/replies.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { noteKeyUse } from '../auth/api-keys.ts';
+import { type Background, type Env, publicOrigin } from '../env.ts';
+import { asRefusal } from '../faults.ts';
+import { runLeases } from '../jobs/runner.ts';
+import { type OpenSettings, underSettings } from '../settings/cache.ts';
+import { isAddressOf, ledgerOfToken } from './address.ts';
+import { clientAddress } from './client-address.ts';
+import { conclude, type Conclusion, keep } from './conclude.ts';
+import { IncomingBody } from './incoming-body.ts';
+import { type Decision, draftOf, judge, refuse } from './judge.ts';
+import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
+import { corsHeaders, preflightReply, respond } from './respond.ts';
+
+const METHODS = ['GET', 'HEAD', 'POST'];
+const AFTER_REPLY_MS = runnerLimits.afterReplySeconds * SECOND_MS;
+
+interface Incoming {
+  env: Env;
+  background: Background;
+  head: Omit<Call, 'body'>;
+  body: IncomingBody;
+  requestId: string;
+  clientIp: string | null;
+}
+
+async function checkProtections(settings: OpenSettings, { env, background, head, clientIp }: Incoming, now: number) {
+  const refusal = checkEnabled(settings) ?? checkPublic(settings) ?? checkClient(settings, clientIp);
+  if (refusal) return refusal;
+  if (!METHODS.includes(head.method)) return new Refusal('method_not_allowed', 'Send events with POST.');
+  if (!settings.webhook.requireApiKey) return undefined;
+  const keyId = await checkApiKey(settings, head.headers['authorization'], now);
+  if (keyId instanceof Refusal) return keyId;
+  noteKeyUse(env, background, keyId, now);
+  return undefined;
+}
+
+async function decide(settings: OpenSettings, incoming: Incoming, now: number): Promise<Decision> {
+  const { head, body, requestId, clientIp } = incoming;
+  const { maxBodyBytes } = settings.webhook;
+  const draft = draftOf(settings, head, { source: 'call', requestId, clientIp });
+  const refusal = await checkProtections(settings, incoming, now);
+  // A refused call's body is worth keeping for the history only if it is small.
+  if (refusal)
+    return refuse(draft, (await body.upTo(Math.min(maxBodyBytes, storageLimits.inlineBodyBytes))) ?? null, refusal);
+  const bytes = await body.upTo(maxBodyBytes);
+  return bytes ? judge(settings, { ...head, body: bytes }, draft, now) : refuse(draft, null, tooLarge(settings));
+}
+
+/** First attempts start from the accepting request, which may also take a few more jobs while its time lasts. */
+function deliverAfterReply(env: Env, background: Background, ledger: string, { leases }: Conclusion) {
+  if (leases.length === 0) return;
+  const finishBy = Date.now() + AFTER_REPLY_MS;
+  background.waitUntil(runLeases(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy }));
+}
+
+export async function receive(request: Request, env: Env, background: Background, token: string, requestId: string) {
+  const now = Date.now();
+  const url = new URL(request.url);
+  const headers: HeaderMap = Object.fromEntries(request.headers);
+  const head = { method: request.method, url: publicOrigin(env, url) + url.pathname + url.search, headers };
+  const clientIp = clientAddress(headers)?.toString() ?? null;
+  const body = new IncomingBody(request, `${token} ${clientIp}`);
+  const unknown = () => refusalReply(notFound('webhook address'), requestId);
+  let cors: HeaderMap | undefined;
+
+  try {
+    const ledger = await ledgerOfToken(env, background, token);
+    if (!ledger) return respond(unknown());
+    const conclusion = await underSettings<Conclusion>(env, ledger, async (settings) => {
+      const known = isAddressOf(settings, token, now);
+      cors = known ? corsHeaders(settings.webhook.allowedOrigins, headers) : undefined;
+      if (!known) return keep(env, settings, unknown());
+      if (cors && head.method === 'OPTIONS') return keep(env, settings, preflightReply(headers));
+      const decision = await decide(settings, { env, background, head, body, requestId, clientIp }, now);
+      return conclude(env, settings, decision, {
+        capacity: { jobs: runnerLimits.connections, withinMs: AFTER_REPLY_MS },
+      });
+    });
+    if (!conclusion) return respond(unknown());
+    deliverAfterReply(env, background, ledger, conclusion);
+    return respond(conclusion.reply, conclusion.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
+  } catch (error) {
+    return respond(refusalReply(asRefusal(error, requestId), requestId), cors);
+  } finally {
+    await body.finish();
+  }
+}

@@ -1,0 +1,63 @@
+// Letting a held call through: one that failed its signature check and now passes, or a repeat.
+import type { Bytes } from '../../core/bytes.ts';
+import { Payload } from '../../core/payloads/payload.ts';
+import type { ReceivedCall } from '../../core/providers/provider.ts';
+import type { Release } from '../../durable-objects/intake/release.ts';
+import type { StoredArrival } from '../../durable-objects/protocol.ts';
+import { withBytes } from '../bodies.ts';
+import type { Env } from '../env.ts';
+import { askLedger } from '../ledgers.ts';
+import { type OpenSettings, underSettings } from '../settings/cache.ts';
+import { unseal } from '../settings/seal.ts';
+import { admit } from './admit.ts';
+import type { SealedRequest } from './judge.ts';
+import { verify } from './verify.ts';
+
+function callOf(arrival: StoredArrival, body: Bytes, sealed?: SealedRequest): ReceivedCall {
+  const headers = { ...arrival.headers, ...sealed?.headers };
+  const url = sealed?.url ?? `${arrival.url}${arrival.query && `?${arrival.query}`}`;
+  return { method: 'POST', url, headers, body, payload: new Payload(body, headers) };
+}
+
+async function admitIfValid(settings: OpenSettings, arrival: StoredArrival, call: ReceivedCall) {
+  if (!settings.verifier) return 'the webhook has no verification to check it with';
+  const verification = await verify(settings.verifier, call, arrival.receivedAt);
+  return verification.valid
+    ? admit(settings, call, arrival, verification.verified, arrival.receivedAt)
+    : verification.reason;
+}
+
+export type VerifiedAgain = Release | { status: 'passes' } | { status: 'invalid'; reason: string };
+
+/** Checks a kept call as of its arrival. A failure is not confirmed with the ledger, so refresh the settings first. */
+export async function verifyAgain(env: Env, ledger: string, seq: number, release: boolean): Promise<VerifiedAgain> {
+  const arrival = await askLedger(env, ledger, (stub) => stub.arrival(seq));
+  const body = arrival?.held === 'signature' && arrival.body;
+  if (!arrival || !body) return { status: 'not_held' };
+  const sealed = arrival.sealed ? await unseal<SealedRequest>(env, arrival.sealed) : undefined;
+  const answer = await underSettings<VerifiedAgain>(env, ledger, async (settings) => {
+    const admission = await withBytes(env, ledger, body, (bytes) =>
+      admitIfValid(settings, arrival, callOf(arrival, bytes, sealed)),
+    );
+    if (typeof admission === 'string') return { status: 'invalid', reason: admission };
+    if (!release) return { status: 'passes' };
+    return askLedger(env, ledger, (stub) => stub.release(settings.version, seq, 'signature', admission));
+  });
+  return answer ?? { status: 'not_held' };
+}
+
+/** False if the call is no dropped repeat, or has been run already. */
+export async function runRepeat(env: Env, ledger: string, seq: number): Promise<boolean> {
+  const arrival = await askLedger(env, ledger, (stub) => stub.arrival(seq));
+  const body = arrival?.held === 'repeat' && arrival.body;
+  if (!arrival || !body) return false;
+  const answer = await underSettings<Release>(env, ledger, async (settings) => {
+    const admission = await withBytes(env, ledger, body, (bytes) =>
+      admit(settings, callOf(arrival, bytes), arrival, arrival.verified, arrival.receivedAt),
+    );
+    return askLedger(env, ledger, (stub) =>
+      stub.release(settings.version, seq, 'repeat', { ...admission, dedup: null }),
+    );
+  });
+  return answer?.status === 'released';
+}

@@ -1,0 +1,32 @@
+import type { HeaderMap, Reply } from '../../core/call.ts';
+
+/** Whatever a reply echoes, no browser will run it. */
+export const INERT_HEADERS = {
+  'x-content-type-options': 'nosniff',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'cache-control': 'no-store',
+};
+
+export function respond({ status, contentType, body, headers }: Reply, more?: HeaderMap): Response {
+  return new Response(body || null, {
+    status,
+    headers: { ...headers, ...more, ...INERT_HEADERS, ...(contentType && { 'content-type': contentType }) },
+  });
+}
+
+/** Never with `Access-Control-Allow-Credentials`. */
+export function corsHeaders(allowedOrigins: readonly string[], { origin }: HeaderMap): HeaderMap | undefined {
+  if (!origin || !(allowedOrigins.includes(origin) || allowedOrigins.includes('*'))) return undefined;
+  return { 'access-control-allow-origin': origin, 'access-control-expose-headers': 'retry-after', vary: 'origin' };
+}
+
+export const preflightReply = (headers: HeaderMap): Reply => ({
+  status: 204,
+  contentType: null,
+  body: '',
+  headers: {
+    'access-control-allow-methods': 'GET, HEAD, POST',
+    'access-control-allow-headers': headers['access-control-request-headers'] ?? 'content-type',
+    'access-control-max-age': '600',
+  },
+});

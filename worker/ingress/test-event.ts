@@ -1,0 +1,96 @@
+// A test takes the same path as a call, from the signature check on. Its sender is signed in, so the gate is skipped.
+import type { TestPayload } from '../../core/api/test-event.ts';
+import { toBytes, toText } from '../../core/bytes.ts';
+import type { Call } from '../../core/call.ts';
+import { invalidInput } from '../../core/errors.ts';
+import { examples } from '../../core/examples/index.ts';
+import { maskEchoes } from '../../core/masking.ts';
+import { Payload } from '../../core/payloads/payload.ts';
+import { stringifyValue, type Value } from '../../core/payloads/value.ts';
+import { allSignatureHeaders } from '../../core/providers/index.ts';
+import type { OpenSettings, Verifier } from '../settings/cache.ts';
+import { admit } from './admit.ts';
+import { type Decision, draftOf, judge, refuse } from './judge.ts';
+import { checkEnabled, tooLarge } from './protections.ts';
+
+export interface Test extends TestPayload {
+  url: string;
+  requestId: string;
+}
+
+function unsignedCall({ verifier }: OpenSettings, test: Test, now: number): Call {
+  const given = Object.fromEntries(Object.entries(test.headers).map(([name, value]) => [name.toLowerCase(), value]));
+  const own = test.payload === undefined ? test.body : stringifyValue(test.payload as Value);
+  const example = test.example
+    ? examples.find(({ name }) => name === test.example)
+    : (examples.find(({ provider }) => provider === verifier?.provider.name) ??
+      examples.find(({ name }) => name === 'minimal'));
+  if (!example)
+    throw invalidInput([{ path: 'example', message: `must be one of ${examples.map(({ name }) => name).join(', ')}` }]);
+  const { headers, body } =
+    own === undefined ? example.request(now) : { headers: { 'content-type': 'application/json' }, body: own };
+  const contentType = test.contentType ? { 'content-type': test.contentType } : undefined;
+  return { method: 'POST', url: test.url, headers: { ...headers, ...given, ...contentType }, body: toBytes(body) };
+}
+
+/** Only the provider has its private key, so such a test is signed with a pair made for it and checked against that. */
+async function sign(verifier: Verifier, call: Call, now: number): Promise<{ call: Call; verifier: Verifier }> {
+  const { provider, options, secrets } = verifier;
+  const pair = await provider.makeKeyPair?.();
+  const secret = pair?.privateKey ?? secrets[0];
+  if (secret === undefined || secrets.length === 0) return { call, verifier };
+  const signed = await provider.sign(call, { secret, options, now });
+  return { call: signed, verifier: pair ? { ...verifier, secrets: [pair.secret] } : verifier };
+}
+
+function withoutSignature({ provider, options }: Verifier, signed: Call, unsigned: Call): Call {
+  const own = provider.signatureHeaders(options);
+  const headers = Object.entries(signed.headers).filter(
+    ([name]) => !own.includes(name) && !allSignatureHeaders.has(name),
+  );
+  return { ...unsigned, headers: Object.fromEntries(headers) };
+}
+
+export async function decideWebhookTest(
+  settings: OpenSettings,
+  test: Test & { signed: boolean; relaySignature: boolean },
+  now: number,
+): Promise<Decision> {
+  const unsigned = unsignedCall(settings, test, now);
+  const origin = { source: 'test', requestId: test.requestId, clientIp: null } as const;
+  const refusal =
+    checkEnabled(settings) ?? (unsigned.body.length > settings.webhook.maxBodyBytes ? tooLarge(settings) : undefined);
+  if (refusal) return refuse(draftOf(settings, unsigned, origin), null, refusal);
+  if (!settings.verifier || !test.signed) return judge(settings, unsigned, draftOf(settings, unsigned, origin), now);
+
+  const { call, verifier } = await sign(settings.verifier, unsigned, now);
+  // Some providers put the secret itself in the body, where whoever reads events would find it.
+  const showsSecret = maskEchoes(toText(call.body), verifier.secrets) !== toText(call.body);
+  const relays = test.relaySignature && !showsSecret;
+  // Unless asked for, the signature is not even stored: it could be copied from the history to a production handler.
+  const kept = relays ? call : withoutSignature(verifier, call, unsigned);
+  const decision = await judge({ ...settings, verifier }, call, draftOf(settings, kept, origin), now);
+  if (relays) return decision;
+  const bytes = decision.bytes && kept.body;
+  if ('admission' in decision) return { ...decision, bytes, admission: { ...decision.admission, verified: null } };
+  return { ...decision, bytes, toSeal: undefined };
+}
+
+/** Goes to one destination, whatever its filter says. */
+export async function decideDestinationTest(
+  settings: OpenSettings,
+  test: Test,
+  destinationId: string,
+  now: number,
+): Promise<Decision> {
+  const call = unsignedCall(settings, test, now);
+  const draft = {
+    ...draftOf(settings, call, { source: 'test', requestId: test.requestId, clientIp: null }),
+    call: null,
+  };
+  const admission = await admit(settings, { ...call, payload: new Payload(call.body, call.headers) }, draft, null, now);
+  const routes = settings.destinations
+    .filter(({ id }) => id === destinationId)
+    .map(({ id }) => ({ destinationId: id }));
+  return { draft, bytes: call.body, reply: null, admission: { ...admission, routes } };
+}

@@ -1,0 +1,97 @@
+// A bulk job walks the log, oldest first, one page for each queue message. Ledgers know a page that comes twice.
+import { and, eq, sql } from 'drizzle-orm';
+import pMap from 'p-map';
+import type { BulkRequest } from '../../core/api/bulk.ts';
+import type { DeliveryStatus } from '../../core/api/delivery.ts';
+import { eventStatuses } from '../../core/api/event.ts';
+import { groupByLedger, type LedgerRef } from '../../core/ids.ts';
+import { runnerLimits } from '../../core/limits.ts';
+import { bulkJobs, workspaces, type WorkspaceRow } from '../../core/tables/settings.ts';
+import { BodyMissing } from '../bodies.ts';
+import { settingsDb } from '../database.ts';
+import type { Env } from '../env.ts';
+import { askLedger } from '../ledgers.ts';
+import { countDeliveries, listDeliveries } from '../log/deliveries.ts';
+import { countEvents, listEvents } from '../log/events.ts';
+import { replayEvent } from './replay.ts';
+
+const EVENTS_PER_PAGE = 100;
+const DELIVERIES_PER_PAGE = 500;
+
+type Replay = Extract<BulkRequest, { action: 'replay' }>;
+type Action = Exclude<BulkRequest, Replay>;
+
+const replayFilter = ({ filter, eventIds }: Replay) => ({
+  ...filter,
+  eventIds,
+  status: (filter.status ?? eventStatuses).filter((status) => status !== 'signature_invalid'),
+});
+
+const actionFilter = ({ action, filter, eventIds }: Action) => ({
+  ...filter,
+  eventIds,
+  status: filter.status ?? [(action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
+});
+
+export const countMatching = (env: Env, workspace: WorkspaceRow, request: BulkRequest) =>
+  request.action === 'replay'
+    ? countEvents(env, workspace, replayFilter(request))
+    : countDeliveries(env, workspace, actionFilter(request));
+
+const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
+const concurrency = runnerLimits.connections;
+
+async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bulkId: string, after: string) {
+  const events = await listEvents(env, workspace, replayFilter(request), { after, limit: EVENTS_PER_PAGE });
+  const replayInOrder = async ([, refs]: [string, LedgerRef[]]) => {
+    let applied = 0;
+    for (const ref of refs) {
+      const answer = await replayEvent(env, ref, request.destinationIds, bulkId).catch((error: unknown) => {
+        if (!(error instanceof BodyMissing)) throw error;
+      });
+      if (answer?.status === 'replayed') applied += 1;
+    }
+    return applied;
+  };
+  const applied = sum(await pMap(groupByLedger('evt', events), replayInOrder, { concurrency }));
+  return { page: events, applied, more: events.length === EVENTS_PER_PAGE };
+}
+
+async function actOnPage(env: Env, workspace: WorkspaceRow, request: Action, bulkId: string, after: string) {
+  const filter = actionFilter(request);
+  const page = await listDeliveries(env, workspace, filter, { after, limit: DELIVERIES_PER_PAGE });
+  const act = async ([ledger, refs]: [string, LedgerRef[]]) =>
+    (await askLedger(env, ledger, (stub) => stub.actInBulk(request.action, refs, filter.status, bulkId))) ?? 0;
+  const applied = sum(await pMap(groupByLedger('dlv', page), act, { concurrency }));
+  return { page, applied, more: page.length === DELIVERIES_PER_PAGE };
+}
+
+export const wakeBulkJob = (env: Env, bulkJobId: string) => env.BULK_QUEUE.send({ bulkJobId });
+
+export async function runBulkJob(env: Env, id: string) {
+  const db = settingsDb(env);
+  const [row] = await db
+    .select()
+    .from(bulkJobs)
+    .innerJoin(workspaces, eq(workspaces.id, bulkJobs.workspaceId))
+    .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
+  if (!row) return;
+  const { request, cursor } = row.bulk_jobs;
+  const { page, applied, more } = await (request.action === 'replay'
+    ? replayPage(env, row.workspaces, request, id, cursor)
+    : actOnPage(env, row.workspaces, request, id, cursor));
+
+  // Of two runners on the same page, only one moves the cursor and carries on.
+  const [moved] = await db
+    .update(bulkJobs)
+    .set({
+      cursor: page.at(-1)?.id ?? cursor,
+      applied: sql`applied + ${applied}`,
+      passedOver: sql`passed_over + ${page.length - applied}`,
+      status: more ? undefined : sql`iif(status = 'running', 'done', status)`,
+      updatedAt: Date.now(),
+    })
+    .where(and(eq(bulkJobs.id, id), eq(bulkJobs.cursor, cursor)))
+    .returning({ status: bulkJobs.status });
+  if (moved?.status === 'running') await wakeBulkJob(env, id);
+}

@@ -1,0 +1,57 @@
+// The one way to run a job, whoever holds its lease.
+import type { Capacity, Lane, Lease, Settlement } from '../../durable-objects/protocol.ts';
+import { attemptDelivery } from '../delivery/attempt.ts';
+import { probeHealth } from '../delivery/health-probe.ts';
+import type { Env } from '../env.ts';
+import { askLedger } from '../ledgers.ts';
+import { handOverAlert } from './alert.ts';
+
+/** How long a runner goes on taking one ledger's jobs. Its connections share it. */
+export interface Turn {
+  jobsLeft: number;
+  /** No job is taken after this. */
+  endsAt: number;
+  /** Every job must be over by then. */
+  finishBy: number;
+  lane?: Lane;
+}
+
+export function capacityOf(turn: Turn, connections: number): Capacity {
+  const now = Date.now();
+  const jobs = now < turn.endsAt ? Math.max(0, Math.min(connections, turn.jobsLeft)) : 0;
+  return { jobs, withinMs: turn.finishBy - now, lane: turn.lane };
+}
+
+async function perform(env: Env, ledger: string, lease: Lease): Promise<Settlement | undefined> {
+  switch (lease.kind) {
+    case 'delivery': {
+      const { kind, ticket, destinationId, attempt } = lease;
+      return { kind, ticket, destinationId, attempt, result: await attemptDelivery(env, ledger, lease) };
+    }
+    case 'health':
+      return { kind: 'health', destinationId: lease.destinationId, ...(await probeHealth(env, ledger, lease)) };
+    case 'alert':
+      return (await handOverAlert(env, ledger, lease)) ? { kind: 'alert', job: lease.job } : undefined;
+  }
+}
+
+/** Works on one connection: a job, then those that the ledger hands over as each is settled. */
+async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
+  let lease: Lease | undefined = first;
+  while (lease) {
+    const settlement = await perform(env, ledger, lease);
+    if (!settlement) return;
+    if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
+    const capacity = capacityOf(turn, 1);
+    turn.jobsLeft -= capacity.jobs;
+    const handedOver: Lease[] | undefined = await askLedger(env, ledger, (stub) => stub.settle(settlement, capacity));
+    lease = handedOver?.[0];
+  }
+}
+
+/** Never throws. A job that could not be settled comes due again when its lease expires. */
+export async function runLeases(env: Env, ledger: string, leases: readonly Lease[], turn: Turn) {
+  turn.jobsLeft -= leases.length;
+  const report = (error: unknown) => console.error('A job was not settled, and will run again.', error);
+  await Promise.all(leases.map((lease) => runChain(env, ledger, lease, turn).catch(report)));
+}

@@ -1,0 +1,44 @@
+import { and, eq, gte, inArray, isNull, lt, or, type SQL, sql } from 'drizzle-orm';
+import { toBytes } from '../../core/bytes.ts';
+import { invalidInput } from '../../core/errors.ts';
+import { eventIdFloor } from '../../core/ids.ts';
+import { loggedEvents as events } from '../../core/tables/log.ts';
+import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { listOf } from '../database.ts';
+
+/** The platform's limit on a GLOB pattern. */
+const PATTERN_BYTES = 50;
+
+export interface LogFilter {
+  webhookId?: string;
+  type?: string;
+  from?: number;
+  to?: number;
+  eventIds?: string[];
+}
+
+/** Newest first below `before`, or oldest first above `after`. */
+export type Paging = { limit: number } & ({ before: string | undefined } | { after: string });
+
+function typeMatches(type: string): SQL {
+  if (!type.includes('*')) return eq(events.type, type);
+  const pattern = type.replace(/[?[]/g, '[$&]');
+  if (toBytes(pattern).length <= PATTERN_BYTES) return sql`${events.type} GLOB ${pattern}`;
+  throw invalidInput([{ path: 'type', message: `must be at most ${PATTERN_BYTES} bytes when it holds a *` }]);
+}
+
+/** `troubled` says that only troubled events can match. A unary plus keeps SQLite off the index that would scan more. */
+export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubled: boolean, endedAfter: number) {
+  const { webhookId, type, from, to, eventIds } = filter;
+  const byWebhook = webhookId !== undefined && !troubled;
+  return and(
+    byWebhook ? sql`+${events.workspaceId} = ${workspace.id}` : eq(events.workspaceId, workspace.id),
+    webhookId === undefined ? undefined : sql`${sql.raw(byWebhook ? '' : '+')}${events.webhookId} = ${webhookId}`,
+    troubled ? sql`${events.troubled} = 1` : undefined,
+    type === undefined ? undefined : typeMatches(type),
+    from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
+    to === undefined ? undefined : lt(events.id, eventIdFloor(to)),
+    eventIds && inArray(events.id, listOf(eventIds)),
+    or(isNull(events.endedAt), gte(events.endedAt, endedAfter)),
+  );
+}

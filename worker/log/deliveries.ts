@@ -1,0 +1,69 @@
+// The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
+import { and, gte, inArray, lte, sql } from 'drizzle-orm';
+import type { z } from 'zod';
+import type { deadLetterGroupSchema, DeliveryFilter, DeliverySummary } from '../../core/api/delivery.ts';
+import { eventIdOf, parseLedgerId } from '../../core/ids.ts';
+import { settingsLimits } from '../../core/limits.ts';
+import { type LoggedDelivery, loggedEvents as events } from '../../core/tables/log.ts';
+import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { DAY_MS } from '../../core/units.ts';
+import { logDb } from '../database.ts';
+import type { Env } from '../env.ts';
+import { logConditions, type LogFilter, type Paging } from './conditions.ts';
+
+type Filter = DeliveryFilter & LogFilter;
+
+const field = (name: keyof LoggedDelivery) => sql.raw(`delivery.value ->> '${name}'`);
+
+function fromMatching(workspace: WorkspaceRow, filter: Filter) {
+  const { destinationId, status, cause, reason } = filter;
+  const troubled = status?.every((each) => each === 'pending' || each === 'failed') ?? false;
+  const conditions = and(
+    logConditions(workspace, filter, troubled, Date.now() - workspace.deliveryDays * DAY_MS),
+    destinationId === undefined ? undefined : sql`${field('destinationId')} = ${destinationId}`,
+    reason === undefined ? undefined : sql`${field('reason')} = ${reason}`,
+    status && inArray(field('status'), status),
+    cause && inArray(field('cause'), cause),
+  );
+  return sql`FROM ${events}, json_each(${events.deliveries}) AS delivery WHERE ${conditions}`;
+}
+
+function beyond(paging: Paging) {
+  const cursor = 'after' in paging ? paging.after : paging.before;
+  const ref = cursor && parseLedgerId('dlv', cursor);
+  if (!ref) return sql`true`;
+  const eventId = eventIdOf(ref.ledger, ref.seq);
+  return 'after' in paging
+    ? sql`${gte(events.id, eventId)} AND ${field('id')} > ${cursor}`
+    : sql`${lte(events.id, eventId)} AND ${field('id')} < ${cursor}`;
+}
+
+export async function listDeliveries(
+  env: Env,
+  workspace: WorkspaceRow,
+  filter: Filter,
+  paging: Paging,
+): Promise<DeliverySummary[]> {
+  const direction = sql.raw('after' in paging ? 'ASC' : 'DESC');
+  const rows = await logDb(env).all<{ eventId: string; webhookId: string; eventType: string | null; json: string }>(
+    sql`SELECT ${events.id} AS eventId, ${events.webhookId} AS webhookId, ${events.type} AS eventType, delivery.value AS json
+        ${fromMatching(workspace, filter)} AND ${beyond(paging)}
+        ORDER BY ${events.id} ${direction}, ${field('id')} ${direction} LIMIT ${paging.limit}`,
+  );
+  return rows.map(({ json, ...event }) => ({ ...(JSON.parse(json) as LoggedDelivery), ...event }));
+}
+
+export async function countDeliveries(env: Env, workspace: WorkspaceRow, filter: Filter): Promise<number> {
+  const [row] = await logDb(env).all<{ count: number }>(
+    sql`SELECT count(*) AS count ${fromMatching(workspace, filter)}`,
+  );
+  return row?.count ?? 0;
+}
+
+export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filter) =>
+  logDb(env).all<z.output<typeof deadLetterGroupSchema>>(
+    sql`SELECT ${events.webhookId} AS webhookId, ${field('destinationId')} AS destinationId, ${field('cause')} AS cause,
+          ${field('reason')} AS reason, count(*) AS count, max(${field('finishedAt')}) AS lastFailedAt
+        ${fromMatching(workspace, { ...filter, status: ['failed'] })}
+        GROUP BY 1, 2, 3, 4 ORDER BY count DESC, lastFailedAt DESC LIMIT ${settingsLimits.pageSize}`,
+  );

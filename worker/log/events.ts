@@ -1,0 +1,55 @@
+import { and, asc, count, desc, eq, gt, inArray, lt, or } from 'drizzle-orm';
+import { getTableColumns } from 'drizzle-orm/utils';
+import { type EventFilter, type EventSummary, viewEventSummary } from '../../core/api/event.ts';
+import { parseLedgerId } from '../../core/ids.ts';
+import { loggedEvents as events } from '../../core/tables/log.ts';
+import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { DAY_MS } from '../../core/units.ts';
+import { logDb } from '../database.ts';
+import type { Env } from '../env.ts';
+import { logConditions, type LogFilter, type Paging } from './conditions.ts';
+
+type Filter = EventFilter & LogFilter;
+
+const TROUBLED = ['pending', 'failed', 'signature_invalid'];
+
+function matching(workspace: WorkspaceRow, filter: Filter) {
+  const { status, severity, id } = filter;
+  const troubled = status?.every((each) => TROUBLED.includes(each)) ?? false;
+  const endedAfter = Math.max(workspace.expiredBefore, Date.now() - workspace.eventDays * DAY_MS);
+  return and(
+    logConditions(workspace, filter, troubled, endedAfter),
+    eq(events.expired, false),
+    status && inArray(events.status, status),
+    severity && inArray(events.severity, severity),
+    id ? or(eq(events.id, id), parseLedgerId('evt', id) ? undefined : eq(events.senderId, id)) : undefined,
+  );
+}
+
+export async function listEvents(
+  env: Env,
+  workspace: WorkspaceRow,
+  filter: Filter,
+  paging: Paging,
+): Promise<EventSummary[]> {
+  const { deliveries: _, ...columns } = getTableColumns(events);
+  const beyond = 'after' in paging ? gt(events.id, paging.after) : paging.before && lt(events.id, paging.before);
+  const rows = await logDb(env)
+    .select(columns)
+    .from(events)
+    .where(and(matching(workspace, filter), beyond || undefined))
+    .orderBy('after' in paging ? asc(events.id) : desc(events.id))
+    .limit(paging.limit);
+  return rows.map(viewEventSummary);
+}
+
+export async function countEvents(env: Env, workspace: WorkspaceRow, filter: Filter): Promise<number> {
+  const [row] = await logDb(env).select({ count: count() }).from(events).where(matching(workspace, filter));
+  return row?.count ?? 0;
+}
+
+export async function troubledWebhookIds(env: Env, workspace: WorkspaceRow): Promise<string[]> {
+  const troubled = matching(workspace, { status: ['pending', 'failed', 'signature_invalid'] });
+  const rows = await logDb(env).selectDistinct({ id: events.webhookId }).from(events).where(troubled);
+  return rows.map(({ id }) => id);
+}

@@ -1,0 +1,90 @@
+// The one door out: every outbound request is checked, timed and cut short here.
+import { type Bytes, joinBytes, toText } from '../../core/bytes.ts';
+import type { HeaderMap } from '../../core/call.ts';
+import { hostOf, targetProblem } from '../../core/targets.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { version } from '../../package.json';
+import { type Env, privateTargets } from '../env.ts';
+import { causeOfError, causeOfStatus, isOutOfRequests } from './causes.ts';
+import { addressesOf } from './resolve.ts';
+
+export interface OutboundRequest {
+  method: 'GET' | 'POST';
+  url: string;
+  headers: HeaderMap;
+  body?: Bytes | ReadableStream | string;
+}
+
+export interface Deadline {
+  signal: AbortSignal;
+  seconds: number;
+}
+
+export const deadlineIn = (seconds: number): Deadline => ({
+  signal: AbortSignal.timeout(Math.ceil(seconds * SECOND_MS)),
+  seconds,
+});
+
+export interface Answer {
+  /** Null when there was none. */
+  statusCode: number | null;
+  error: string | null;
+  durationMs: number;
+  text: string | null;
+  retryAfter: string | null;
+}
+
+export const isSuccess = ({ statusCode }: Answer) => statusCode !== null && statusCode >= 200 && statusCode < 300;
+
+/** For saving: a name that does not resolve yet passes. */
+export async function addressProblem(env: Env, text: string): Promise<string | undefined> {
+  const url = new URL(text);
+  return targetProblem(url, (await addressesOf(env, hostOf(url))) ?? [], privateTargets(env));
+}
+
+async function reasonNotToSend(env: Env, url: URL): Promise<string | undefined> {
+  const host = hostOf(url);
+  const addresses = await addressesOf(env, host);
+  if (!addresses?.length) return addresses ? `the name ${host} does not resolve` : `looking up ${host} failed`;
+  const problem = targetProblem(url, addresses, privateTargets(env));
+  return problem && `not sent: ${problem.replace(/^must/, 'the URL must')}`;
+}
+
+/** A reply that breaks off still counts by its status. */
+async function readStart(response: Response, keepBytes: number): Promise<string> {
+  const chunks: Uint8Array[] = [];
+  let length = 0;
+  try {
+    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+      chunks.push(chunk.subarray(0, keepBytes - length));
+      length += chunk.length;
+      if (length >= keepBytes) break;
+    }
+  } catch {
+    // What was read so far is what there is to show.
+  }
+  return toText(joinBytes(chunks));
+}
+
+export async function send(env: Env, request: OutboundRequest, deadline: Deadline, keepBytes: number): Promise<Answer> {
+  const startedAt = Date.now();
+  const unanswered = (error: string) => {
+    return { statusCode: null, error, durationMs: Date.now() - startedAt, text: null, retryAfter: null };
+  };
+  const url = new URL(request.url);
+  const refusal = await reasonNotToSend(env, url);
+  if (refusal) return unanswered(refusal);
+
+  const { method, body } = request;
+  const headers = { 'user-agent': `Postern/${version}`, ...request.headers };
+  try {
+    const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: deadline.signal });
+    const { status } = response;
+    const text = await readStart(response, keepBytes);
+    const retryAfter = response.headers.get('retry-after');
+    return { statusCode: status, error: causeOfStatus(status), durationMs: Date.now() - startedAt, text, retryAfter };
+  } catch (error) {
+    if (isOutOfRequests(error)) throw error;
+    return unanswered(deadline.signal.aborted ? `no answer in ${deadline.seconds} s` : causeOfError(error, url));
+  }
+}

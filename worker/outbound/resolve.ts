@@ -1,0 +1,37 @@
+import { resolve4, resolve6 } from 'node:dns/promises';
+import { LRUCache } from 'lru-cache';
+import { parseAddress } from '../../core/addresses.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import type { Env } from '../env.ts';
+import { TIMED_OUT, within } from '../sleep.ts';
+
+const LOOKUP_TIMEOUT_MS = 3 * SECOND_MS;
+
+const cache = new LRUCache<string, { addresses: string[]; expiresAt: number }>({ max: 1000 });
+
+function noneIfUnknown(error: unknown): string[] {
+  if (error instanceof Error && 'code' in error && (error.code === 'ENOTFOUND' || error.code === 'ENODATA')) return [];
+  throw error;
+}
+
+async function lookUp(env: Env, host: string): Promise<string[]> {
+  if (env.RESOLVER) {
+    const response = await env.RESOLVER.fetch(`http://resolver/?name=${encodeURIComponent(host)}`);
+    if (!response.ok) throw new Error(await response.text());
+    return response.json();
+  }
+  // One after the other, to stay within the runner's one connection. The answers also list aliases.
+  const answers = [...(await resolve4(host).catch(noneIfUnknown)), ...(await resolve6(host).catch(noneIfUnknown))];
+  return answers.filter((answer) => parseAddress(answer));
+}
+
+/** A host's addresses: none if the name does not exist, and nothing if the lookup failed. */
+export async function addressesOf(env: Env, host: string): Promise<string[] | undefined> {
+  if (parseAddress(host)) return [host];
+  const cached = cache.get(host);
+  if (cached && cached.expiresAt > Date.now()) return cached.addresses;
+  const addresses = await within(LOOKUP_TIMEOUT_MS, lookUp(env, host)).catch(() => undefined);
+  if (addresses === TIMED_OUT || !addresses) return undefined;
+  if (addresses.length > 0) cache.set(host, { addresses, expiresAt: Date.now() + MINUTE_MS });
+  return addresses;
+}
