@@ -1,4 +1,5 @@
 import type { Operation } from '../operation.ts';
+import { accountOperationsByTag } from './accounts.ts';
 import { apiKeyOperations } from './api-keys.ts';
 import { bulkJobOperations } from './bulk-jobs.ts';
 import { callOperations } from './calls.ts';
@@ -6,7 +7,10 @@ import { catalogOperations } from './catalog.ts';
 import { deliveryOperations } from './deliveries.ts';
 import { destinationOperations } from './destinations.ts';
 import { eventOperations } from './events.ts';
+import { installationOperations } from './installation.ts';
+import { listenOperations } from './listen.ts';
 import { metricsOperations } from './metrics.ts';
+import { planOperations } from './plan.ts';
 import { previewOperations } from './preview.ts';
 import { signingSecretOperations } from './signing-secrets.ts';
 import { testOperations } from './tests.ts';
@@ -15,7 +19,7 @@ import { workspaceOperations } from './workspaces.ts';
 
 /** Every route of the API, under its heading in the document. */
 export const operationsByTag: Record<string, Operation[]> = {
-  Webhooks: webhookOperations,
+  Webhooks: [...webhookOperations, ...planOperations],
   Destinations: destinationOperations,
   Events: [...eventOperations, ...previewOperations],
   Deliveries: deliveryOperations,
@@ -26,5 +30,8 @@ export const operationsByTag: Record<string, Operation[]> = {
   Workspaces: workspaceOperations,
   'API keys': apiKeyOperations,
   'Signing secrets': signingSecretOperations,
+  Listening: listenOperations,
   Catalog: catalogOperations,
+  ...accountOperationsByTag,
+  Installation: installationOperations,
 };
