@@ -86,10 +86,10 @@ describe.each(senders)('$name', (sender) => {
     );
   });
 
-  test('signs any body for a test, unless all it has is a public key', async () => {
+  test('signs any body for a test', async () => {
     for (const body of ['{"total":7615917337495251231}', '[7615917337495251231]', 'order 7615917337495251231']) {
       const signed = await signAsTest(name, { headers: { 'content-type': 'application/json' }, body }, secret, options);
-      expect((await verify(name, signed.call, signed.secret, options)).valid).toBe(!secret.startsWith('whpk_'));
+      expect(await verify(name, signed.call, signed.secret, options)).toEqual(VALID);
       expect(signed.call.body).toContain('7615917337495251231');
     }
   });

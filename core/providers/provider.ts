@@ -30,6 +30,11 @@ export interface Handshake {
   offeredSecret?: string;
 }
 
+export interface KeyPair {
+  secret: string;
+  privateKey: string;
+}
+
 export interface Provider<Options = Record<string, unknown>> {
   name: string;
   title: string;
@@ -54,7 +59,9 @@ export interface Provider<Options = Record<string, unknown>> {
   /** The call as the provider would send it. With a key pair, `secret` is the private key. */
   sign(call: Call, keying: Keying<Options>): Promise<Call>;
   /** Only for providers that sign with a private key: a pair for one test, `secret` being the public half. */
-  makeKeyPair?(): Promise<{ secret: string; privateKey: string }>;
+  makeKeyPair?(): Promise<KeyPair>;
+  /** The same for a provider that signs either way, which gives a pair only if the webhook's secret is a public key. */
+  makeKeyPairFor?(secret: string): Promise<KeyPair | undefined>;
   /**
    * Only where an HMAC covers a time or the URL: what to change so that the handler at the target accepts it now. The call
    * is the delivery about to leave, with the relayed headers and the `webhook-id` and `webhook-timestamp` of this attempt.

@@ -29,6 +29,22 @@ export async function isSignedBy({ algorithm, publicFormat }: KeyType, key: Byte
   return crypto.subtle.verify(algorithm, imported, signature, data).catch(() => false);
 }
 
+/** The private key is PKCS #8 in base64, as `newKeyPair` makes it. */
+export async function signWith({ algorithm }: KeyType, privateKey: string, data: Bytes): Promise<Bytes> {
+  const key = await crypto.subtle.importKey('pkcs8', base64.decode(privateKey) as Bytes, algorithm, false, ['sign']);
+  return new Uint8Array(await crypto.subtle.sign(algorithm, key, data));
+}
+
+export async function newKeyPair({ algorithm, publicFormat }: KeyType) {
+  const pair = (await crypto.subtle.generateKey(algorithm, true, ['sign', 'verify'])) as CryptoKeyPair;
+  const exported = async (format: 'raw' | 'spki' | 'pkcs8', key: CryptoKey) =>
+    new Uint8Array((await crypto.subtle.exportKey(format, key)) as ArrayBuffer);
+  return {
+    publicKey: await exported(publicFormat, pair.publicKey),
+    privateKey: base64.encode(await exported('pkcs8', pair.privateKey)),
+  };
+}
+
 interface PublicKeyRule {
   header: string;
   timestampHeader: string;
@@ -44,7 +60,6 @@ interface PublicKeyRule {
 /** A signature of time and body, made with a private key that only the provider has. */
 export function publicKeyScheme(rule: PublicKeyRule): Scheme<Timed> {
   const { header, timestampHeader, keyType, encoding, readKey, keyProblem, wrapping } = rule;
-  const { algorithm, publicFormat } = keyType;
   return {
     options: timedOptions(),
     secretProblem: (secret) => (readKey(secret) ? undefined : keyProblem),
@@ -54,7 +69,7 @@ export function publicKeyScheme(rule: PublicKeyRule): Scheme<Timed> {
       const given = decoded(encoding, requiredHeader(call, header));
       const signature = given && wrapping ? wrapping.unwrap(given) : given;
       if (signature?.length !== SIGNATURE_BYTES) {
-        throw new Refusal(`${header} header malformed: expected an ${algorithm.name} signature in ${encoding}`);
+        throw new Refusal(`${header} header malformed: expected an ${keyType.algorithm.name} signature in ${encoding}`);
       }
       const timestamp = requiredHeader(call, timestampHeader);
       requireRecent(timestamp, keying);
@@ -65,8 +80,7 @@ export function publicKeyScheme(rule: PublicKeyRule): Scheme<Timed> {
 
     async sign(call, { secret, now }) {
       const timestamp = unixSeconds(now);
-      const key = await crypto.subtle.importKey('pkcs8', base64.decode(secret) as Bytes, algorithm, false, ['sign']);
-      const signature = new Uint8Array(await crypto.subtle.sign(algorithm, key, joinBytes([timestamp, call.body])));
+      const signature = await signWith(keyType, secret, joinBytes([timestamp, call.body]));
       return withHeaders(call, {
         [header.toLowerCase()]: encodings[encoding].encode(wrapping?.wrap(signature) ?? signature),
         [timestampHeader.toLowerCase()]: timestamp,
@@ -74,13 +88,8 @@ export function publicKeyScheme(rule: PublicKeyRule): Scheme<Timed> {
     },
 
     async makeKeyPair() {
-      const pair = (await crypto.subtle.generateKey(algorithm, true, ['sign', 'verify'])) as CryptoKeyPair;
-      const exported = async (format: 'raw' | 'spki' | 'pkcs8', key: CryptoKey) =>
-        new Uint8Array((await crypto.subtle.exportKey(format, key)) as ArrayBuffer);
-      return {
-        secret: encodings[encoding].encode(await exported(publicFormat, pair.publicKey)),
-        privateKey: base64.encode(await exported('pkcs8', pair.privateKey)),
-      };
+      const { publicKey, privateKey } = await newKeyPair(keyType);
+      return { secret: encodings[encoding].encode(publicKey), privateKey };
     },
   };
 }

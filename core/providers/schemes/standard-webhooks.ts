@@ -6,7 +6,7 @@ import { hmac } from '../../crypto.ts';
 import { providerLimits } from '../../limits.ts';
 import type { Keying } from '../provider.ts';
 import { readDigests } from './hmac.ts';
-import { ED25519, ED25519_KEY_BYTES, isSignedBy } from './public-key.ts';
+import { ED25519, ED25519_KEY_BYTES, isSignedBy, newKeyPair, signWith } from './public-key.ts';
 import {
   Refusal,
   type Scheme,
@@ -25,6 +25,7 @@ type Family = 'webhook' | 'svix';
 /** Supabase writes `v1,` before it. */
 const SECRET_PREFIX = /^(v1,)?whsec_/;
 const PUBLIC_KEY_PREFIX = 'whpk_';
+const PRIVATE_KEY_PREFIX = 'whsk_';
 
 export const isStandardSecret = (secret: string) => SECRET_PREFIX.test(secret);
 
@@ -50,7 +51,8 @@ function publicKey(secret: string): Bytes | undefined {
 }
 
 function secretProblem(secret: string): string | undefined {
-  if (secret.startsWith('whsk_')) return 'This is a private key. Use its public key, which starts with whpk_.';
+  if (secret.startsWith(PRIVATE_KEY_PREFIX))
+    return 'This is a private key. Use its public key, which starts with whpk_.';
   if (publicKey(secret) || hmacKeys(secret).length > 0) return undefined;
   return 'What follows the prefix is not a key in base64. Copy the whole secret again.';
 }
@@ -59,17 +61,20 @@ const digests = (secret: string, signed: string, body: Bytes) =>
   Promise.all(hmacKeys(secret).map((key) => hmac('SHA-256', key, signed, body)));
 
 /** `v1a` signs the text itself; `v2a` signs its hash, with the endpoint's id in front. */
+async function ed25519Form(text: Bytes, endpointId: string | undefined) {
+  if (!endpointId) return { prefix: 'v1a,', data: text };
+  const hash = await crypto.subtle.digest('SHA-256', joinBytes([`${endpointId}.`, text]));
+  return { prefix: 'v2a,', data: new Uint8Array(hash) };
+}
+
 async function requireEd25519(header: string, entries: string[], key: Bytes, text: Bytes, endpointId?: string) {
-  const prefix = endpointId ? 'v2a,' : 'v1a,';
+  const { prefix, data } = await ed25519Form(text, endpointId);
   const signatures = entries
     .filter((entry) => entry.startsWith(prefix))
     .flatMap((entry) => decoded('base64', entry.slice(prefix.length)) ?? []);
   if (signatures.length === 0) {
     throw new Refusal(`${header} header malformed: expected "${prefix}" and base64 (v2a goes with endpointId)`);
   }
-  const data = endpointId
-    ? new Uint8Array(await crypto.subtle.digest('SHA-256', joinBytes([`${endpointId}.`, text])))
-    : text;
   for (const signature of signatures.slice(0, providerLimits.publicKeySignatures)) {
     if (await isSignedBy(ED25519, key, signature, data)) return;
   }
@@ -84,14 +89,23 @@ export async function challengeResponse(secret: string, challenge: string, endpo
   return `${key ? 'v2a' : 'v1'},${base64.encode(answer)}`;
 }
 
-async function signedHeaders(family: Family, call: Call, secret: string, id: string, timestamp: string) {
-  const signatures = await digests(secret, `${id}.${timestamp}.`, call.body);
-  const headers: HeaderMap = {};
-  if (signatures.length === 0) return headers;
-  headers[`${family}-id`] = id;
-  headers[`${family}-timestamp`] = timestamp;
-  headers[`${family}-signature`] = signatures.map((bytes) => `v1,${base64.encode(bytes)}`).join(' ');
-  return headers;
+async function signatureList({ secret, options }: Keying<StandardOptions>, signed: string, body: Bytes) {
+  if (secret.startsWith(PRIVATE_KEY_PREFIX)) {
+    const { prefix, data } = await ed25519Form(joinBytes([signed, body]), options.endpointId);
+    return prefix + base64.encode(await signWith(ED25519, secret.slice(PRIVATE_KEY_PREFIX.length), data));
+  }
+  return (await digests(secret, signed, body)).map((bytes) => `v1,${base64.encode(bytes)}`).join(' ');
+}
+
+async function signedHeaders(
+  family: Family,
+  call: Call,
+  keying: Keying<StandardOptions>,
+  id: string,
+  timestamp: string,
+): Promise<HeaderMap> {
+  const list = await signatureList(keying, `${id}.${timestamp}.`, call.body);
+  return list ? { [`${family}-id`]: id, [`${family}-timestamp`]: timestamp, [`${family}-signature`]: list } : {};
 }
 
 /** `familyOf` says which set of headers a call uses. The id is read from the set that was verified. */
@@ -119,16 +133,25 @@ function schemeFor(families: Family[], familyOf: (call: Call) => Family) {
       requireMatch(header, given, await digests(keying.secret, signed, call.body));
     }),
 
-    async sign(call, { secret, now }) {
+    async sign(call, keying) {
       const id = eventId(call) ?? `msg_${crypto.randomUUID()}`;
-      return withHeaders(call, await signedHeaders(familyOf(call), call, secret, id, unixSeconds(now)));
+      return withHeaders(call, await signedHeaders(familyOf(call), call, keying, id, unixSeconds(keying.now)));
     },
 
-    async signAfresh(call, { secret, now }) {
+    async makeKeyPairFor(secret) {
+      if (!publicKey(secret)) return undefined;
+      const pair = await newKeyPair(ED25519);
+      return {
+        secret: PUBLIC_KEY_PREFIX + base64.encode(pair.publicKey),
+        privateKey: PRIVATE_KEY_PREFIX + pair.privateKey,
+      };
+    },
+
+    async signAfresh(call, keying) {
       const family = familyOf(call);
       // The `webhook-` headers are the attempt's own, which Postern's signature covers too.
-      const timestamp = (family === 'webhook' && call.headers['webhook-timestamp']) || unixSeconds(now);
-      return { headers: await signedHeaders(family, call, secret, eventId(call) ?? '', timestamp) };
+      const timestamp = (family === 'webhook' && call.headers['webhook-timestamp']) || unixSeconds(keying.now);
+      return { headers: await signedHeaders(family, call, keying, eventId(call) ?? '', timestamp) };
     },
   } satisfies Scheme<StandardOptions>;
   return { ...scheme, eventId };
