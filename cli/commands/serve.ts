@@ -38,6 +38,9 @@ async function run(options: ServeOptions) {
   await checkPort(host, port);
   const variables = { ...environment.variables, ...loadKeys(dataDir, environment.variables) };
 
+  // Whatever reads the output may go away, and the server must outlive it.
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
   const crash = new Promise<CliError>((settle) =>
     superviseWorkerd((signal, code) => {
       // Ctrl-C reaches workerd too, sometimes first.
