@@ -1,0 +1,87 @@
+// Wherever a command takes a thing, it takes its id or its name.
+import type { DestinationView } from '../core/api/destination.ts';
+import type { WebhookView } from '../core/api/webhook.ts';
+import type { WorkspaceView } from '../core/api/workspace.ts';
+import { Client } from './client.ts';
+import { type Connection, type ConnectionOptions, readConnection } from './connection.ts';
+import { CliError } from './errors.ts';
+
+const NAMES_SHOWN = 10;
+
+export const isId = (prefix: string, text: string) => new RegExp(`^${prefix}_[0-9a-v]{27,}$`).test(text);
+
+/** An exact name wins over one that differs in case. */
+export function pick<T extends { id: string; name: string }>(what: string, items: T[], reference: string): T {
+  const given = reference.trim();
+  const exact = items.filter(({ id, name }) => id === given || name === given);
+  const [found, ...others] = exact.length
+    ? exact
+    : items.filter(({ name }) => name.toLowerCase() === given.toLowerCase());
+  if (found && others.length === 0) return found;
+  if (found) {
+    const ids = [found, ...others].map(({ id }) => id).join(', ');
+    throw new CliError(`More than one ${what} is named "${given}". Give an id: ${ids}.`, 'invalid');
+  }
+  const known =
+    items.length > 0 && items.length <= NAMES_SHOWN ? ` Known: ${items.map(({ name }) => name).join(', ')}.` : '';
+  throw new CliError(`There is no ${what} "${given}".${known}`, 'notFound');
+}
+
+/** An id is taken as it is, so that a key needs no right to list. */
+export async function resolveId(client: Client, what: string, prefix: string, path: string, reference: string) {
+  if (isId(prefix, reference)) return reference;
+  return pick(what, await client.list<{ id: string; name: string }>(path), reference).id;
+}
+
+export async function clientOf({ url, key, workspace, organization }: Connection): Promise<Client> {
+  const client = new Client({ url, key });
+  if (organization) {
+    client.headers['postern-organization'] = await resolveId(
+      client,
+      'organization',
+      'org',
+      '/organizations',
+      organization,
+    );
+  }
+  if (workspace) client.workspaceId = await resolveId(client, 'workspace', 'ws', '/workspaces', workspace);
+  return client;
+}
+
+/** The client for a command that was given `withConnection`. */
+export const connect = (options: ConnectionOptions) => clientOf(readConnection(options));
+
+export const listWebhooks = (client: Client) =>
+  client.list<WebhookView>('/webhooks', { workspaceId: client.workspaceId });
+
+/** Also takes the webhook's URL, or the last segment of it. */
+export async function resolveWebhook(client: Client, reference: string): Promise<WebhookView> {
+  if (isId('wh', reference)) return client.get(`/webhooks/${reference}`);
+  const webhooks = await listWebhooks(client);
+  return webhooks.find(({ url, token }) => [url, token].includes(reference)) ?? pick('webhook', webhooks, reference);
+}
+
+/** Takes an id, a name, or WEBHOOK/NAME. */
+export async function resolveDestination(client: Client, reference: string): Promise<DestinationView> {
+  if (isId('dst', reference)) return client.get(`/destinations/${reference}`);
+  const all = (await listWebhooks(client)).flatMap((webhook) =>
+    webhook.destinations.map((destination) => ({
+      ...destination,
+      name: `${webhook.name}/${destination.name}`,
+      destination,
+    })),
+  );
+  const byOwnName = all.filter(({ destination }) => destination.name === reference);
+  if (byOwnName.length > 1) {
+    const choices = byOwnName.map(({ name, id }) => `${name} (${id})`).join(', ');
+    throw new CliError(`More than one destination is named "${reference}": ${choices}.`, 'invalid');
+  }
+  return (byOwnName[0] ?? pick('destination', all, reference)).destination;
+}
+
+export async function currentWorkspace(client: Client): Promise<WorkspaceView> {
+  if (client.workspaceId) return client.get(`/workspaces/${client.workspaceId}`);
+  const found = (await client.list<WorkspaceView>('/workspaces')).find(({ isDefault }) => isDefault);
+  if (!found) throw new CliError('Name a workspace with --workspace.', 'invalid');
+  return found;
+}
