@@ -1,6 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { CallOutcome } from '../core/api/call.ts';
 import type { DeliveryStatus } from '../core/api/delivery.ts';
+import type { ListenerReply } from '../core/api/listen.ts';
 import type { DeliveryRef } from '../core/ids.ts';
 import type { LedgerSettings, Tombstone } from '../core/ledger-settings.ts';
 import type { Route } from '../core/routing.ts';
@@ -21,6 +22,9 @@ import { settle } from './jobs/hand-over.ts';
 import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
 import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
 import { noteClaimed } from './jobs/wakeups.ts';
+import { latestCursor, placeReleased } from './listen/cursor.ts';
+import { recordReply, repliesTo } from './listen/replies.ts';
+import { ListenerSockets } from './listen/sockets.ts';
 import type {
   AcceptOptions,
   Admission,
@@ -46,6 +50,7 @@ import { count } from './tally.ts';
 export class Ledger extends DurableObject<LedgerEnv> {
   readonly #store = new Store(this.ctx.storage, this.env);
   readonly #alarm = new Alarm(this.#store, this.ctx);
+  readonly #listeners = new ListenerSockets(this.ctx);
 
   /** Gives nothing if the webhook does not exist. */
   #read<T>(work: (store: Store, now: number) => T): T | undefined {
@@ -89,6 +94,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
     this.#store.migrate();
     this.#store.transaction(() => configure(this.#store, settings, now));
     this.#alarm.afterWrite(now);
+    if ('deleted' in settings) this.#listeners.dismiss();
   }
 
   settings() {
@@ -96,7 +102,9 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   accept(version: number, arrival: Arrival, admission: Admission, options: AcceptOptions) {
-    return this.#writeUnder(version, (store, now) => accept(store, arrival, admission, options, now));
+    const answer = this.#writeUnder(version, (store, now) => accept(store, arrival, admission, options, now));
+    if (answer.status === 'accepted') this.#listeners.announce();
+    return answer;
   }
 
   /** With no call, it only confirms the settings. `shed` counts refusals that the Worker did not bring here. */
@@ -108,7 +116,13 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   release(version: number, seq: number, held: Budget, admission: Admission) {
-    return this.#writeUnder(version, (store, now) => release(store, seq, held, admission, now));
+    const answer = this.#writeUnder(version, (store, now) => {
+      const result = release(store, seq, held, admission, now);
+      if (result.status === 'released') placeReleased(store, seq, now);
+      return result;
+    });
+    if (answer.status === 'released') this.#listeners.announce();
+    return answer;
   }
 
   claim(capacity: Capacity & { lane: Lane }, messages: number) {
@@ -225,5 +239,45 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   scan(seqs: number[], text: string) {
     return this.#read((store) => scanBodies(store, seqs, text));
+  }
+
+  /** Opens a listener's socket, which RPC cannot carry. */
+  override fetch(request: Request) {
+    return this.#read((_, now) => this.#listeners.accept(request, now)) ?? new Response(null, { status: 404 });
+  }
+
+  /** A listener only pings, and pings do not come here. */
+  override webSocketMessage(socket: WebSocket) {
+    socket.close();
+  }
+
+  override webSocketClose(socket: WebSocket) {
+    socket.close();
+  }
+
+  listeners() {
+    return this.#read((_, now) => this.#listeners.present(now));
+  }
+
+  dismissListener(tag: string) {
+    this.#listeners.dismiss(tag);
+  }
+
+  latestCursor() {
+    return this.#read(latestCursor);
+  }
+
+  readAsListener(tag: string, cursor: number) {
+    return this.#read((store) => {
+      return { ...this.#listeners.read(store, tag, cursor), settingsVersion: settingsOf(store).version };
+    });
+  }
+
+  recordListenerReply(seq: number, tag: string, reply: ListenerReply) {
+    return this.#write((store, now) => recordReply(store, seq, tag, reply, now));
+  }
+
+  listenerReplies(seq: number) {
+    return this.#read((store) => repliesTo(store, seq));
   }
 }

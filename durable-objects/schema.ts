@@ -16,6 +16,7 @@ export const migrations = [
     weight INTEGER,
     expired INTEGER NOT NULL DEFAULT 0,
     releasedAt INTEGER,
+    releasedStamp INTEGER,
     repeatOf INTEGER,
     requestId TEXT NOT NULL,
     method TEXT,
@@ -39,6 +40,7 @@ export const migrations = [
     bytes BLOB
   );
   CREATE INDEX arrivals_budgeted ON arrivals (budget, seq, weight) WHERE budget IS NOT NULL;
+  CREATE INDEX arrivals_released ON arrivals (releasedStamp) WHERE releasedStamp IS NOT NULL;
 
   CREATE TABLE dedup (
     key TEXT PRIMARY KEY,
@@ -86,6 +88,14 @@ export const migrations = [
     number INTEGER NOT NULL,
     record TEXT NOT NULL,
     PRIMARY KEY (seq, n, number)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE listener_replies (
+    seq INTEGER NOT NULL,
+    listener TEXT NOT NULL,
+    stamp INTEGER NOT NULL,
+    record TEXT NOT NULL,
+    PRIMARY KEY (seq, listener)
   ) WITHOUT ROWID;
 
   CREATE TABLE jobs (

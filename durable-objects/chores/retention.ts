@@ -5,6 +5,7 @@ import { type ArrivalSummary, SUMMARY_COLUMNS } from '../arrivals.ts';
 import { discardObjects } from '../bodies.ts';
 import { deliveriesOf } from '../deliveries.ts';
 import { deleteArrival } from '../erase.ts';
+import { deleteReplies } from '../listen/replies.ts';
 import { endOf } from '../reads/summaries.ts';
 import { settingsOf } from '../settings.ts';
 import { type Store, stateSlot } from '../store.ts';
@@ -58,6 +59,7 @@ function expiring(name: string, period: 'eventDays' | 'deliveryDays', expire: ty
 function expireEvent(store: Store, { seq }: ArrivalSummary, hasDeliveries: boolean, now: number) {
   if (!hasDeliveries) return deleteArrival(store, seq, now);
   discardObjects(store, store.all('SELECT objectKey FROM arrivals WHERE seq = ?', seq));
+  deleteReplies(store, seq);
   const emptied = { bytes: null, objectKey: null, headers: '{}', query: '', url: null, clientIp: null, reply: null };
   store.update('arrivals', { seq }, { ...emptied, expired: 1 });
   store.run("UPDATE deliveries SET recovered = 1 WHERE seq = ? AND status = 'failed'", seq);

@@ -1,4 +1,4 @@
-// The headers and signatures of one request of a delivery.
+// The headers and signatures of one request of a delivery, or of what a listener forwards.
 import type { Bytes } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
 import { formats } from '../../core/formats/index.ts';
@@ -7,7 +7,7 @@ import { Payload } from '../../core/payloads/payload.ts';
 import { relayedHeaders, withoutBodyHeaders } from '../../core/relay-headers.ts';
 import { bodySignature, standardSignature } from '../../core/signing.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import type { DeliveryLease } from '../../durable-objects/protocol.ts';
+import type { AttemptStart, DeliveryLease, FrozenBody, StoredEvent } from '../../durable-objects/protocol.ts';
 import { secretTagged } from '../ingress/verify.ts';
 import type { OpenDestination, OpenSettings } from '../settings/cache.ts';
 import type { Prepared } from './prepare.ts';
@@ -18,7 +18,19 @@ export interface Sending extends Prepared {
   lease: DeliveryLease;
 }
 
-function senderHeaders({ settings: { verifier }, destination, lease, frozen }: Sending): HeaderMap {
+/** The part of a `Sending` that decides the headers. A listener has no destination or lease, and fills in its own. */
+export interface Outgoing {
+  settings: Pick<OpenSettings, 'verifier'>;
+  destination: Pick<
+    OpenDestination,
+    'format' | 'signatureHeader' | 'signingSecret' | 'previousSecret' | 'previousSecretExpiresAt'
+  >;
+  lease: { event: StoredEvent; attempt: Pick<AttemptStart, 'number' | 'trigger'> };
+  customHeaders: HeaderMap;
+  frozen: Pick<FrozenBody, 'contentType'> | 'event';
+}
+
+function senderHeaders({ settings: { verifier }, destination, lease, frozen }: Outgoing): HeaderMap {
   const { 'user-agent': _, ...relayed } = formats[destination.format].chat ? {} : relayedHeaders(lease.event.headers);
   if (frozen === 'event') return formats[destination.format].chat ? contentHeaders(lease.event.headers) : relayed;
   const signatureHeaders = verifier?.provider.signatureHeaders(verifier.options) ?? [];
@@ -27,7 +39,7 @@ function senderHeaders({ settings: { verifier }, destination, lease, frozen }: S
 
 const contentHeaders = ({ 'content-type': type }: HeaderMap): HeaderMap => (type ? { 'content-type': type } : {});
 
-export function unsignedHeaders(sending: Sending): HeaderMap {
+export function unsignedHeaders(sending: Outgoing): HeaderMap {
   const { event, attempt } = sending.lease;
   return {
     ...senderHeaders(sending),
@@ -41,7 +53,7 @@ export function unsignedHeaders(sending: Sending): HeaderMap {
 }
 
 /** Only a verified event with its own bytes gets its provider's signature, under the secret that it passed with. */
-async function providerSignature({ settings, lease, frozen }: Sending, url: string, headers: HeaderMap, body: Bytes) {
+async function providerSignature({ settings, lease, frozen }: Outgoing, url: string, headers: HeaderMap, body: Bytes) {
   const { verifier } = settings;
   const { verified } = lease.event;
   if (frozen !== 'event' || !verifier?.provider.signAfresh || verified?.provider !== verifier.provider.name) return;
@@ -51,15 +63,17 @@ async function providerSignature({ settings, lease, frozen }: Sending, url: stri
   return verifier.provider.signAfresh(call, { secret, options: verifier.options, now: Date.now() });
 }
 
-export async function signedRequest(
-  sending: Sending,
+export const signedRequest = (sending: Sending, url: string, body: Bytes) =>
+  signedUnderId(deliveryIdOf(sending.settings.ledger, sending.lease.ticket), sending, url, body);
+
+export async function signedUnderId(
+  id: string,
+  sending: Outgoing,
   url: string,
   body: Bytes,
 ): Promise<{ url: string; headers: HeaderMap }> {
-  const { settings, destination, lease } = sending;
-  const { signingSecret, previousSecret, previousSecretExpiresAt, signatureHeader, format } = destination;
+  const { signingSecret, previousSecret, previousSecretExpiresAt, signatureHeader, format } = sending.destination;
   const now = Date.now();
-  const id = deliveryIdOf(settings.ledger, lease.ticket);
   const timestamp = String(Math.floor(now / SECOND_MS));
   const stamped = { ...unsignedHeaders(sending), 'webhook-id': id, 'webhook-timestamp': timestamp };
   const afresh = await providerSignature(sending, url, stamped, body);

@@ -1,0 +1,36 @@
+// The order in which listeners read events: by arrival, except that a released call takes its place when released.
+import { readArrival } from '../arrivals.ts';
+import type { StoredArrival } from '../protocol.ts';
+import { nextStamp } from '../stamps.ts';
+import type { Store } from '../store.ts';
+
+export interface NextEvent {
+  cursor: number;
+  /** Missing once the listener has caught up. */
+  event?: StoredArrival;
+}
+
+/** Cursors have passed the call's own stamp while it was held. */
+export function placeReleased(store: Store, seq: number, now: number) {
+  store.update('arrivals', { seq }, { releasedStamp: nextStamp(store, now) });
+}
+
+export const latestCursor = (store: Store) =>
+  Math.max(
+    store.number('SELECT max(seq) FROM arrivals'),
+    store.number('SELECT max(releasedStamp) FROM arrivals WHERE releasedStamp IS NOT NULL'),
+  );
+
+const NEXT_ARRIVED = `SELECT seq, seq AS cursor FROM arrivals
+  WHERE seq > ? AND isEvent = 1 AND budget IS NULL AND releasedStamp IS NULL AND expired = 0 ORDER BY seq LIMIT 1`;
+const NEXT_RELEASED = `SELECT seq, releasedStamp AS cursor FROM arrivals
+  WHERE releasedStamp > ? AND expired = 0 ORDER BY releasedStamp LIMIT 1`;
+
+export function eventAfter(store: Store, cursor: number): NextEvent {
+  const [next] = [NEXT_ARRIVED, NEXT_RELEASED]
+    .flatMap((query) => store.all<{ seq: number; cursor: number }>(query, cursor))
+    .toSorted((a, b) => a.cursor - b.cursor);
+  return next
+    ? { cursor: next.cursor, event: readArrival(store, next.seq) }
+    : { cursor: Math.max(cursor, latestCursor(store)) };
+}
