@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { accountLimits } from '../limits-accounts.ts';
 import { settingsLimits } from '../limits.ts';
 import { name, time } from './common.ts';
 
@@ -33,3 +34,13 @@ export const workspaceViewSchema = z
   .meta({ id: 'Workspace' });
 
 export type WorkspaceView = z.output<typeof workspaceViewSchema>;
+
+/** The workspaces that a member or a key is limited to. */
+export const workspaceIdsInput = z
+  .array(z.string().max(60))
+  .min(1, 'must name a workspace, or be null for all of them')
+  .max(accountLimits.listedWorkspaces)
+  .overwrite((ids) => [...new Set(ids)])
+  .nullable();
+
+export const workspaceIdsView = z.array(z.string()).nullable().describe('Null means every workspace.');

@@ -24,7 +24,8 @@ interface Definition<Query extends z.ZodObject, Body extends z.ZodType, Result e
   route: `${'GET' | 'POST' | 'PATCH' | 'DELETE'} /${string}`;
   summary: string;
   description?: string;
-  scope: AccessScope;
+  /** `admin` is the admin key alone. */
+  scope: AccessScope | 'admin';
   query?: Query;
   body?: Body;
   /** For a PATCH: the settings that its body changes some of. They are checked once merged. */

@@ -39,7 +39,11 @@ export async function authenticate(
   return { kind: 'key', organizationId: key.organizationId, scopes: key.scopes, expiresAt: key.expiresAt };
 }
 
-export function requireScope({ scopes }: Principal, needed: AccessScope) {
+export function requireScope({ kind, scopes }: Principal, needed: AccessScope | 'admin') {
+  if (needed === 'admin') {
+    if (kind === 'admin') return;
+    throw new Refusal('forbidden', 'This needs the admin key.');
+  }
   if (!grants(scopes, needed)) throw new Refusal('forbidden', `This needs the scope ${needed}.`);
 }
 
