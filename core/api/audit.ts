@@ -11,6 +11,8 @@ export const actorSchema = z
 
 export type Actor = z.output<typeof actorSchema>;
 
+export const ADMIN_ACTOR: Actor = { kind: 'admin', id: 'admin', name: 'Admin key' };
+
 export const auditEntrySchema = z
   .object({
     id: z.string(),

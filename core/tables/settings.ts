@@ -1,6 +1,7 @@
 // The D1 database `DB`. Times are milliseconds. A `sealed` column is encrypted with the master key.
 import { sql } from 'drizzle-orm';
 import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { type Actor, ADMIN_ACTOR } from '../api/audit.ts';
 import type { BulkRequest, bulkStatuses } from '../api/bulk.ts';
 import type { Destination } from '../api/destination.ts';
 import type { AccessScope } from '../api/scopes.ts';
@@ -14,13 +15,19 @@ export const organizations = sqliteTable('organizations', {
   createdAt: integer('created_at').notNull(),
 });
 
+export const organizationColumn = () =>
+  text('organization_id')
+    .notNull()
+    .references(() => organizations.id);
+
+/** Null means every workspace of the organization. */
+export const workspaceIdsColumn = () => text('workspace_ids', { mode: 'json' }).$type<string[]>();
+
 export const workspaces = sqliteTable(
   'workspaces',
   {
     id: text('id').primaryKey(),
-    organizationId: text('organization_id')
-      .notNull()
-      .references(() => organizations.id),
+    organizationId: organizationColumn(),
     name: text('name').notNull(),
     isDefault: integer('is_default', { mode: 'boolean' }).notNull().default(false),
     eventDays: integer('event_days').notNull().default(30),
@@ -103,13 +110,15 @@ export const apiKeys = sqliteTable(
   'api_keys',
   {
     id: text('id').primaryKey(),
-    organizationId: text('organization_id')
-      .notNull()
-      .references(() => organizations.id),
+    organizationId: organizationColumn(),
     name: text('name').notNull(),
     hash: text('hash').notNull().unique(),
     hint: text('hint').notNull(),
     scopes: text('scopes', { mode: 'json' }).$type<AccessScope[]>().notNull(),
+    workspaceIds: workspaceIdsColumn(),
+    createdBy: text('created_by', { mode: 'json' }).$type<Actor>().notNull().default(ADMIN_ACTOR),
+    /** Who answers for it. The keys that it makes inherit this, so that they all go with that member. */
+    userId: text('user_id'),
     expiresAt: integer('expires_at'),
     lastUsedAt: integer('last_used_at'),
     revokedAt: integer('revoked_at'),
@@ -151,5 +160,6 @@ export const rounds = sqliteTable('rounds', {
 });
 
 export type WorkspaceRow = typeof workspaces.$inferSelect;
+export type ApiKeyRow = typeof apiKeys.$inferSelect;
 export type WebhookRow = typeof webhooks.$inferSelect;
 export type DestinationRow = typeof destinations.$inferSelect;
