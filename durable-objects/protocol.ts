@@ -50,7 +50,13 @@ export interface Unaccepted extends Arrival {
   sealed: string | null;
 }
 
-export type Lane = 'ordinary' | 'slow';
+/**
+ * Each lane has a queue of its own. `ordinary` jobs fit into `waitUntil`, so none can hold up a consumer. `long` ones may
+ * outlast that, but their target was last quick. `slow` ones go to a target that was last slow.
+ */
+export const laneQueues = { ordinary: 'WORK_QUEUE', long: 'LONG_QUEUE', slow: 'SLOW_QUEUE' } as const;
+export type Lane = keyof typeof laneQueues;
+export const lanes = Object.keys(laneQueues) as [Lane, ...Lane[]];
 
 /** What a runner can take on. */
 export interface Capacity {

@@ -4,6 +4,7 @@ export interface LedgerEnv {
   LOG: D1Database;
   BODIES: R2Bucket;
   WORK_QUEUE: Queue;
+  LONG_QUEUE: Queue;
   SLOW_QUEUE: Queue;
 }
 

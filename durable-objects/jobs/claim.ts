@@ -75,7 +75,7 @@ function claimDue(store: Store, destination: SealedDestination, most: number, no
 
 export function claimFor(store: Store, destination: SealedDestination, capacity: Capacity, now: number): Lease[] {
   if (leaseMs(destination) > capacity.withinMs || (nextStartAt(store, destination, now) ?? Infinity) > now) return [];
-  if (capacity.lane === 'ordinary' && laneOf(store, destination, now) === 'slow') return [];
+  if (capacity.lane && capacity.lane !== 'slow' && laneOf(store, destination, now) !== capacity.lane) return [];
   const most = Math.min(capacity.jobs, room(store, destination, now));
   if (most === 0) return [];
   // A backlog must not crowd out the health URL, while a due delivery makes any other probe needless.

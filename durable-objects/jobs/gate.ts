@@ -98,5 +98,6 @@ export function nextStartAt(store: Store, destination: SealedDestination, now: n
 export function laneOf(store: Store, destination: SealedDestination, now: number): Lane {
   if (stateOf(store, destination.id).slow) return 'slow';
   const oldestLeasedAt = (earliestDue(store, destination.id, 'leased') ?? Infinity) - leaseMs(destination);
-  return now - oldestLeasedAt >= runnerLimits.slowSeconds * SECOND_MS ? 'slow' : 'ordinary';
+  if (now - oldestLeasedAt >= runnerLimits.slowSeconds * SECOND_MS) return 'slow';
+  return leaseMs(destination) < runnerLimits.afterReplySeconds * SECOND_MS ? 'ordinary' : 'long';
 }

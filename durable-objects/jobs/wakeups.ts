@@ -1,7 +1,7 @@
 // Queue messages only say "this ledger has due work". Losing or repeating one costs time and nothing else.
 import { runnerLimits } from '../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import type { Lane, Wakeup } from '../protocol.ts';
+import { type Lane, laneQueues, lanes, type Wakeup } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { circuitRoom, gateOf, laneOf, nextStartAt, room } from './gate.ts';
@@ -11,25 +11,25 @@ import { ALERTS, earliestDue } from './table.ts';
 const MOST_OUTSTANDING = 3;
 const FIRST_RESEND_MS = 3 * SECOND_MS;
 
-const unclaimed = () => ({ messages: 0, resendAt: 0, resends: 0 });
-const lanes = note(() => ({ ordinary: unclaimed(), slow: unclaimed() }));
+const perLane = <T>(make: () => T) => Object.fromEntries(lanes.map((lane) => [lane, make()])) as Record<Lane, T>;
+
+const unclaimed = note(() => perLane(() => ({ messages: 0, resendAt: 0, resends: 0 })));
 
 export function noteClaimed(store: Store, lane: Lane, messages: number) {
-  const state = lanes(store)[lane];
+  const state = unclaimed(store)[lane];
   state.messages = Math.max(0, state.messages - messages);
   state.resends = 0;
 }
 
 function send(store: Store, lane: Lane, startable: number, now: number): number {
-  const state = lanes(store)[lane];
+  const state = unclaimed(store)[lane];
   if (state.messages > 0 && now >= state.resendAt) Object.assign(state, { messages: 0, resends: state.resends + 1 });
   const wanted = state.resends > 0 ? 1 : Math.min(MOST_OUTSTANDING, Math.ceil(startable / runnerLimits.connections));
   if (wanted > state.messages) {
     const { ledger, webhook } = settingsOf(store);
     const body: Wakeup = { ledger, lane, priority: webhook.priority };
-    const queue = lane === 'slow' ? store.env.SLOW_QUEUE : store.env.WORK_QUEUE;
     // A send that fails is one more message that nobody claims.
-    queue
+    store.env[laneQueues[lane]]
       .sendBatch(Array.from({ length: wanted - state.messages }, () => ({ body })))
       .catch((error: unknown) => console.error('A queue refused a message; it will be sent again.', error));
     state.messages = wanted;
@@ -40,7 +40,7 @@ function send(store: Store, lane: Lane, startable: number, now: number): number 
 
 /** Wakes runners for what can start now, and says when to look again. */
 export function wakeRunners(store: Store, now: number): number {
-  const startable = { ordinary: 0, slow: 0 };
+  const startable = perLane(() => 0);
   const alertAt = earliestDue(store, ALERTS, 'waiting') ?? Infinity;
   if (alertAt <= now) startable.ordinary += 1;
   const times = [alertAt];
@@ -58,7 +58,7 @@ export function wakeRunners(store: Store, now: number): number {
     startable[laneOf(store, destination, now)] += Math.max(1, store.number(query, id, now, limit));
   }
 
-  for (const lane of ['ordinary', 'slow'] as const) {
+  for (const lane of lanes) {
     if (startable[lane] > 0) times.push(send(store, lane, startable[lane], now));
   }
   return Math.min(...times.filter((time) => time > now));

@@ -56,9 +56,7 @@ describe.each(senders)('$name', (sender) => {
   });
 });
 
-const signedForTests = senders.filter((sender) => !sender.keys().secret.startsWith('whpk_'));
-
-test.each(signedForTests)('a test event for $name passes its own verification', async ({ provider, options, keys }) => {
+test.each(senders)('a test event for $name passes its own verification', async ({ provider, options, keys }) => {
   const { id } = await createWebhook({ provider, secret: keys().secret, ...options });
   for (const content of [{}, { payload: [1] }]) {
     const { response, eventId } = await postern.post(`/webhooks/${id}/test`, content);

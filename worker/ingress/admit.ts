@@ -7,7 +7,8 @@ import type { Admission, Arrival, Verified } from '../../durable-objects/protoco
 import { scopeOf } from '../scope.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 
-function senderOf({ verifier }: OpenSettings, call: ReceivedCall): Sender | undefined {
+/** With verification off, a provider is known by its headers. */
+export function senderOf({ verifier }: OpenSettings, call: ReceivedCall): Sender | undefined {
   const provider = verifier ? undefined : recogniseProvider(call.headers);
   return verifier ?? (provider && { provider, options: defaultOptions(provider) });
 }

@@ -9,7 +9,7 @@ import type { Handshake, ReceivedCall } from '../../core/providers/provider.ts';
 import { jsonReply, refusalReply } from '../../core/replies.ts';
 import type { Admission, Arrival, Unaccepted } from '../../durable-objects/protocol.ts';
 import type { OpenSettings, Verifier } from '../settings/cache.ts';
-import { admit } from './admit.ts';
+import { admit, senderOf } from './admit.ts';
 import { verify } from './verify.ts';
 
 /** An arrival before its body has been put anywhere. */
@@ -43,13 +43,15 @@ export function refuse(draft: Draft, bytes: Bytes | null, refusal: Refusal): Dec
   return { draft, bytes, outcome: 'refused', reason: refusal.message, reply: refusalReply(refusal, draft.requestId) };
 }
 
-async function handshakeOf(verifier: Verifier | null, call: ReceivedCall, now: number): Promise<Handshake | undefined> {
+async function handshakeOf(settings: OpenSettings, call: ReceivedCall, now: number): Promise<Handshake | undefined> {
+  const { verifier } = settings;
+  const sender = senderOf(settings, call);
   const verifiedSecret = async () => {
     const verification = verifier && (await verify(verifier, call, now));
     return verification?.valid ? verification.secret : null;
   };
-  const context = verifier && { options: verifier.options, hasSecret: verifier.secrets.length > 0, verifiedSecret };
-  return (context && (await verifier.provider.handshake?.(call, context))) ?? generalHandshake(call);
+  const context = sender && { options: sender.options, hasSecret: Boolean(verifier?.secrets.length), verifiedSecret };
+  return (context && (await sender.provider.handshake?.(call, context))) ?? generalHandshake(call);
 }
 
 /** Only this provider's own credentials: an API key or a cookie is never needed again. */
@@ -65,7 +67,7 @@ export async function judge(settings: OpenSettings, request: Call, draft: Draft,
   const call = { ...request, payload: new Payload(request.body, request.headers) };
   const bytes = call.body;
 
-  const handshake = await handshakeOf(verifier, call, now);
+  const handshake = await handshakeOf(settings, call, now);
   if (handshake) {
     const { reply, offeredSecret } = handshake;
     return {
@@ -87,5 +89,5 @@ export async function judge(settings: OpenSettings, request: Call, draft: Draft,
     return { draft, bytes, outcome: 'signature_invalid', reason, reply, toSeal: credentialsOf(verifier, call, draft) };
   }
   const admission = await admit(settings, call, draft, verification?.valid ? verification.verified : null, now);
-  return { draft, bytes, admission, reply: verifier?.provider.reply?.(call) ?? null };
+  return { draft, bytes, admission, reply: senderOf(settings, call)?.provider.reply?.(call) ?? null };
 }

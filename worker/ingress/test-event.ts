@@ -34,11 +34,14 @@ function unsignedCall({ verifier }: OpenSettings, test: Test, now: number): Call
 }
 
 /** Only the provider has its private key, so such a test is signed with a pair made for it and checked against that. */
+export const throwawayKeys = async ({ provider, secrets: [secret] }: Verifier) =>
+  secret === undefined ? undefined : (provider.makeKeyPair?.() ?? provider.makeKeyPairFor?.(secret));
+
 async function sign(verifier: Verifier, call: Call, now: number): Promise<{ call: Call; verifier: Verifier }> {
   const { provider, options, secrets } = verifier;
-  const pair = await provider.makeKeyPair?.();
+  const pair = await throwawayKeys(verifier);
   const secret = pair?.privateKey ?? secrets[0];
-  if (secret === undefined || secrets.length === 0) return { call, verifier };
+  if (secret === undefined) return { call, verifier };
   const signed = await provider.sign(call, { secret, options, now });
   return { call: signed, verifier: pair ? { ...verifier, secrets: [pair.secret] } : verifier };
 }

@@ -1,26 +1,41 @@
 import { z } from 'zod';
 import { runnerLimits } from '../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import type { Wakeup } from '../../durable-objects/protocol.ts';
-import type { Env } from '../env.ts';
+import { lanes, type Lease, type Wakeup } from '../../durable-objects/protocol.ts';
+import type { Background, Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
+import { TIMED_OUT, within } from '../sleep.ts';
 import { runBulkJob } from './bulk.ts';
 import { capacityOf, runLeases, type Turn } from './runner.ts';
 
-const wakeupSchema = z.object({ ledger: z.string(), lane: z.enum(['ordinary', 'slow']), priority: z.number() });
+const wakeupSchema = z.object({ ledger: z.string(), lane: z.enum(lanes), priority: z.number() });
 const bulkSchema = z.object({ bulkJobId: z.string() });
 
 /** A consumer finishes one batch before it takes the next, so a turn is short and the ledger asks for another. */
 const TURN_MS = SECOND_MS;
+/** For a job that was asked for just before the turn ended. */
+const HAND_OVER_MS = 200;
 /** Cloudflare ends a consumer after 15 minutes. */
 const FINISH_WITHIN_MS = 14 * MINUTE_MS;
 
 /** Priority is the length of a turn, so that 0 gets the most and 10 still gets some. */
 const jobsPerTurn = (priority: number) => 4 * (11 - priority);
 
-async function takeTurn(env: Env, { ledger, lane, priority }: Wakeup, messages: number, connections: number) {
+async function takeTurn(
+  env: Env,
+  { ledger, lane, priority }: Wakeup,
+  messages: number,
+  connections: number,
+  held: Set<Lease>,
+) {
   const now = Date.now();
-  const turn: Turn = { lane, jobsLeft: jobsPerTurn(priority), endsAt: now + TURN_MS, finishBy: now + FINISH_WITHIN_MS };
+  const turn: Turn = {
+    lane,
+    held,
+    jobsLeft: jobsPerTurn(priority),
+    endsAt: now + TURN_MS,
+    finishBy: now + FINISH_WITHIN_MS,
+  };
   const capacity = { ...capacityOf(turn, connections), lane };
   try {
     const leases = await askLedger(env, ledger, (stub) => stub.claim(capacity, messages));
@@ -31,24 +46,32 @@ async function takeTurn(env: Env, { ledger, lane, priority }: Wakeup, messages: 
 }
 
 /** Shares the invocation's connections between the ledgers that asked, the most urgent first. */
-async function runWakeups(env: Env, wakeups: Wakeup[]) {
+async function runWakeups(env: Env, wakeups: Wakeup[], held: Set<Lease>) {
   const distinct = [...new Map(wakeups.map((wakeup) => [wakeup.ledger, wakeup])).values()];
   const ordered = distinct.toSorted((a, b) => a.priority - b.priority);
   await Promise.all(
     ordered.map((wakeup, index) => {
       const connections = Math.max(1, Math.ceil((runnerLimits.connections - index) / ordered.length));
       const messages = wakeups.filter(({ ledger }) => ledger === wakeup.ledger).length;
-      return takeTurn(env, wakeup, messages, connections);
+      return takeTurn(env, wakeup, messages, connections, held);
     }),
   );
 }
 
-export async function consume(batch: MessageBatch, env: Env) {
+/** Once the turns are over, what still runs is left to `waitUntil` as soon as it is sure to end within that. */
+async function finishOrLeave(work: Promise<void>, held: Set<Lease>, background: Background) {
+  background.waitUntil(work);
+  for (let waitMs = TURN_MS + HAND_OVER_MS; waitMs > 0 && (await within(waitMs, work)) === TIMED_OUT;) {
+    const lastExpiry = Math.max(...[...held].map(({ expiresAt }) => expiresAt));
+    waitMs = lastExpiry - Date.now() - runnerLimits.afterReplySeconds * SECOND_MS;
+  }
+}
+
+export async function consume(batch: MessageBatch, env: Env, background: Background) {
   const bodies = batch.messages.map(({ body }) => body);
-  await runWakeups(
-    env,
-    bodies.flatMap((body) => wakeupSchema.safeParse(body).data ?? []),
-  );
+  const held = new Set<Lease>();
+  const wakeups = bodies.flatMap((body) => wakeupSchema.safeParse(body).data ?? []);
+  await finishOrLeave(runWakeups(env, wakeups, held), held, background);
   for (const { bulkJobId } of bodies.flatMap((body) => bulkSchema.safeParse(body).data ?? [])) {
     await runBulkJob(env, bulkJobId).catch((error: unknown) =>
       console.error('A bulk job stalled; cron resumes it.', error),

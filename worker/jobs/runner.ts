@@ -14,6 +14,8 @@ export interface Turn {
   /** Every job must be over by then. */
   finishBy: number;
   lane?: Lane;
+  /** The leases that are being worked on. */
+  held?: Set<Lease>;
 }
 
 export function capacityOf(turn: Turn, connections: number): Capacity {
@@ -39,12 +41,14 @@ async function perform(env: Env, ledger: string, lease: Lease): Promise<Settleme
 async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
   let lease: Lease | undefined = first;
   while (lease) {
+    turn.held?.add(lease);
     const settlement = await perform(env, ledger, lease);
     if (!settlement) return;
     if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
     const capacity = capacityOf(turn, 1);
     turn.jobsLeft -= capacity.jobs;
     const handedOver: Lease[] | undefined = await askLedger(env, ledger, (stub) => stub.settle(settlement, capacity));
+    turn.held?.delete(lease);
     lease = handedOver?.[0];
   }
 }

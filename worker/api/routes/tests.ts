@@ -11,7 +11,7 @@ import { SECOND_MS } from '../../../core/units.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { conclude } from '../../ingress/conclude.ts';
 import type { Decision } from '../../ingress/judge.ts';
-import { decideDestinationTest, decideWebhookTest } from '../../ingress/test-event.ts';
+import { decideDestinationTest, decideWebhookTest, throwawayKeys } from '../../ingress/test-event.ts';
 import { runLeases } from '../../jobs/runner.ts';
 import { askLedger } from '../../ledgers.ts';
 import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
@@ -70,7 +70,7 @@ const testWebhook = operation({
     const { verifier } = present(await currentSettings(env, webhook.ledger), 'webhook');
     const test = { ...body, ...addressed(asking, webhook) };
     const result = await runTest(asking, webhook, false, (settings) => decideWebhookTest(settings, test, now));
-    const throwaway = body.signed && verifier?.provider.makeKeyPair && verifier.secrets.length > 0;
+    const throwaway = body.signed && verifier && (await throwawayKeys(verifier));
     return { ...result, note: throwaway ? THROWAWAY_KEY : null };
   },
 });

@@ -1,0 +1,82 @@
+import { beforeEach, expect, test } from 'vitest';
+import { startPostern } from '../support/index.ts';
+import { HOUR, MINUTE, NO_OUTAGE_HANDLING, pass, relay, SECOND, times } from '../support/scenario.ts';
+
+let postern, alerts;
+beforeEach(async () => {
+  postern = await startPostern();
+  alerts = await relay(postern, { webhook: { name: 'alerts', publicUrl: false } });
+  await postern.patch('/workspaces/ws_default', { alertWebhookId: alerts.webhook.id });
+});
+
+const received = () => alerts.receiver.requests.map(({ text }) => JSON.parse(text));
+const summary = () => received().map(({ type, severity, count }) => `${type} ${severity} ${count}`);
+
+test('down and recovered become events, once each, also when a hand-over is repeated', async () => {
+  const { deliver, receiver, destination } = await relay(postern, { answer: 404 });
+  await times(3, () => deliver());
+  await postern.fault('LEDGER', 'repeat', { method: 'accept' });
+  await pass(postern, 30 * SECOND, 10 * SECOND);
+  await postern.heal();
+  receiver.answer(200);
+  await pass(postern, 10 * MINUTE, MINUTE);
+  expect(summary()).toEqual(['destination.down critical 1', 'destination.recovered info 1']);
+  expect(received()[0]).toMatchObject({
+    title: '127.0.0.1 (orders) is down',
+    destination: { id: destination.id },
+    message: expect.stringContaining('404'),
+  });
+  expect(await alerts.events('severity=critical')).toMatchObject([
+    { source: 'alert', category: 'alert', status: 'delivered' },
+  ]);
+});
+
+test('dead letters are grouped', async () => {
+  const healthThresholds = { downAfter: 1000 };
+  const { send } = await relay(postern, {
+    answer: 500,
+    destination: { retry: { maxRetries: 0 }, healthThresholds, ...NO_OUTAGE_HANDLING },
+  });
+  await send();
+  await pass(postern, 10 * SECOND);
+  await times(40, () => send());
+  await pass(postern, 20 * MINUTE, 10 * MINUTE);
+  expect(summary()).toEqual(['delivery.dead_lettered warning 1', 'delivery.dead_lettered warning 40']);
+});
+
+test('a relapse that is over before it was told is not told', async () => {
+  const { deliver, receiver } = await relay(postern, {
+    destination: { healthThresholds: { degradedAfter: 1, downAfter: 1 } },
+  });
+  for (const answer of [500, 200, 500, 200, 500, 200]) {
+    receiver.answer(answer);
+    await deliver();
+  }
+  await pass(postern, HOUR, 30 * MINUTE);
+  expect(summary()).toEqual(['destination.down critical 1', 'destination.recovered info 1']);
+});
+
+test('a run of bad signatures alerts, a single one does not, and so does storage that fills', async () => {
+  const signed = await relay(postern, { webhook: { verification: { provider: 'github', secret: 's3cret' } } });
+  await signed.send();
+  await pass(postern, MINUTE);
+  expect(summary()).toEqual([]);
+  await times(4, () => signed.send());
+  await pass(postern, MINUTE);
+  await postern.setLedgerSize(8.5e9);
+  await (await relay(postern)).deliver();
+  await pass(postern, MINUTE);
+  expect(summary()).toEqual(['webhook.bad_signatures warning 1', 'webhook.storage_nearly_full critical 1']);
+});
+
+test('alerts reach chat like anything else, and never alert about themselves', async () => {
+  await alerts.change({ format: 'slack', retry: { maxRetries: 5 } });
+  alerts.receiver.answer(500);
+  await (await relay(postern, { answer: 410 })).deliver();
+  await pass(postern, 2 * HOUR, 10 * MINUTE);
+  expect(alerts.receiver.requests[0].text).toContain('was paused');
+  expect([(await alerts.state()).health, await alerts.events()]).toMatchObject([
+    'down',
+    [{ type: 'destination.paused', status: 'failed' }],
+  ]);
+});
