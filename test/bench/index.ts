@@ -1,0 +1,29 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command, InvalidArgumentError } from 'commander';
+import { compare, type Settings } from './compare.ts';
+import { isolation } from './scenarios/isolation.ts';
+import { throughput } from './scenarios/throughput.ts';
+
+const scenarios = { throughput, isolation };
+
+function count(text: string) {
+  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+  return Number(text);
+}
+
+const command = new Command('npm run bench --')
+  .addArgument(new Argument('[scenario...]', 'all by default').choices(Object.keys(scenarios)))
+  .option('--rounds <count>', 'rounds for each side', count, 5)
+  .option('--events <count>', 'events in a round of throughput', count, 5000)
+  .option('--connections <count>', 'senders at once', count, 32)
+  .option('--samples <count>', 'events for each measure of isolation', count, 100)
+  .parse();
+
+const settings = command.opts<Settings>();
+console.log(`${availableParallelism()} cores (${cpus()[0]?.model}), Node ${process.version},`, settings);
+
+for (const [name, scenario] of Object.entries(scenarios)) {
+  if (command.args.length > 0 && !command.args.includes(name)) continue;
+  console.log(`\n${name}: ${scenario.about}`);
+  await compare(scenario, settings);
+}
