@@ -54,17 +54,25 @@ const round =
     await target.timesOf(await sendMany(healthy.url, WARM_UP_EVENTS, connections));
     await Promise.all(Array.from({ length: neighbours }, () => addHangingNeighbour(postern, defer)));
 
+    async function timeRetries(count: number) {
+      target.answer = (attempt) => (attempt === 1 ? 500 : 200);
+      const retried = await sendPaced(healthy.url, count, SAMPLES_PER_SECOND);
+      const ms = p95Since(await target.timesOf(retried, 1), await target.timesOf(retried, 2));
+      target.answer = () => 200;
+      return ms;
+    }
+
+    // Until an attempt has been out for a while, nothing tells a target that hangs from a healthy one.
+    const earlyRetry = await timeRetries(SAMPLES_PER_SECOND);
+
     const live = await sendPaced(healthy.url, samples, SAMPLES_PER_SECOND);
     const firstAttempt = p95Since(
       live.map(({ sentAt }) => sentAt),
       await target.timesOf(live),
     );
 
-    target.answer = (attempt) => (attempt === 1 ? 500 : 200);
-    const retried = await sendPaced(healthy.url, samples, SAMPLES_PER_SECOND);
-    const retry = p95Since(await target.timesOf(retried, 1), await target.timesOf(retried, 2));
+    const retry = await timeRetries(samples);
 
-    target.answer = () => 200;
     await healthy.setPaused(true);
     const held = await sendMany(healthy.url, samples, connections);
     const resumedAt = performance.now();
@@ -72,6 +80,7 @@ const round =
     const backlog = percentile(await target.timesOf(held), 95) - resumedAt;
 
     return {
+      'retry ms, in the first second': earlyRetry,
       'first attempt ms': firstAttempt,
       'retry ms': retry,
       'backlog ms': backlog,
