@@ -24,7 +24,7 @@ const controls = {
     const armed = ledgers().filter(({ alarmAt }) => alarmAt !== undefined);
     await Promise.all(armed.map((ledger) => stubOf(ledger).harnessRearm()));
     const now = Date.now();
-    await untilNone(() => ({ alarms: outstanding.alarms, dueAlarms: alarmsDueBy(now) }));
+    await untilNone(() => ({ dueAlarms: alarmsDueBy(now) }));
   },
 
   setLedgerSize(bytes: number | null) {

@@ -1,7 +1,7 @@
 import { Ledger as RealLedger } from '../../../worker/index.ts';
 import { faultyEnv } from './bindings.ts';
 import { type KnownLedger, state } from './state.ts';
-import { counted, countWaitUntil } from './work.ts';
+import { countWaitUntil } from './work.ts';
 
 function register({ id }: DurableObjectState) {
   const known: KnownLedger = state.ledgers.get(id.toString()) ?? { id: id.toString() };
@@ -51,10 +51,10 @@ export class Ledger extends RealLedger {
     this.#known = known;
   }
 
-  override alarm(...args: []) {
+  override alarm() {
     // A time still to come was set after this alarm had fired, and stands.
     if ((this.#known.alarmAt ?? 0) <= Date.now()) this.#known.alarmAt = undefined;
-    return counted('alarms', () => super.alarm(...args));
+    super.alarm();
   }
 
   async harnessRearm() {
