@@ -60,7 +60,7 @@ export async function relay(
     destination: target,
     send: (body?: unknown, headers = {}) => send(created.url, body, headers),
     /** Sends, and waits until nothing more is due. */
-    async deliver(body?: unknown, headers = {}) {
+    deliver: async (body?: unknown, headers = {}) => {
       const { eventId, text } = await send(created.url, body, headers);
       if (!eventId) throw new Error(`Not accepted: ${text}`);
       await postern.idle();
