@@ -10,6 +10,8 @@ export interface Env extends LedgerEnv {
   RESOLVER?: Fetcher;
   POSTERN_ADMIN_KEY?: string;
   POSTERN_MASTER_KEY?: string;
+  /** Set only while the master key is being replaced. */
+  POSTERN_PREVIOUS_MASTER_KEY?: string;
   POSTERN_PUBLIC_URL?: string;
   POSTERN_PRIVATE_TARGETS?: string;
 }

@@ -10,7 +10,7 @@ export interface Listener {
   tag: string;
   id: string;
   name: string;
-  /** What the Worker needs in order to check the owner's access again. */
+  /** The hash of its API key, by which the Worker checks its access again. */
   owner: string;
   forwardUrl: string;
   destinationId: string | null;

@@ -1,0 +1,113 @@
+// What a listener is to do with its next event. The request is made as a delivery's is, and nothing is stored.
+import type { Shape } from '../../core/api/destination.ts';
+import { isoTime } from '../../core/api/common.ts';
+import { type Bytes, toBytes } from '../../core/bytes.ts';
+import { evaluateFilter } from '../../core/filters/index.ts';
+import { formats } from '../../core/formats/index.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { ingressLimits } from '../../core/limits.ts';
+import { reshape } from '../../core/reshape.ts';
+import { TemplateError } from '../../core/templates/index.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { sizeOf, type StoredEvent } from '../../durable-objects/protocol.ts';
+import { version } from '../../package.json';
+import { BodyMissing, streamBody, withBytes } from '../bodies.ts';
+import { type Outgoing, signedUnderId, unsignedHeaders } from '../delivery/request.ts';
+import type { Env } from '../env.ts';
+import { reserve } from '../memory.ts';
+import { withScope } from '../scope.ts';
+import type { OpenSettings } from '../settings/cache.ts';
+import { framed } from './framing.ts';
+
+/** All that `--as` takes from a destination. Its URL, headers, auth and secrets stay out of this file. */
+export type Likeness = Shape & Pick<SealedDestination, 'filter' | 'signatureHeader'>;
+
+export interface Listening {
+  settings: OpenSettings;
+  listenerId: string;
+  forwardUrl: string;
+  secret: string;
+  signsAsProvider: boolean;
+  like: Likeness | undefined;
+}
+
+class Skipped extends Error {
+  constructor(
+    override readonly cause: 'filtered' | 'failed',
+    reason: string,
+  ) {
+    super(reason);
+  }
+}
+
+interface Shaped {
+  bytes: Bytes;
+  contentType: string;
+}
+
+/** Nothing means the event's own bytes. */
+async function shape(env: Env, { settings, like }: Listening, event: StoredEvent): Promise<Shaped | undefined> {
+  if (event.hops >= ingressLimits.hops) throw new Skipped('failed', 'it seems to be going round in a loop');
+  if (!like) return undefined;
+  return withScope(env, settings, event, (scope) => {
+    const verdict = evaluateFilter(like.filter, scope);
+    if (!verdict.pass) throw new Skipped('filtered', verdict.reason);
+    const shaped = reshape(like, scope, settings);
+    return shaped && { bytes: toBytes(shaped.text), contentType: shaped.contentType };
+  });
+}
+
+function outgoingOf(listening: Listening, event: StoredEvent, shaped: Shaped | undefined): Outgoing {
+  const { settings, like, secret, signsAsProvider } = listening;
+  return {
+    settings,
+    destination: {
+      format: like?.format ?? 'raw',
+      signatureHeader: like?.signatureHeader ?? null,
+      signingSecret: secret,
+      previousSecret: null,
+      previousSecretExpiresAt: null,
+    },
+    lease: {
+      event: signsAsProvider ? event : { ...event, verified: null },
+      attempt: { number: 1, trigger: event.source === 'test' ? 'test' : 'initial' },
+    },
+    customHeaders: {},
+    frozen: shaped ?? 'event',
+  };
+}
+
+async function requestFor(env: Env, listening: Listening, event: StoredEvent) {
+  const { settings, listenerId, forwardUrl } = listening;
+  const shaped = await shape(env, listening, event);
+  const body = shaped ? { bytes: shaped.bytes } : event.body;
+  if (!body) throw new BodyMissing();
+
+  const release = await reserve('outgoing', settings.ledger, 'bytes' in body ? body.bytes.length : 0, MINUTE_MS);
+  try {
+    const outgoing = outgoingOf(listening, event, shaped);
+    // New for each run, as for a replay, or a handler that drops repeats would ignore `--since`.
+    const id = `${event.id}_${listenerId.slice(-8)}`;
+    // A large body is in memory only while it is signed, and then travels from R2.
+    const { url, headers } = formats[outgoing.destination.format].chat
+      ? { url: forwardUrl, headers: unsignedHeaders(outgoing) }
+      : await withBytes(env, settings.ledger, body, (bytes) => signedUnderId(id, outgoing, forwardUrl, bytes));
+    const head = { url, headers: { 'user-agent': `Postern/${version}`, ...headers }, bodyBytes: sizeOf(body) };
+    return { head, content: await streamBody(env, body), release };
+  } catch (error) {
+    release();
+    throw error;
+  }
+}
+
+export async function readingOf(env: Env, listening: Listening, cursor: number, event: StoredEvent) {
+  const about = { cursor, event: { id: event.id, type: event.type, receivedAt: isoTime(event.receivedAt) } };
+  try {
+    const { head, content, release } = await requestFor(env, listening, event);
+    return framed({ action: 'forward', ...about, ...head }, content, release);
+  } catch (error) {
+    if (!(error instanceof Skipped || error instanceof TemplateError || error instanceof BodyMissing)) throw error;
+    const cause = error instanceof Skipped ? error.cause : 'failed';
+    return framed({ action: 'skip', ...about, cause, reason: error.message });
+  }
+}
