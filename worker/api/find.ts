@@ -1,21 +1,26 @@
-// Looks things up for a principal. What belongs to another organization does not exist.
-import { and, eq, type SQL } from 'drizzle-orm';
+// Looks things up for a principal. What belongs to another organization, or a workspace beyond its own, does not exist.
+import { and, desc, eq, type SQL } from 'drizzle-orm';
 import { invalidInput, notFound } from '../../core/errors.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { destinations, webhooks, workspaces } from '../../core/tables/settings.ts';
 import { reaches } from '../auth/principal.ts';
+import { workspacesInReach } from '../auth/reach.ts';
 import { askLedger } from '../ledgers.ts';
 import type { Asking } from './operation.ts';
 
-export async function findWorkspace({ db, principal }: Asking, id: string | undefined) {
-  const byDefault = and(eq(workspaces.organizationId, principal.organizationId), eq(workspaces.isDefault, true));
-  const [workspace] = await db
+async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
+  const query = db
     .select()
     .from(workspaces)
-    .where(id === undefined ? byDefault : eq(workspaces.id, id));
-  if (!workspace || !reaches(principal, workspace)) throw notFound('workspace');
-  return workspace;
+    .where(and(workspacesInReach(principal), where));
+  return (await query.orderBy(desc(workspaces.isDefault), workspaces.id).limit(1))[0];
 }
+
+/** The organization's default workspace, or for someone without it, their oldest. */
+export const defaultWorkspace = (asking: Asking) => firstWorkspace(asking);
+
+export const findWorkspace = async (asking: Asking, id: string | undefined) =>
+  present(await firstWorkspace(asking, id === undefined ? undefined : eq(workspaces.id, id)), 'workspace');
 
 async function findWebhookWhere({ db, principal }: Asking, where: SQL, what: string) {
   const [row] = await db

@@ -1,7 +1,9 @@
 import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
+import { CSRF_HEADER, ORGANIZATION_HEADER } from '../../core/api/account.ts';
 import { errorSchema } from '../../core/api/common.ts';
 import { version } from '../../package.json';
+import { inWords } from '../auth/principal.ts';
 import type { Operation } from './operation.ts';
 import { operationsByTag } from './routes/index.ts';
 
@@ -29,6 +31,29 @@ function successOf({ response, produces, status }: Operation): RouteConfig['resp
   return { 204: { description: 'Done' } };
 }
 
+function securityOf({ scope }: Operation): RouteConfig['security'] {
+  if (scope === 'public') return [];
+  if (scope === 'admin') return [{ adminKey: [] }];
+  if (scope === 'user') return [{ session: [] }];
+  const scopes = scope === 'any' ? [] : [scope];
+  return [{ apiKey: scopes }, { session: scopes }];
+}
+
+const securitySchemes = {
+  apiKey: { type: 'http', scheme: 'bearer', description: 'An API key, or the admin key.' },
+  adminKey: { type: 'http', scheme: 'bearer', description: 'The value of `POSTERN_ADMIN_KEY`.' },
+  session: {
+    type: 'apiKey',
+    in: 'cookie',
+    name: '__Host-postern_session',
+    description: `Set by signing in. Every request but a GET also needs the header \`${CSRF_HEADER}\`.`,
+  },
+} as const;
+
+const organizationHeader = z.object({
+  [ORGANIZATION_HEADER]: z.string().optional().describe("The organization's id. By default, your first."),
+});
+
 function routeOf(operation: Operation, tag: string): RouteConfig {
   const { route, summary, description = '', scope, query, patches } = operation;
   const [method = '', path = ''] = route.split(' ');
@@ -42,11 +67,12 @@ function routeOf(operation: Operation, tag: string): RouteConfig {
       .replace(/\W+(\w)/g, (_, letter: string) => letter.toUpperCase()),
     tags: [tag],
     summary,
-    description: `${description} Needs the scope \`${scope}\`.`.trim(),
-    security: [{ apiKey: [scope] }],
+    description: `${description} Needs ${scope === 'public' ? 'no credentials' : inWords(scope)}.`.trim(),
+    security: securityOf(operation),
     request: {
       params: path.includes('{id}') ? z.object({ id: z.string() }) : undefined,
       query,
+      headers: scope === 'public' || path.includes('{id}') ? undefined : organizationHeader,
       body: body && { content: json(body) },
     },
     responses: { ...successOf(operation), default: { description: 'An error', content: json(errorSchema) } },
@@ -55,7 +81,9 @@ function routeOf(operation: Operation, tag: string): RouteConfig {
 
 export function openApiDocument(origin: string) {
   const app = new OpenAPIHono();
-  app.openAPIRegistry.registerComponent('securitySchemes', 'apiKey', { type: 'http', scheme: 'bearer' });
+  for (const [name, scheme] of Object.entries(securitySchemes)) {
+    app.openAPIRegistry.registerComponent('securitySchemes', name, scheme);
+  }
   for (const [tag, operations] of Object.entries(operationsByTag)) {
     for (const operation of operations) app.openAPIRegistry.registerPath(routeOf(operation, tag));
   }

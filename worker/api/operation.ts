@@ -1,31 +1,40 @@
 import type { z } from 'zod';
-import type { AccessScope } from '../../core/api/scopes.ts';
-import type { Principal } from '../auth/principal.ts';
+import type { AuditNote } from '../auth/audit.ts';
+import type { Permission, Principal } from '../auth/principal.ts';
 import type { settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';
 
 /** What every handler is given. */
-export interface Asking {
+export interface Visit {
   env: Env;
   db: ReturnType<typeof settingsDb>;
   background: Background;
   request: Request;
   requestId: string;
-  principal: Principal;
   /** The origin of webhook URLs. */
   origin: string;
   now: number;
   /** The `{id}` in the path. */
   id: string;
+  /** The router writes the audit entry. A handler may fill in what only it knows. */
+  audit: AuditNote;
 }
 
-interface Definition<Query extends z.ZodObject, Body extends z.ZodType, Result extends z.ZodType> {
+/** What a handler is given unless its operation is public. */
+export interface Asking extends Visit {
+  principal: Principal;
+}
+
+type Scope = Permission | 'public';
+
+interface Definition<Needs extends Scope, Query extends z.ZodObject, Body extends z.ZodType, Result extends z.ZodType> {
   /** As in `GET /webhooks/{id}`. */
   route: `${'GET' | 'POST' | 'PATCH' | 'DELETE'} /${string}`;
   summary: string;
   description?: string;
-  /** `admin` is the admin key alone. */
-  scope: AccessScope | 'admin';
+  scope: Needs;
+  /** Its name in the audit log, if the route does not make a good one. Null if it changes nothing. */
+  action?: string | null;
   query?: Query;
   body?: Body;
   /** For a PATCH: the settings that its body changes some of. They are checked once merged. */
@@ -37,16 +46,19 @@ interface Definition<Query extends z.ZodObject, Body extends z.ZodType, Result e
   /** The content type of a `Response` that the handler makes itself. */
   produces?: string;
   status?: 201 | 202;
-  handle(asking: Asking & { query: z.output<Query>; body: z.output<Body> }): Promise<z.output<Result> | Response>;
+  handle(
+    asking: (Needs extends 'public' ? Visit : Asking) & { query: z.output<Query>; body: z.output<Body> },
+  ): Promise<z.output<Result> | Response>;
 }
 
-export type Operation = Definition<z.ZodObject, z.ZodType, z.ZodType>;
+export type Operation = Definition<Scope, z.ZodObject, z.ZodType, z.ZodType>;
 
 /** Schema, permission and handler of one route. The OpenAPI document is made from these. */
 export const operation = <
+  Needs extends Scope,
   Query extends z.ZodObject,
   Body extends z.ZodType = z.ZodRecord<z.ZodString, z.ZodUnknown>,
   Result extends z.ZodType = z.ZodVoid,
 >(
-  definition: Definition<Query, Body, Result>,
+  definition: Definition<Needs, Query, Body, Result>,
 ) => definition as unknown as Operation;

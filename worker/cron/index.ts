@@ -9,6 +9,7 @@ import type { Env } from '../env.ts';
 import { wakeBulkJob } from '../jobs/bulk.ts';
 import { askLedger } from '../ledgers.ts';
 import { publish } from '../settings/publish.ts';
+import { expireAccountRows } from './account-upkeep.ts';
 import { expireLog, makeRoomInLog } from './log-upkeep.ts';
 import { stepRound } from './rounds.ts';
 
@@ -63,7 +64,7 @@ async function resumeBulkJobs(env: Env, now: number) {
 }
 
 export async function tick(env: Env) {
-  for (const task of [publishPending, wakeLedgers, resumeBulkJobs, expireLogs, makeRoomInLog]) {
+  for (const task of [publishPending, wakeLedgers, resumeBulkJobs, expireLogs, makeRoomInLog, expireAccountRows]) {
     await task(env, Date.now()).catch((error: unknown) => console.error(`Cron could not ${task.name}.`, error));
   }
 }

@@ -1,4 +1,4 @@
-import { and, eq, lt, type SQL, sql } from 'drizzle-orm';
+import { and, eq, lt, sql } from 'drizzle-orm';
 import { eventIdFloor } from '../../core/ids.ts';
 import { storageLimits } from '../../core/limits.ts';
 import { FINE_ROLLUPS_KEPT_MS, rollupSpansMs } from '../../core/rollups.ts';
@@ -7,33 +7,19 @@ import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
-
-/** D1 has one thread, so a purge goes in pieces between which the ledgers' writes fit. */
-const ROWS_PER_DELETE = 1000;
-const DELETES_PER_TICK = 20;
-
-async function deleteSome(env: Env, table: typeof events | typeof rollups, where: SQL | undefined) {
-  const some = sql`rowid IN (SELECT rowid FROM ${table} WHERE ${where} LIMIT ${ROWS_PER_DELETE})`;
-  return (await logDb(env).delete(table).where(some)).meta;
-}
-
-async function deleteMany(env: Env, table: typeof events | typeof rollups, where: SQL | undefined) {
-  for (let deletes = 0; deletes < DELETES_PER_TICK; deletes++) {
-    if ((await deleteSome(env, table, where)).changes < ROWS_PER_DELETE) return;
-  }
-}
+import { deleteMany, deleteSome, DELETES_PER_TICK } from './purge.ts';
 
 export async function expireLog(env: Env, workspace: WorkspaceRow, now: number) {
   const cutoff = now - workspace.deliveryDays * DAY_MS;
   const old = and(lt(events.id, eventIdFloor(cutoff)), lt(events.endedAt, cutoff));
-  await deleteMany(env, events, and(eq(events.workspaceId, workspace.id), old));
+  await deleteMany(logDb(env), events, and(eq(events.workspaceId, workspace.id), old));
   const spans = [
     [rollupSpansMs.fine, now - FINE_ROLLUPS_KEPT_MS],
     [rollupSpansMs.coarse, cutoff],
   ] as const;
   for (const [spanMs, before] of spans) {
     const past = and(eq(rollups.spanMs, spanMs), lt(rollups.startsAt, before - spanMs));
-    await deleteMany(env, rollups, and(eq(rollups.workspaceId, workspace.id), past));
+    await deleteMany(logDb(env), rollups, and(eq(rollups.workspaceId, workspace.id), past));
   }
 }
 
@@ -41,7 +27,7 @@ export async function expireLog(env: Env, workspace: WorkspaceRow, now: number) 
 export async function makeRoomInLog(env: Env) {
   let { size_after: bytes } = (await logDb(env).run(sql`SELECT 1`)).meta;
   for (let deletes = 0; bytes > storageLimits.logFullBytes && deletes < 5 * DELETES_PER_TICK; deletes++) {
-    const { changes, size_after: after } = await deleteSome(env, events, sql`${events.troubled} = 0`);
+    const { changes, size_after: after } = await deleteSome(logDb(env), events, sql`${events.troubled} = 0`);
     if (changes === 0) return;
     bytes = after;
   }

@@ -1,50 +1,49 @@
-import { and, eq, inArray, isNull, sql } from 'drizzle-orm';
+import { and, eq, isNull } from 'drizzle-orm';
 import { apiKeySchema, type ApiKeyView, newApiKeySchema } from '../../../core/api/api-key.ts';
 import { isoTime, isoTimeOrNull, pageOf, pageQuery } from '../../../core/api/common.ts';
-import { type AccessScope, grants } from '../../../core/api/scopes.ts';
 import { sha256Hex } from '../../../core/crypto.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { settingsLimits } from '../../../core/limits.ts';
-import { apiKeys, webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { links } from '../../../core/tables/accounts.ts';
+import { type ApiKeyRow, apiKeys } from '../../../core/tables/settings.ts';
 import { newApiKey } from '../../auth/api-keys.ts';
+import { askerUnchanged, commitProvided } from '../../auth/conditions.ts';
+import { limitedWithin, refuseStronger, refuseUnknownWorkspaces, webhooksRequiringKeys } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
 
-function view({ id, name, hint, scopes, ...row }: typeof apiKeys.$inferSelect): ApiKeyView {
-  const [expiresAt = null, lastUsedAt = null, revokedAt = null] = [row.expiresAt, row.lastUsedAt, row.revokedAt].map(
-    isoTimeOrNull,
-  );
-  return { id, name, hint, scopes, expiresAt, lastUsedAt, revokedAt, createdAt: isoTime(row.createdAt) };
+function view({ id, name, hint, scopes, workspaceIds, createdBy, userId, ...row }: ApiKeyRow): ApiKeyView {
+  const times = {
+    expiresAt: isoTimeOrNull(row.expiresAt),
+    lastUsedAt: isoTimeOrNull(row.lastUsedAt),
+    revokedAt: isoTimeOrNull(row.revokedAt),
+    createdAt: isoTime(row.createdAt),
+  };
+  return { id, name, hint, scopes, workspaceIds, createdBy, userId, ...times };
 }
 
 const ours = ({ principal }: Asking) => eq(apiKeys.organizationId, principal.organizationId);
+const visible = (asking: Asking) => and(ours(asking), limitedWithin(apiKeys.workspaceIds, asking.principal));
 
-/** The ledgers that hold a copy of the organization's keys. */
-export function webhooksRequiringKeys({ db, principal }: Asking) {
-  const inOrganization = eq(workspaces.organizationId, principal.organizationId);
-  const workspaceIds = db.select({ id: workspaces.id }).from(workspaces).where(inOrganization);
-  return and(inArray(webhooks.workspaceId, workspaceIds), sql`${webhooks.settings} ->> 'requireApiKey'`);
+async function findKey(asking: Asking) {
+  const [key] = await asking.db
+    .select()
+    .from(apiKeys)
+    .where(and(visible(asking), eq(apiKeys.id, asking.id)));
+  return present(key, 'API key');
 }
 
-function refuseStronger({ principal }: Asking, scopes: readonly AccessScope[], verb: string) {
-  const beyond = scopes.filter((scope) => !grants(principal.scopes, scope));
-  if (beyond.length > 0)
-    throw new Refusal('forbidden', `You cannot ${verb} a key with scopes that you lack: ${beyond.join(', ')}.`);
+/** A key may outlive the session that made it, but not the key that made it. */
+function expiryOf({ principal, now }: Asking, wanted: number | null) {
+  const latest = principal.kind === 'key' ? principal.expiresAt : null;
+  if (wanted === null) return latest;
+  if (wanted <= now) throw invalidInput([{ path: 'expiresAt', message: 'must be in the future' }]);
+  if (wanted > (latest ?? Infinity)) throw new Refusal('forbidden', 'You cannot make a key that outlives your own.');
+  return wanted;
 }
-
-const findKey = async (asking: Asking) =>
-  present(
-    (
-      await asking.db
-        .select()
-        .from(apiKeys)
-        .where(and(ours(asking), eq(apiKeys.id, asking.id)))
-    )[0],
-    'API key',
-  );
 
 const create = operation({
   route: 'POST /api-keys',
@@ -55,29 +54,37 @@ const create = operation({
   response: apiKeySchema,
   status: 201,
   async handle(asking) {
-    const { env, db, principal, body, now } = asking;
-    refuseStronger(asking, body.scopes, 'make');
-    const expiresAt = body.expiresAt ?? principal.expiresAt;
-    if (expiresAt !== null && expiresAt <= now)
-      throw invalidInput([{ path: 'expiresAt', message: 'must be in the future' }]);
-    if (principal.expiresAt !== null && (expiresAt ?? 0) > principal.expiresAt) {
-      throw new Refusal('forbidden', 'You cannot make a key that outlives your own.');
-    }
+    const { db, principal, body, now } = asking;
+    const { name, scopes, workspaceIds = principal.workspaceIds && [...principal.workspaceIds] } = body;
+    await refuseUnknownWorkspaces(asking, workspaceIds);
+    refuseStronger(principal, { scopes, workspaceIds }, 'make a key');
+    const expiresAt = expiryOf(asking, body.expiresAt);
     if ((await db.$count(apiKeys, and(ours(asking), isNull(apiKeys.revokedAt)))) >= settingsLimits.apiKeys) {
       throw new Refusal('conflict', `An organization has at most ${settingsLimits.apiKeys} keys. Revoke one first.`);
     }
     const key = newApiKey();
-    const secret = { hash: await sha256Hex(key), hint: key.slice(-4) };
-    const values = {
-      ...body,
-      ...secret,
+    const row: ApiKeyRow = {
       id: newId('key', now),
       organizationId: principal.organizationId,
+      name,
+      hash: await sha256Hex(key),
+      hint: key.slice(-4),
+      scopes,
+      workspaceIds,
+      createdBy: principal.actor,
+      userId: principal.userId,
       expiresAt,
+      lastUsedAt: null,
+      revokedAt: null,
       createdAt: now,
     };
-    const [[row]] = await commit(env, [db.insert(apiKeys).values(values).returning()], webhooksRequiringKeys(asking));
-    return { ...view(present(row, 'API key')), key };
+    asking.audit.detail = `with ${scopes.join(', ')}`;
+    await commitProvided(asking, {
+      conditions: [askerUnchanged(principal)],
+      statements: [db.insert(apiKeys).values(row)],
+      touched: webhooksRequiringKeys(asking),
+    });
+    return { ...view(row), key };
   },
 });
 
@@ -88,7 +95,7 @@ const list = operation({
   query: pageQuery,
   response: pageOf(apiKeySchema),
   async handle(asking) {
-    const page = await newestFirst(asking, apiKeys, ours(asking));
+    const page = await newestFirst(asking, apiKeys, visible(asking));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -106,15 +113,20 @@ const revoke = operation({
   summary: 'Revoke an API key',
   description: 'It stops working at once, and stays in the list.',
   scope: 'keys:write',
+  action: 'api-key.revoke',
   async handle(asking) {
     const { env, db, id, now } = asking;
     const key = await findKey(asking);
-    refuseStronger(asking, key.scopes, 'revoke');
+    refuseStronger(asking.principal, key, 'revoke a key');
     const update = db
       .update(apiKeys)
       .set({ revokedAt: key.revokedAt ?? now })
       .where(eq(apiKeys.id, id));
-    await commit(env, [update], webhooksRequiringKeys(asking));
+    await commit(
+      env,
+      [update, db.delete(links).where(eq(links.makerKeyHash, key.hash))],
+      webhooksRequiringKeys(asking),
+    );
   },
 });
 

@@ -1,4 +1,4 @@
-import { and, eq } from 'drizzle-orm';
+import { and, eq, isNotNull, sql } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
 import { applyPatch } from '../../../core/api/patch.ts';
 import { validate } from '../../../core/api/validate.ts';
@@ -10,8 +10,17 @@ import {
 } from '../../../core/api/workspace.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
-import { bulkJobs, signingSecrets, webhooks, type WorkspaceRow, workspaces } from '../../../core/tables/settings.ts';
+import { links, members } from '../../../core/tables/accounts.ts';
+import {
+  apiKeys,
+  bulkJobs,
+  signingSecrets,
+  webhooks,
+  type WorkspaceRow,
+  workspaces,
+} from '../../../core/tables/settings.ts';
 import { DAY_MS } from '../../../core/units.ts';
+import { itemsOf, workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
@@ -35,7 +44,8 @@ const create = operation({
   body: workspaceSchema.omit({ alertWebhookId: true }),
   response: workspaceViewSchema,
   status: 201,
-  async handle({ db, principal: { organizationId }, body: { name, retention }, now }) {
+  async handle({ db, principal: { organizationId, workspaceIds }, body: { name, retention }, now }) {
+    if (workspaceIds) throw new Refusal('forbidden', 'You are limited to some workspaces, so you cannot create one.');
     const values = { id: newId('ws', now), organizationId, name, ...retention, createdAt: now };
     return view(present((await db.insert(workspaces).values(values).returning())[0], 'workspace'));
   },
@@ -48,7 +58,7 @@ const list = operation({
   query: pageQuery,
   response: pageOf(workspaceViewSchema),
   async handle(asking) {
-    const page = await newestFirst(asking, workspaces, eq(workspaces.organizationId, asking.principal.organizationId));
+    const page = await newestFirst(asking, workspaces, workspacesInReach(asking.principal));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -97,7 +107,7 @@ const remove = operation({
   summary: 'Delete a workspace that has no webhooks',
   scope: 'workspaces:write',
   async handle(asking) {
-    const { db, id } = asking;
+    const { db, id, principal } = asking;
     if ((await findWorkspace(asking, id)).isDefault)
       throw new Refusal('conflict', 'The default workspace cannot be deleted.');
     if (await db.$count(webhooks, eq(webhooks.workspaceId, id)))
@@ -105,6 +115,13 @@ const remove = operation({
     await db.batch([
       db.delete(signingSecrets).where(eq(signingSecrets.workspaceId, id)),
       db.delete(bulkJobs).where(eq(bulkJobs.workspaceId, id)),
+      // A list that is left empty reaches nothing.
+      ...[members, apiKeys, links].map((table) =>
+        db
+          .update(table)
+          .set({ workspaceIds: itemsOf(table.workspaceIds, sql`value != ${id}`) })
+          .where(and(eq(table.organizationId, principal.organizationId), isNotNull(table.workspaceIds))),
+      ),
       db.delete(workspaces).where(eq(workspaces.id, id)),
     ]);
   },

@@ -1,0 +1,128 @@
+import { and, eq, gt } from 'drizzle-orm';
+import { acceptInvitationSchema, linkDetailsSchema, linkTokenSchema, meSchema } from '../../../core/api/account.ts';
+import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
+import { invitationSchema, type InvitationView, newInvitationSchema } from '../../../core/api/organization.ts';
+import { covers, reachOfRole } from '../../../core/api/scopes.ts';
+import { Refusal } from '../../../core/errors.ts';
+import { accountLimits } from '../../../core/limits-accounts.ts';
+import { type LinkRow, links } from '../../../core/tables/accounts.ts';
+import { organizations } from '../../../core/tables/settings.ts';
+import { join } from '../../auth/join.ts';
+import { makeLink, membershipsOf, openLink } from '../../auth/links.ts';
+import { grantOf } from '../../auth/membership.ts';
+import { limitedWithin, refuseStronger } from '../../auth/reach.ts';
+import { present } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { type Asking, operation } from '../operation.ts';
+
+function view({ id, email, role, workspaceIds, createdBy, expiresAt, createdAt }: LinkRow): InvitationView {
+  return { id, email, role, workspaceIds, createdBy, expiresAt: isoTime(expiresAt), createdAt: isoTime(createdAt) };
+}
+
+const waiting = ({ principal, now }: Asking) =>
+  and(eq(links.kind, 'invite'), eq(links.organizationId, principal.organizationId), gt(links.expiresAt, now));
+
+const visible = (asking: Asking) => and(waiting(asking), limitedWithin(links.workspaceIds, asking.principal));
+
+async function refuseConflicts(asking: Asking, email: string) {
+  const { db, principal } = asking;
+  if ((await membershipsOf(asking, email)).some(({ member }) => member.organizationId === principal.organizationId)) {
+    throw new Refusal('conflict', `${email} is a member already.`);
+  }
+  const [earlier] = await db
+    .select()
+    .from(links)
+    .where(and(waiting(asking), eq(links.email, email)));
+  if (earlier && !covers(principal, reachOfRole(earlier))) {
+    throw new Refusal('conflict', `${email} has an invitation already, to more than you can give.`);
+  }
+  if (!earlier && (await db.$count(links, waiting(asking))) >= accountLimits.invitations) {
+    throw new Refusal('conflict', `At most ${accountLimits.invitations} invitations can wait. Revoke one first.`);
+  }
+}
+
+const create = operation({
+  route: 'POST /invitations',
+  summary: 'Invite someone',
+  description: 'The reply holds the link, this once. It replaces an earlier invitation to the same email.',
+  scope: 'members:write',
+  body: newInvitationSchema,
+  response: invitationSchema,
+  status: 201,
+  async handle(asking) {
+    const { principal } = asking;
+    const { email, role, workspaceIds } = asking.body;
+    const grant = await grantOf(asking, role, workspaceIds, principal.workspaceIds);
+    refuseStronger(principal, reachOfRole(grant), 'invite a member');
+    await refuseConflicts(asking, email);
+    asking.audit.detail = `as ${role}`;
+    const { organizationId } = principal;
+    const { row, link } = await makeLink(asking, { kind: 'invite', organizationId, email, ...grant });
+    return { ...view(row), url: link.url };
+  },
+});
+
+const list = operation({
+  route: 'GET /invitations',
+  summary: 'List the invitations that wait',
+  scope: 'members:write',
+  query: pageQuery,
+  response: pageOf(invitationSchema),
+  async handle(asking) {
+    const page = await newestFirst(asking, links, visible(asking));
+    return { ...page, data: page.data.map(view) };
+  },
+});
+
+const revoke = operation({
+  route: 'DELETE /invitations/{id}',
+  summary: 'Revoke an invitation',
+  scope: 'members:write',
+  action: 'invitation.revoke',
+  async handle(asking) {
+    const { db, id, principal } = asking;
+    const [row] = await db
+      .select()
+      .from(links)
+      .where(and(visible(asking), eq(links.id, id)));
+    refuseStronger(principal, reachOfRole(present(row, 'invitation')), 'revoke an invitation');
+    await db.delete(links).where(eq(links.id, id));
+  },
+});
+
+const accept = operation({
+  route: 'POST /invitations/accept',
+  summary: 'Accept an invitation, and sign in',
+  scope: 'public',
+  body: acceptInvitationSchema,
+  response: meSchema,
+  async handle(visit) {
+    const { token, ...joiner } = visit.body;
+    const { link } = await openLink(visit, token, 'invite');
+    return join(visit, link, { ...joiner, email: link.email });
+  },
+});
+
+const inspect = operation({
+  route: 'POST /links/inspect',
+  summary: "Learn what an invitation, a reset link or an owner's link is for",
+  description: 'It does not use the link up. It is a POST so that the token stays out of logs.',
+  scope: 'public',
+  action: null,
+  body: linkTokenSchema,
+  response: linkDetailsSchema,
+  async handle(visit) {
+    const { link, user } = await openLink(visit, visit.body.token);
+    const [organization] = await visit.db.select().from(organizations).where(eq(organizations.id, link.organizationId));
+    return {
+      kind: link.kind,
+      organizationName: present(organization, 'organization').name,
+      email: link.email || null,
+      role: link.kind === 'reset' ? null : link.role,
+      hasAccount: user !== null,
+      expiresAt: isoTime(link.expiresAt),
+    };
+  },
+});
+
+export const invitationOperations = [create, list, revoke, accept, inspect];

@@ -1,0 +1,92 @@
+// The router passes every operation that changes something through here.
+import type { Actor, AuditEntryView } from '../../core/api/audit.ts';
+import { isRecord } from '../../core/api/patch.ts';
+import { Refusal } from '../../core/errors.ts';
+import { newId } from '../../core/ids.ts';
+import { auditEntries } from '../../core/tables/accounts.ts';
+import type { Operation, Visit } from '../api/operation.ts';
+import { actionOf, changedFields } from './audit-names.ts';
+import type { Principal } from './principal.ts';
+import { locate, type Subject } from './subject.ts';
+
+/** What a handler knows better than the router. */
+export interface AuditNote {
+  actor?: Actor;
+  /** Whose logs get the entry. With none, there is no entry. */
+  organizationIds?: string[];
+  workspaceId?: string;
+  target?: AuditEntryView['target'];
+  /** Never a secret. */
+  detail?: string;
+}
+
+interface Deed {
+  operation: Operation;
+  visit: Visit;
+  body: unknown;
+  principal?: Principal;
+  subject?: Subject;
+}
+
+export const isAudited = ({ route, scope, action }: Operation) =>
+  !route.startsWith('GET ') && !scope.endsWith(':read') && action !== null;
+
+const textIn = (result: unknown, field: string) =>
+  isRecord(result) && typeof result[field] === 'string' ? result[field] : undefined;
+
+/** What the request made, or else what it was about. */
+async function targetOf({ operation, visit, subject }: Deed, result: unknown) {
+  const answeredId = textIn(result, 'id');
+  const madeId = operation.status === 201 ? answeredId : undefined;
+  const found = madeId ? await locate(visit, madeId) : subject;
+  const id = madeId ?? (visit.id || subject?.id);
+  const name = found ? found.settings.name : id === answeredId ? textIn(result, 'name') : undefined;
+  return {
+    target: id ? { id, name: name ?? null } : null,
+    workspaceId: (found ?? subject)?.workspaceId ?? textIn(result, 'workspaceId') ?? null,
+  };
+}
+
+async function record(deed: Deed, outcome: AuditEntryView['outcome'], result?: unknown) {
+  const { operation, visit, body, principal, subject } = deed;
+  const {
+    actor = principal?.actor,
+    organizationIds = principal ? [principal.organizationId] : [],
+    ...noted
+  } = visit.audit;
+  if (!actor) return;
+  const entry = {
+    actor,
+    action: operation.action ?? actionOf(operation.route),
+    fields: operation.route.startsWith('PATCH ') ? changedFields(subject?.settings, body) : [],
+    ...(await targetOf(deed, result)),
+    ...noted,
+    outcome,
+    requestId: visit.requestId,
+    createdAt: visit.now,
+  };
+  for (const organizationId of organizationIds) {
+    const row = { ...entry, id: newId('aud', visit.now), organizationId };
+    const write = () => visit.db.insert(auditEntries).values(row).onConflictDoNothing();
+    await write().catch(write);
+  }
+}
+
+/** The change stands by now, and its reply may hold a secret that is shown once, so a failure here is only logged. */
+const recordOrLog: typeof record = (deed, ...rest) =>
+  record(deed, ...rest).catch(() => {
+    console.error(`The audit log missed ${deed.operation.route} in request ${deed.visit.requestId}.`);
+  });
+
+export function audited(deed: Deed, handle: () => Promise<unknown>) {
+  const work = handle().then(
+    (result) => recordOrLog(deed, 'done', result).then(() => result),
+    async (error: unknown) => {
+      if (!(error instanceof Refusal) || error.code === 'unavailable') await recordOrLog(deed, 'unknown');
+      throw error;
+    },
+  );
+  // Hanging up between the change and its entry must not be a way to stay out of the log.
+  deed.visit.background.waitUntil(work.catch(() => {}));
+  return work;
+}

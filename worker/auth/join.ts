@@ -1,0 +1,68 @@
+import { eq, not, or } from 'drizzle-orm';
+import { invalidInput, Refusal } from '../../core/errors.ts';
+import { newId } from '../../core/ids.ts';
+import { type LinkRow, links, members, type UserRow, users } from '../../core/tables/accounts.ts';
+import type { Visit } from '../api/operation.ts';
+import { anyRow, type Change, type Statement } from './conditions.ts';
+import { identify, unauthenticated } from './identity.ts';
+import { linksFor, linkUnused } from './links.ts';
+import { hashPassword } from './passwords.ts';
+import { sessionOf } from './principal.ts';
+import { passwordUnchanged, signIn } from './sessions.ts';
+import { checkPassword } from './throttle.ts';
+
+interface Joiner {
+  email: string;
+  name?: string;
+  password?: string;
+}
+
+type Account = Required<Pick<Change, 'conditions' | 'statements'>> & { user: UserRow };
+
+function newAccount({ db, now }: Visit, { email, name, password }: Joiner): Account {
+  if (!name || !password) {
+    const missing = Object.entries({ name, password }).filter(([, value]) => !value);
+    throw invalidInput(missing.map(([path]) => ({ path, message: 'is required for a new account' })));
+  }
+  const user = { id: newId('usr', now), email, name, passwordHash: hashPassword(password), createdAt: now };
+  const taken = new Refusal('conflict', 'An account for this email has just been made. Try again with its password.');
+  return {
+    user,
+    conditions: [[not(anyRow(users, eq(users.email, email))), taken]],
+    statements: [db.insert(users).values(user)],
+  };
+}
+
+async function isSignedInAs({ env, request, now }: Visit, user: UserRow) {
+  const session = await sessionOf(request);
+  const identity = session && (await identify(env, session, now));
+  return !(identity instanceof Refusal) && identity?.userId === user.id;
+}
+
+/** The link's maker has seen the link, so it cannot be what opens an account that exists already. */
+async function existingAccount(visit: Visit, user: UserRow, { email, password }: Joiner): Promise<Account> {
+  const proven = password ? await checkPassword(visit, email, password) : await isSignedInAs(visit, user);
+  if (!proven) throw unauthenticated(`${email} has an account already. Give its password.`);
+  return { user, conditions: [passwordUnchanged(user)], statements: [] };
+}
+
+/** Uses up an owner's link or an invitation: makes the member, and signs them in. */
+export async function join(visit: Visit, link: LinkRow, joiner: Joiner, more: Statement[] = []) {
+  const { db, now } = visit;
+  const { organizationId, role, workspaceIds } = link;
+  const [existing] = await db.select().from(users).where(eq(users.email, joiner.email));
+  const account = existing ? await existingAccount(visit, existing, joiner) : newAccount(visit, joiner);
+  const { user } = account;
+  const statements = [
+    ...account.statements,
+    db
+      .insert(members)
+      .values({ id: newId('mem', now), organizationId, userId: user.id, role, workspaceIds, createdAt: now })
+      .onConflictDoUpdate({ target: [members.userId, members.organizationId], set: { role, workspaceIds } }),
+    db.delete(links).where(or(eq(links.id, link.id), linksFor({ kind: 'invite', organizationId, email: user.email }))),
+    ...more,
+  ];
+  visit.audit.organizationIds = [organizationId];
+  visit.audit.detail = `as ${role}, with a link from ${link.createdBy.name}`;
+  return signIn(visit, user, { conditions: [linkUnused(link), ...account.conditions], statements }, organizationId);
+}

@@ -1,0 +1,57 @@
+// Limits to some workspaces: as conditions on rows, and as checks on what is handed out.
+import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
+import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
+import { coversWorkspaces, grants, type Reach } from '../../core/api/scopes.ts';
+import { invalidInput, Refusal } from '../../core/errors.ts';
+import { webhooks, workspaces } from '../../core/tables/settings.ts';
+import type { Asking } from '../api/operation.ts';
+import { listOf } from '../database.ts';
+import type { Standing } from './identity.ts';
+
+export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
+  and(
+    eq(workspaces.organizationId, organizationId),
+    workspaceIds ? inArray(workspaces.id, listOf(workspaceIds)) : undefined,
+  );
+
+/** The items of a JSON list that meet a condition on `value`. */
+export const itemsOf = (list: SQLiteColumn, condition: SQL) =>
+  sql`(SELECT json_group_array(value) FROM json_each(${list}) WHERE ${condition})`;
+
+/** Rows that are limited to workspaces within the asker's own. */
+export const limitedWithin = (list: SQLiteColumn, { workspaceIds }: Reach) =>
+  workspaceIds
+    ? sql`${list} IS NOT NULL AND ${itemsOf(list, sql`value NOT IN ${listOf(workspaceIds)}`)} = '[]'`
+    : undefined;
+
+/** Rows that have at least one workspace in common with the asker. */
+export const sharingWorkspace = (list: SQLiteColumn, { workspaceIds }: Reach) =>
+  workspaceIds ? sql`(${list} IS NULL OR ${itemsOf(list, sql`value IN ${listOf(workspaceIds)}`)} != '[]')` : undefined;
+
+/** `deed` is as in "make a key". */
+export function refuseStronger(held: Reach, wanted: Reach, deed: string) {
+  const beyond = wanted.scopes.filter((scope) => !grants(held.scopes, scope));
+  if (beyond.length > 0) {
+    throw new Refusal('forbidden', `You cannot ${deed} with scopes that you lack: ${beyond.join(', ')}.`);
+  }
+  if (!coversWorkspaces(held, wanted.workspaceIds)) {
+    throw new Refusal('forbidden', `You cannot ${deed} with workspaces beyond your own.`);
+  }
+}
+
+export async function refuseUnknownWorkspaces({ db, principal }: Asking, ids: readonly string[] | null | undefined) {
+  if (!ids) return;
+  const named = and(workspacesInReach(principal), inArray(workspaces.id, listOf(ids)));
+  const known = new Set((await db.select({ id: workspaces.id }).from(workspaces).where(named)).map(({ id }) => id));
+  const problems = ids.flatMap((id, index) =>
+    known.has(id) ? [] : { path: `workspaceIds[${index}]`, message: 'is not the id of one of your workspaces' },
+  );
+  if (problems.length > 0) throw invalidInput(problems);
+}
+
+/** The ledgers that hold a copy of the organization's keys. */
+export function webhooksRequiringKeys({ db, principal }: Asking) {
+  const inOrganization = eq(workspaces.organizationId, principal.organizationId);
+  const workspaceIds = db.select({ id: workspaces.id }).from(workspaces).where(inOrganization);
+  return and(inArray(webhooks.workspaceId, workspaceIds), sql`${webhooks.settings} ->> 'requireApiKey'`);
+}

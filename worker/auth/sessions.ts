@@ -1,0 +1,75 @@
+import { and, eq, type SQL } from 'drizzle-orm';
+import { sha256Hex } from '../../core/crypto.ts';
+import { Refusal } from '../../core/errors.ts';
+import { newToken } from '../../core/ids.ts';
+import { accountLimits } from '../../core/limits-accounts.ts';
+import { jsonReply } from '../../core/replies.ts';
+import { links, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
+import { DAY_MS, DAY_SECONDS } from '../../core/units.ts';
+import type { Asking, Visit } from '../api/operation.ts';
+import { respond } from '../ingress/respond.ts';
+import { anyRow, type Change, commitProvided } from './conditions.ts';
+import { setCookie } from './cookies.ts';
+import { rememberDevice } from './devices.ts';
+import { actorOf, identify, type Identity, unauthenticated } from './identity.ts';
+import { describe, organizationIdsOf } from './me.ts';
+import { hashPassword } from './passwords.ts';
+import { sessionOf } from './principal.ts';
+import { situate } from './subject.ts';
+
+/** What a user does to their own account goes in the log of each of their organizations. */
+export function auditAsAccount({ audit }: Visit, identity: Identity) {
+  const { id, name } = identity.actor;
+  audit.organizationIds ??= organizationIdsOf(identity);
+  audit.target ??= { id, name };
+}
+
+/** A sign-in that overlaps a change of password must not outlive it. */
+export const passwordUnchanged = ({ id, passwordHash }: UserRow): [SQL, Refusal] => [
+  anyRow(users, eq(users.id, id), eq(users.passwordHash, passwordHash)),
+  unauthenticated('The password has just been changed.'),
+];
+
+/** Commits the change along with a new session, in place of the one that the browser had. */
+export async function signIn(visit: Visit, user: UserRow, change: Change, organizationId?: string) {
+  const { env, db, request, now } = visit;
+  const token = newToken();
+  const hash = await sha256Hex(token);
+  const previous = await sessionOf(request);
+  const statements = [
+    ...change.statements,
+    db.delete(sessions).where(eq(sessions.hash, previous?.hash ?? '')),
+    db.insert(sessions).values({ hash, userId: user.id, expiresAt: now + accountLimits.sessionDays * DAY_MS }),
+  ];
+  visit.audit.actor = actorOf(user);
+  await commitProvided(visit, { ...change, statements });
+
+  const identity = await identify(env, { type: 'session', hash }, now);
+  if (identity instanceof Refusal) throw identity;
+  auditAsAccount(visit, identity);
+  const { principal } = await situate(visit, identity, 'user', organizationId);
+  const response = respond(jsonReply(200, await describe({ ...visit, principal })));
+  setCookie(request, response, 'session', token, accountLimits.sessionDays * DAY_SECONDS);
+  await rememberDevice(request, response, user.passwordHash);
+  return response;
+}
+
+/** Ends every other session, and any reset link. */
+export function signInWithNewPassword(visit: Visit, user: UserRow, password: string, condition: [SQL, Refusal]) {
+  const { db } = visit;
+  const passwordHash = hashPassword(password);
+  const statements = [
+    db.update(users).set({ passwordHash }).where(eq(users.id, user.id)),
+    db.delete(sessions).where(eq(sessions.userId, user.id)),
+    db.delete(links).where(and(eq(links.kind, 'reset'), eq(links.email, user.email))),
+  ];
+  return signIn(visit, { ...user, passwordHash }, { conditions: [condition], statements });
+}
+
+export async function signOut(asking: Asking, which: SQL) {
+  auditAsAccount(asking, asking.principal);
+  await asking.db.delete(sessions).where(which);
+  const response = respond({ status: 204, contentType: null, body: '' });
+  setCookie(asking.request, response, 'session', '', 0);
+  return response;
+}
