@@ -6,6 +6,7 @@ import { jsonReply, refusalReply } from '../core/replies.ts';
 import { workspaces } from '../core/tables/settings.ts';
 import { version } from '../package.json';
 import { api } from './api/router.ts';
+import { dashboardFile } from './assets.ts';
 import { settingsDb } from './database.ts';
 import type { AppEnv } from './env.ts';
 import { asRefusal } from './faults.ts';
@@ -36,6 +37,8 @@ app.get('/api/health', async ({ env }) => {
 });
 
 app.route('/api/v1', api);
+
+app.get('*', async (context) => (await dashboardFile(context.req.raw, context.env)) ?? context.notFound());
 
 app.notFound((context) => respond(refusalReply(notFound('route'), context.get('requestId'))));
 

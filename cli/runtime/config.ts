@@ -8,6 +8,7 @@ interface WranglerConfig {
   main: string;
   compatibility_date: string;
   compatibility_flags: string[];
+  assets: { binding: string; directory: string };
   triggers: { crons: string[] };
   durable_objects: { bindings: { name: string; class_name: string }[] };
   d1_databases: { binding: string; database_name: string; migrations_dir: string }[];

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { packagePath } from '../package-path.ts';
+import { assetsBinding } from './assets.ts';
 import { config, sharedOptions, workerOptions } from './config.ts';
 import type { ClientAddress } from './entry/client-address.ts';
 
@@ -45,7 +46,10 @@ export async function startRuntime(options: RuntimeOptions) {
       module('worker.js', options.bundle ?? packagePath(config.main)),
     ],
     bindings: { ...options.variables, CLIENT_ADDRESS: options.clientAddress },
-    serviceBindings: { RESOLVER: resolver(options.resolve) },
+    serviceBindings: {
+      RESOLVER: resolver(options.resolve),
+      [config.assets.binding]: assetsBinding(packagePath(config.assets.directory)),
+    },
     outboundService: { network: { allow: options.reachable, tlsOptions: { trustBrowserCas: true } } },
     // Saves every outbound request a pass through another worker. Postern drops that header itself.
     stripCfConnectingIp: false,

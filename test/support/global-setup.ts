@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import type { TestProject } from 'vitest/node';
 import { migrate } from '../../cli/runtime/migrate.ts';
+import { buildServer } from '../../scripts/build-server.js';
 import { bundleWorker } from '../../scripts/bundle.js';
 
 declare module 'vitest' {
@@ -20,7 +21,7 @@ export default async function setup(project: TestProject) {
   const migratedData = join(scratch, 'migrated');
   const bundleHarness = () => bundleWorker('test/support/worker/index.ts', bundle);
 
-  await Promise.all([import('../../scripts/build.js'), bundleHarness(), migrate(migratedData)]);
+  await Promise.all([buildServer(), bundleHarness(), migrate(migratedData)]);
   project.onTestsRerun(bundleHarness);
   project.provide('scratch', scratch);
   project.provide('bundle', bundle);

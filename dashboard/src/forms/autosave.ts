@@ -1,0 +1,150 @@
+import { useBlocker } from '@tanstack/react-router';
+import { useState } from 'react';
+import { api, ApiError } from '~/api/client.ts';
+import { refresh, remember } from '~/api/queries.ts';
+import { createStore } from '~/lib/store.ts';
+import { confirm } from '~/ui/confirm.tsx';
+import { type EditOptions, type Form, isWithin, withPath } from './form.ts';
+
+const PAUSE_MS = 700;
+
+interface Edit {
+  name: string;
+  value: unknown;
+  problem: string | undefined;
+  /** Still being typed, in a field where half a value would do harm. */
+  open: boolean;
+}
+
+interface State<T> {
+  edits: Edit[];
+  /** The revision on which the edits were made. */
+  base: number;
+  saving: boolean;
+  error: ApiError | null;
+  /** The reply to the last save. */
+  reply: T | null;
+}
+
+const applied = <T>(object: T, edits: Edit[]) =>
+  edits.reduce((all, { name, value }) => withPath(all, name, value), object);
+
+function createSaver<T extends { revision: number }>(path: string) {
+  const store = createStore<State<T>>({ edits: [], base: 0, saving: false, error: null, reply: null });
+  const update = (changes: Partial<State<T>>) => store.set({ ...store.get(), ...changes });
+  let timer: ReturnType<typeof setTimeout>;
+  let queue = Promise.resolve();
+
+  async function send() {
+    const { edits, base, error } = store.get();
+    const ready = edits.filter(({ open, problem }) => !open && !problem);
+    if (ready.length === 0 || error?.status === 412) return;
+    update({ saving: true });
+    try {
+      const reply = await api.patch<T>(path, applied({}, ready), base);
+      await remember(path, reply);
+      update({
+        edits: store.get().edits.filter((edit) => !ready.includes(edit)),
+        base: reply.revision,
+        error: null,
+        reply,
+      });
+    } catch (failure) {
+      if (!(failure instanceof ApiError)) throw failure;
+      update({ error: failure });
+    } finally {
+      update({ saving: false });
+    }
+    void refresh();
+  }
+
+  /** One request at a time, since each needs the revision that the one before it made. */
+  function save() {
+    clearTimeout(timer);
+    return (queue = queue.then(send));
+  }
+
+  const close = (name?: string) =>
+    update({
+      edits: store
+        .get()
+        .edits.map((edit) => (edit.open && (name ?? edit.name) === edit.name ? { ...edit, open: false } : edit)),
+    });
+
+  return {
+    store,
+    set: (name: string, value: unknown, { save: when = 'now', problem }: EditOptions, seen: number) => {
+      const { edits, base, saving } = store.get();
+      const others = edits.filter((edit) => !isWithin(edit.name, name));
+      const edit = { name, value, problem, open: when === 'leave' };
+      update({
+        edits: value === undefined ? others : [...others, edit],
+        base: edits.length > 0 || saving ? base : seen,
+      });
+      clearTimeout(timer);
+      timer = setTimeout(() => void save(), when === 'now' ? 0 : PAUSE_MS);
+    },
+    leave(name: string) {
+      close(name);
+      void save();
+    },
+    async settle() {
+      close();
+      await save();
+      return store.get().edits.length === 0;
+    },
+    discard: () => update({ edits: [], error: null }),
+    async overwrite() {
+      update({ base: (await api.get<T>(path)).revision, error: null });
+      await save();
+    },
+  };
+}
+
+export interface Autosave<T = unknown> extends Form<T> {
+  status: 'untouched' | 'unsaved' | 'saving' | 'saved' | 'refused' | 'conflict';
+  error: ApiError | null;
+  /** Saves what can be saved, and says whether that was everything. */
+  settle: () => Promise<boolean>;
+  discard: () => void;
+  /** After a conflict: applies the edits on top of the other person's. */
+  overwrite: () => Promise<void>;
+}
+
+function statusOf({ edits, saving, error, reply }: State<unknown>): Autosave['status'] {
+  if (saving) return 'saving';
+  if (edits.length === 0) return reply ? 'saved' : 'untouched';
+  if (error) return error.status === 412 ? 'conflict' : 'refused';
+  return 'unsaved';
+}
+
+/**
+ * A form that PATCHes `path` with what changes, under `If-Match`. Setting a field to undefined withdraws its edit.
+ * Give the component a `key` if `path` can change.
+ */
+export function useAutosave<T extends { revision: number }>(path: string, read: T): Autosave<T> {
+  const [{ store, set, ...saver }] = useState(() => createSaver<T>(path));
+  const state = store.use();
+  const { edits, reply } = state;
+  const error = edits.length > 0 ? state.error : null;
+  const saved = reply && reply.revision > read.revision ? reply : read;
+
+  useBlocker({
+    enableBeforeUnload: () => store.get().edits.length > 0,
+    async shouldBlockFn({ current, next }) {
+      if (current.pathname === next.pathname || (await saver.settle())) return false;
+      const about = 'Some of your changes could not be saved, and will be lost.';
+      return !(await confirm({ title: 'Leave without saving?', about, action: 'Leave', danger: true }));
+    },
+  });
+
+  const held = edits.flatMap(({ name, problem, open }) => (problem && !open ? { path: name, message: problem } : []));
+  return {
+    ...saver,
+    values: applied(saved, edits),
+    problems: [...held, ...(error?.fields ?? [])],
+    status: statusOf(state),
+    error,
+    set: (name, value, options = {}) => set(name, value, options, saved.revision),
+  };
+}

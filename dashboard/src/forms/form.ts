@@ -1,0 +1,46 @@
+import { createContext, use } from 'react';
+import { isRecord } from '~core/api/patch.ts';
+import type { FieldProblem } from '~core/errors.ts';
+
+export interface EditOptions {
+  /** When a form that saves itself does so: at once, after a pause in typing, or on leaving the field. */
+  save?: 'now' | 'pause' | 'leave';
+  /** Why the value cannot be sent as it stands. */
+  problem?: string | undefined;
+}
+
+/** What fields need of a form, whether it saves itself or is submitted. Names are paths such as `retry.factor`. */
+export interface Form<T = unknown> {
+  values: T;
+  problems: FieldProblem[];
+  set: (name: string, value: unknown, options?: EditOptions) => void;
+  /** The person has left the field, or pressed Enter in it. */
+  leave: (name: string) => void;
+}
+
+export const FormContext = createContext<Form | null>(null);
+
+const readPath = (value: unknown, name: string) =>
+  name.split('.').reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+
+export function withPath<T>(object: T, name: string, value: unknown): T {
+  const [key = '', ...rest] = name.split('.');
+  return { ...object, [key]: rest.length > 0 ? withPath(readPath(object, key), rest.join('.'), value) : value };
+}
+
+export const isWithin = (path: string, name: string) =>
+  path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`);
+
+/** One field of the form around it. */
+export function useField<T>(name: string) {
+  const form = use(FormContext);
+  if (!form) throw new Error(`The field ${name} is outside a form.`);
+  const problems = form.problems.filter(({ path }) => isWithin(path, name));
+  return {
+    value: readPath(form.values, name) as T,
+    problems,
+    problem: problems[0]?.message,
+    set: (value: T, options?: EditOptions) => form.set(name, value, options),
+    leave: () => form.leave(name),
+  };
+}

@@ -1,0 +1,77 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { FieldProblem } from '~core/errors.ts';
+import { ApiError } from '~/api/client.ts';
+import { refresh } from '~/api/queries.ts';
+import { Button } from '~/ui/button.tsx';
+import { DialogButtons } from '~/ui/dialog.tsx';
+import { Notice } from '~/ui/notice.tsx';
+import { type Form, FormContext, isWithin, withPath } from './form.ts';
+
+export interface Submission<T = unknown, Result = unknown> extends Form<T> {
+  submit: () => void;
+  busy: boolean;
+  error: Error | null;
+  result: Result | undefined;
+}
+
+/** A form that is sent as a whole. Name its fields as the API does, and the API's refusals land on them. */
+export function useSubmission<T, Result>(initial: T, send: (values: T) => Promise<Result>): Submission<T, Result> {
+  const [values, setValues] = useState(initial);
+  const [unfinished, setUnfinished] = useState<FieldProblem[]>([]);
+  const [tried, setTried] = useState(false);
+  const { mutate, reset, isPending, error, data } = useMutation({ mutationFn: send, onSuccess: () => void refresh() });
+  return {
+    values,
+    problems: [...(tried ? unfinished : []), ...(error instanceof ApiError ? error.fields : [])],
+    busy: isPending,
+    error,
+    result: data,
+    set(name, value, { problem } = {}) {
+      setValues((all) => withPath(all, name, value));
+      const own = problem ? [{ path: name, message: problem }] : [];
+      setUnfinished((all) => [...all.filter(({ path }) => !isWithin(path, name)), ...own]);
+      if (error) reset();
+    },
+    leave() {},
+    submit() {
+      setTried(true);
+      if (unfinished.length === 0 && !isPending) mutate(values);
+    },
+  };
+}
+
+interface Props {
+  form: Submission;
+  action: string;
+  danger?: boolean;
+  disabled?: boolean;
+  onCancel?: () => void;
+  children: ReactNode;
+}
+
+export function SubmitForm({ form, action, danger, disabled, onCancel, children }: Props) {
+  return (
+    <form
+      className="stack group"
+      onSubmit={(event) => {
+        event.preventDefault();
+        event.stopPropagation();
+        form.submit();
+      }}
+    >
+      <FormContext value={form}>{children}</FormContext>
+      {form.error && (
+        <div className="group-has-data-problem:hidden">
+          <Notice tone="bad">{form.error.message}</Notice>
+        </div>
+      )}
+      <DialogButtons>
+        {onCancel && <Button onClick={onCancel}>Cancel</Button>}
+        <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={form.busy} disabled={disabled}>
+          {action}
+        </Button>
+      </DialogButtons>
+    </form>
+  );
+}

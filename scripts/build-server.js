@@ -1,0 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
+import { bundle, bundleWorker } from './bundle.js';
+
+const path = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
+
+export function buildServer() {
+  const { dependencies } = JSON.parse(readFileSync(path('package.json'), 'utf8'));
+  return Promise.all([
+    bundleWorker('worker/index.ts', path('dist/worker/index.js')),
+    bundleWorker('cli/runtime/entry/index.ts', path('dist/local-entry.js'), ['./worker.js']),
+    bundle('cli/index.ts', path('dist/cli.js'), { platform: 'node', external: Object.keys(dependencies) }),
+  ]);
+}
