@@ -120,3 +120,9 @@ export class Client {
     return items;
   }
 }
+
+/** For a list that a key may have no right to read, and that the command can do without. */
+export function emptyIfForbidden(error: unknown): never[] {
+  if (error instanceof ApiError && error.status === 403) return [];
+  throw error;
+}

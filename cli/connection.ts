@@ -11,13 +11,15 @@ export interface ConnectionOptions {
   json?: boolean;
 }
 
+export const jsonOption = ['--json', 'print JSON, for scripts'] as const;
+
 /** Adds the options of every command that talks to the API. */
 export const withConnection = (command: Command) =>
   command
     .optionsGroup('Common options:')
     .addOption(new Option('-w, --workspace <workspace>', 'its id or name').env('POSTERN_WORKSPACE'))
     .addOption(new Option('--organization <organization>', 'its id or name').env('POSTERN_ORGANIZATION'))
-    .option('--json', 'print JSON, for scripts')
+    .option(...jsonOption)
     .optionsGroup('Options:');
 
 /** The origin, from whatever address of an installation was pasted. */

@@ -9,6 +9,7 @@ export const exitCodes = {
   conflict: 5,
   unavailable: 6,
   cancelled: 130,
+  pipeClosed: 141,
 } as const;
 
 export type Failure = keyof typeof exitCodes;

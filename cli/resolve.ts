@@ -1,5 +1,6 @@
 // Wherever a command takes a thing, it takes its id or its name.
 import type { DestinationView } from '../core/api/destination.ts';
+import type { SigningSecretView } from '../core/api/signing-secret.ts';
 import type { WebhookView } from '../core/api/webhook.ts';
 import type { WorkspaceView } from '../core/api/workspace.ts';
 import { Client } from './client.ts';
@@ -54,6 +55,9 @@ export const connect = (options: ConnectionOptions) => clientOf(readConnection(o
 export const listWebhooks = (client: Client) =>
   client.list<WebhookView>('/webhooks', { workspaceId: client.workspaceId });
 
+export const listSigningSecrets = (client: Client) =>
+  client.list<SigningSecretView>('/signing-secrets', { workspaceId: client.workspaceId });
+
 /** Also takes the webhook's URL, or the last segment of it. */
 export async function resolveWebhook(client: Client, reference: string): Promise<WebhookView> {
   if (isId('wh', reference)) return client.get(`/webhooks/${reference}`);
@@ -85,3 +89,6 @@ export async function currentWorkspace(client: Client): Promise<WorkspaceView> {
   if (!found) throw new CliError('Name a workspace with --workspace.', 'invalid');
   return found;
 }
+
+export const workspaceIdsOf = async (client: Client, references: string[] | undefined) =>
+  references && Promise.all(references.map((each) => resolveId(client, 'workspace', 'ws', '/workspaces', each)));

@@ -39,7 +39,7 @@ async function run(options: ServeOptions) {
   const variables = { ...environment.variables, ...loadKeys(dataDir, environment.variables) };
 
   // Whatever reads the output may go away, and the server must outlive it.
-  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
 
   const crash = new Promise<CliError>((settle) =>
     superviseWorkerd((signal, code) => {

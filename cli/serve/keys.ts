@@ -46,3 +46,9 @@ export function loadKeys(dataDir: string, variables: Record<string, string>) {
   if (!recorded) writeFileSync(fingerprintFile, `${fingerprint}\n`, { mode: OWNER_ONLY, flush: true });
   return keys;
 }
+
+export function savedAdminKey(dataDir: string): string {
+  const saved = parseEnv(readText(keysFile(dataDir))) as NodeJS.Dict<string>;
+  if (saved.POSTERN_ADMIN_KEY) return saved.POSTERN_ADMIN_KEY;
+  throw new CliError(`There is no POSTERN_ADMIN_KEY in ${keysFile(dataDir)}.`, 'notFound');
+}

@@ -18,6 +18,10 @@ export interface KeyType {
   publicFormat: 'raw' | 'spki';
 }
 
+/** Node's types have no global `CryptoKey`. */
+type Key = Awaited<ReturnType<typeof crypto.subtle.importKey>>;
+type KeyPair = Record<'publicKey' | 'privateKey', Key>;
+
 export const ED25519: KeyType = { algorithm: { name: 'Ed25519' }, publicFormat: 'raw' };
 export const ED25519_KEY_BYTES = 32;
 /** Ed25519's and P-256's alike. */
@@ -36,8 +40,8 @@ export async function signWith({ algorithm }: KeyType, privateKey: string, data:
 }
 
 export async function newKeyPair({ algorithm, publicFormat }: KeyType) {
-  const pair = (await crypto.subtle.generateKey(algorithm, true, ['sign', 'verify'])) as CryptoKeyPair;
-  const exported = async (format: 'raw' | 'spki' | 'pkcs8', key: CryptoKey) =>
+  const pair = (await crypto.subtle.generateKey(algorithm, true, ['sign', 'verify'])) as KeyPair;
+  const exported = async (format: 'raw' | 'spki' | 'pkcs8', key: Key) =>
     new Uint8Array((await crypto.subtle.exportKey(format, key)) as ArrayBuffer);
   return {
     publicKey: await exported(publicFormat, pair.publicKey),

@@ -1,0 +1,94 @@
+import type { Command } from 'commander';
+import type { z } from 'zod';
+import type { CallSummary, CallView } from '../../core/api/call.ts';
+import type { Event, verifiedAgainSchema } from '../../core/api/event.ts';
+import type { Client } from '../client.ts';
+import { apiCommand, segment, withClient } from '../define.ts';
+import { CliError } from '../errors.ts';
+import { webhookIdOf } from '../events/filter.ts';
+import { clip, type Columns, print, printFields, printTable, show, statusCodePart } from '../output.ts';
+import { collectList, limitOption } from '../parsers.ts';
+import { startProgress } from '../progress.ts';
+import { printHeaders } from '../views/history.ts';
+import { counted, noteLimit, printBody, sizePart, statusPart, timePart } from '../views/parts.ts';
+
+type VerifiedPage = z.output<typeof verifiedAgainSchema>;
+
+const columns: Columns<CallSummary> = {
+  id: ({ id }) => id,
+  received: ({ receivedAt }) => timePart(receivedAt),
+  method: ({ method }) => method,
+  from: ({ clientIp, test }) => (test ? 'a test' : clientIp),
+  reply: ({ reply }) => statusCodePart(reply.status),
+  outcome: ({ outcome }) => statusPart(outcome),
+  reason: ({ reason }) => clip(reason, 70),
+};
+
+function printCall(call: CallView) {
+  printFields({
+    Call: call.id,
+    Received: timePart(call.receivedAt),
+    Method: call.method,
+    From: call.clientIp,
+    Outcome: statusPart(call.outcome),
+    Reason: call.reason,
+    Event: call.eventId,
+    'Repeat of': call.repeatOfEventId,
+    Query: call.query,
+    Body: sizePart(call.sizeBytes),
+    Reply: `${call.reply.status} ${call.reply.body}`,
+    'Offered secret': call.offeredSecret,
+  });
+  printHeaders(call.headers);
+}
+
+async function verifyAgain(client: Client, options: { dryRun?: boolean; json?: boolean }, webhook: string, ids: string[]) {
+  const path = `/webhooks/${await webhookIdOf(client, webhook)}/verify-again`;
+  const request = { eventIds: ids.length > 0 ? ids : undefined, release: !options.dryRun };
+  const results: VerifiedPage['data'] = [];
+  const progress = startProgress();
+  let cursor: string | undefined;
+  do {
+    const page = await client.post<VerifiedPage>(path, { ...request, cursor });
+    results.push(...page.data);
+    cursor = page.nextCursor ?? undefined;
+    progress.update(`Verified ${counted(results.length, 'call')}`);
+  } while (cursor);
+  progress.clear();
+
+  show(options, results, () =>
+    printTable(results, { event: ({ id }) => id, result: ({ result }) => statusPart(result), reason: ({ reason }) => reason }, 'No calls are kept.'));
+  const invalid = results.filter(({ result }) => result === 'invalid').length;
+  if (invalid > 0) throw new CliError(`${counted(invalid, 'call')} did not pass.`);
+}
+
+export function calls(program: Command) {
+  const group = program.command('calls').alias('call').description("See every request to a webhook's URL, refused ones too");
+
+  apiCommand(group, 'list <webhook>', "List a webhook's calls, newest first", 'postern calls list orders --outcome refused,signature_invalid')
+    .alias('ls')
+    .option('--outcome <outcomes>', 'accepted, deduplicated, handshake, get, signature_invalid, refused', collectList)
+    .addOption(limitOption())
+    .action(withClient<{ outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
+      const path = `/webhooks/${await webhookIdOf(client, webhook)}/calls`;
+      const found = await client.list<CallSummary>(path, { outcome: options.outcome?.join() }, options.limit);
+      show(options, found, () => {
+        printTable(found, columns, 'No calls match.');
+        noteLimit(found, options.limit);
+      });
+    }));
+
+  apiCommand(group, 'show <call>', "Show a call with its headers and Postern's reply", 'postern calls show call_…')
+    .action(withClient(async (client, options, id) => show(options, await client.get<CallView>(`/calls/${segment(id)}`), printCall)));
+
+  apiCommand(group, 'body <call>', "Print a call's exact bytes", 'postern calls body call_…')
+    .action(withClient(async (client, _, id) => printBody(await client.send('GET', `/calls/${segment(id)}/body`))));
+
+  apiCommand(group, 'run <call>', 'Run a dropped repeat anyway', 'postern calls run call_…')
+    .action(withClient(async (client, options, id) =>
+      show(options, await client.post<Event>(`/calls/${segment(id)}/run`), (event) => print(`It is now the event ${event.id}.`))));
+
+  apiCommand(group, 'verify-again <webhook> [events...]', "Check kept calls under today's secrets, and release those that pass", 'postern calls verify-again orders --dry-run')
+    .option('--dry-run', 'only report which would pass')
+    .action(withClient(verifyAgain));
+}

@@ -1,0 +1,106 @@
+import type { Command } from 'commander';
+import type { DestinationView } from '../../core/api/destination.ts';
+import { ApiError, type Client } from '../client.ts';
+import { apiCommand, withClient } from '../define.ts';
+import { CliError } from '../errors.ts';
+import { destinationIdOf, webhookIdOf } from '../events/filter.ts';
+import { type FieldOptions, fieldsJson, withFields } from '../fields.ts';
+import { confirm, readSecret, type SecretOptions, withSecret, yesOption } from '../input.ts';
+import { print, printTable, show } from '../output.ts';
+import { collectList, parseSeconds } from '../parsers.ts';
+import { listWebhooks, resolveDestination, resolveWebhook } from '../resolve.ts';
+import { asTest, type PayloadOptions, readPayload, withPayload } from '../send/payload.ts';
+import { checkDelivered, sendTest } from '../send/test-event.ts';
+import { destinationColumns, printDestination } from '../views/settings.ts';
+
+type SettingsOptions = FieldOptions & { name?: string; format?: string; events?: string[]; url?: string };
+
+const SWITCHES = {
+  pause: ['Hold its deliveries until it is resumed', { paused: true }],
+  resume: ['Send what waited, and go on', { paused: false }],
+  disable: ['Let new events skip it', { enabled: false }],
+  enable: ['Deliver new events to it again', { enabled: true }],
+} as const;
+
+export const forceOption = ['--force', 'even with undelivered events, which are then lost'] as const;
+
+export async function remove(
+  client: Client,
+  options: { force?: boolean; yes?: boolean; json?: boolean },
+  kind: 'webhooks' | 'destinations',
+  id: string,
+  name: string,
+) {
+  await confirm(`Delete ${name} with its history?`, options);
+  await client.delete(`/${kind}/${id}`, { force: options.force }).catch((error: unknown) => {
+    throw error instanceof ApiError ? new CliError(error.message.replace('?force=true', '--force'), error.failure) : error;
+  });
+  show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
+}
+
+const withSettings = (command: Command) =>
+  withFields(
+    command
+      .option('--name <name>', "by default the URL's host")
+      .option('--format <format>', 'raw, generic, slack, discord, mattermost or teams')
+      .option('--events <types>', 'only these event types, such as order.*', collectList),
+  );
+
+const namedFields = ({ url, name, format, events }: SettingsOptions) => ({ url, name, format, 'filter.eventTypes': events });
+
+const pathOf = async (client: Client, destination: string) => `/destinations/${await destinationIdOf(client, destination)}`;
+
+export function destinations(program: Command) {
+  const group = program.command('destinations').alias('destination').description("Choose where a webhook's events go, and see its health");
+
+  apiCommand(group, 'list [webhook]', 'List destinations with their health', 'postern destinations list orders')
+    .alias('ls')
+    .action(withClient<object, [string?]>(async (client, options, webhook) => {
+      const webhooks = webhook ? [await resolveWebhook(client, webhook)] : await listWebhooks(client);
+      const qualified = ({ webhookId, name }: DestinationView) => `${webhooks.find(({ id }) => id === webhookId)?.name}/${name}`;
+      show(options, webhooks.flatMap((each) => each.destinations), (found) =>
+        printTable(found, { ...destinationColumns, name: qualified }, 'No destinations.'));
+    }));
+
+  apiCommand(group, 'show <destination>', 'Show a destination with its health', 'postern destinations show orders/billing')
+    .action(withClient(async (client, options, destination) => show(options, await resolveDestination(client, destination), printDestination)));
+
+  withSecret(withSettings(apiCommand(group, 'create <webhook> [url]', 'Add a destination', "postern destinations create orders https://example.com/hooks --name billing --events 'invoice.*'", 'postern destinations create orders --format slack --set-env url=SLACK_URL')), 'your own signing secret')
+    .alias('add')
+    .action(withClient<SettingsOptions & SecretOptions, [string, string?]>(async (client, options, webhook, url) => {
+      const settings = fieldsJson(options, { enabled: true, ...namedFields({ ...options, url }), signingSecret: await readSecret(options) });
+      show(options, await client.post<DestinationView>(`/webhooks/${await webhookIdOf(client, webhook)}/destinations`, settings), printDestination);
+    }));
+
+  withSettings(apiCommand(group, 'update <destination>', 'Change a destination', 'postern destinations update billing --set retry.maxRetries=5', 'postern destinations update billing --set auth.type=bearer --set-env auth.token=BILLING_TOKEN'))
+    .option('--url <url>', 'a new URL')
+    .action(withClient<SettingsOptions>(async (client, options, destination) =>
+      show(options, await client.patch<DestinationView>(await pathOf(client, destination), fieldsJson(options, namedFields(options))), printDestination)));
+
+  for (const [name, [description, patch]] of Object.entries(SWITCHES)) {
+    apiCommand(group, `${name} <destination>`, description, `postern destinations ${name} orders/billing`)
+      .action(withClient(async (client, options, destination) => show(options, await client.patch<DestinationView>(await pathOf(client, destination), patch), printDestination)));
+  }
+
+  apiCommand(group, 'reset-circuit <destination>', 'Close its circuit, and try again now', 'postern destinations reset-circuit orders/billing')
+    .action(withClient(async (client, options, destination) => show(options, await client.post<DestinationView>(`${await pathOf(client, destination)}/reset-circuit`), printDestination)));
+
+  withPayload(apiCommand(group, 'test <destination> [file]', 'Make one attempt with a test event, whatever its filter, pause or circuit', 'postern destinations test orders/billing order.json'))
+    .action(withClient<PayloadOptions, [string, string?]>(async (client, options, destination, file) =>
+      checkDelivered(await sendTest(client, await pathOf(client, destination), asTest(await readPayload(file, options)), options))));
+
+  withSecret(apiCommand(group, 'rotate-secret <destination>', 'Replace its signing secret', 'postern destinations rotate-secret orders/billing --overlap 1d'), 'your own signing secret')
+    .option('--overlap <duration>', 'how long deliveries are signed with the old secret too', parseSeconds)
+    .option(...yesOption)
+    .action(withClient<SecretOptions & { overlap?: number; yes?: boolean }>(async (client, options, destination) => {
+      const path = `${await pathOf(client, destination)}/rotate-secret`;
+      if (!options.overlap) await confirm(`Replace the secret of ${destination}? The old one stops at once.`, options);
+      const rotation = { overlapSeconds: options.overlap, signingSecret: await readSecret(options) };
+      show(options, await client.post<DestinationView>(path, rotation), ({ signingSecret }) => print(signingSecret));
+    }));
+
+  apiCommand(group, 'delete <destination>', 'Delete a destination with its deliveries', 'postern destinations delete orders/billing')
+    .option(...forceOption)
+    .option(...yesOption)
+    .action(withClient(async (client, options, destination) => remove(client, options, 'destinations', await destinationIdOf(client, destination), destination)));
+}

@@ -1,0 +1,72 @@
+import type { Command } from 'commander';
+import type { Client, Query } from '../client.ts';
+import { CliError } from '../errors.ts';
+import { collectList, parsePast } from '../parsers.ts';
+import { isId, resolveDestination, resolveWebhook } from '../resolve.ts';
+
+export interface FilterOptions {
+  webhook?: string;
+  destination?: string;
+  type?: string;
+  since?: string;
+  until?: string;
+  status?: string[];
+  severity?: string[];
+  cause?: string[];
+  reason?: string;
+  senderId?: string;
+}
+
+export const webhookOption = ['--webhook <webhook>', 'only this webhook, by id or name'] as const;
+export const destinationOption = ['--destination <destination>', 'only this one, by id, name or WEBHOOK/NAME'] as const;
+export const typeOption = ['--type <type>', 'only this event type; * matches any text'] as const;
+
+export const withSpan = (command: Command) =>
+  command
+    .option('--since <time>', 'from this time on: 2h, 7d or 2030-01-31 12:00', parsePast)
+    .option('--until <time>', 'before this time', parsePast);
+
+export const withEventFilter = (command: Command) =>
+  withSpan(command.option(...webhookOption).option(...typeOption))
+    .option('--status <statuses>', 'pending, delivered, failed, filtered, stored, cancelled, signature_invalid', collectList)
+    .option('--severity <severities>', 'info, warning, critical', collectList)
+    .option('--sender-id <id>', "the sender's own id for the event");
+
+export const withDeliveryFilter = (command: Command) =>
+  withSpan(command.option(...webhookOption).option(...destinationOption).option(...typeOption))
+    .option('--cause <causes>', 'exhausted, not_retried, unsendable, expired, loop, filtered, disabled', collectList)
+    .option('--reason <text>', 'only with exactly this reason');
+
+export const statusOption = ['--status <statuses>', 'pending, delivered, failed, skipped, cancelled', collectList] as const;
+
+/** An id is taken as it is, so that a key needs no right to read webhooks. */
+export const webhookIdOf = async (client: Client, reference: string) =>
+  isId('wh', reference) ? reference : (await resolveWebhook(client, reference)).id;
+
+export const destinationIdOf = async (client: Client, reference: string) =>
+  isId('dst', reference) ? reference : (await resolveDestination(client, reference)).id;
+
+/** The options as the API's filter. */
+export async function filterOf(client: Client, options: FilterOptions): Promise<Query> {
+  const { webhook, destination, type, since, until, status, severity, cause, reason, senderId } = options;
+  // An empty value is most likely an unset variable in a script, and the API would take it to mean "everything".
+  const empty = Object.entries({ webhook, destination, type, status, severity, cause, reason, 'sender-id': senderId }).find(
+    ([, value]) => value?.length === 0,
+  );
+  if (empty) throw new CliError(`--${empty[0]} is empty.`, 'invalid');
+  return {
+    workspaceId: client.workspaceId,
+    webhookId: webhook && (await webhookIdOf(client, webhook)),
+    destinationId: destination && (await destinationIdOf(client, destination)),
+    type,
+    from: since,
+    to: until,
+    status: status?.join(),
+    severity: severity?.join(),
+    cause: cause?.join(),
+    reason,
+    id: senderId,
+  };
+}
+
+export const isNarrowed = ({ workspaceId: _, ...filter }: Query) => Object.values(filter).some(Boolean);

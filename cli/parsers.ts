@@ -1,0 +1,54 @@
+// Values of options, as people type them.
+import { InvalidArgumentError, Option } from 'commander';
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/units.ts';
+
+const UNITS_MS: Record<string, number> = { s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
+const TIME = /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::\d\d(?:\.\d+)?)?) ?(Z|[+-]\d\d:?\d\d)?)?$/i;
+
+function durationMs(text: string): number | undefined {
+  const [, amount, unit = ''] = /^(\d{1,6}(?:\.\d+)?) ?([smhdw])$/.exec(text.trim()) ?? [];
+  return amount === undefined ? undefined : Number(amount) * (UNITS_MS[unit] ?? 0);
+}
+
+export function parseSeconds(text: string): number {
+  const ms = text.trim() === '0' ? 0 : durationMs(text);
+  if (ms === undefined) throw new InvalidArgumentError('Give a duration, such as 90s, 15m, 2h or 7d.');
+  return Math.round(ms / SECOND_MS);
+}
+
+/** A time without an offset is local, as the tables show it. */
+const timeParser = (direction: 1 | -1) => (text: string) => {
+  const ms = durationMs(text);
+  if (ms !== undefined) return new Date(Date.now() + direction * ms).toISOString();
+  const [, day = '', clock = '00:00', offset = ''] = TIME.exec(text.trim()) ?? [];
+  const time = new Date(`${day}T${clock}${offset.toUpperCase()}`);
+  // Date turns 30 February into a day in March.
+  if (Number.isNaN(time.getTime()) || !new Date(day).toISOString().startsWith(day)) {
+    throw new InvalidArgumentError('Give a duration, such as 15m, 2h or 7d, or a time, such as 2030-01-31 12:00.');
+  }
+  return time.toISOString();
+};
+
+export const parsePast = timeParser(-1);
+export const parseFuture = timeParser(1);
+
+export function parseCount(text: string): number {
+  if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number.');
+  return Number(text);
+}
+
+/** For an option that may be repeated. */
+export const collect = (text: string, earlier: string[] = []) => [...earlier, text];
+
+/** The same, where commas separate values too. */
+export const collectList = (text: string, earlier: string[] = []) => [
+  ...earlier,
+  ...text.split(',').map((each) => each.trim()).filter(Boolean),
+];
+
+export const limitOption = (byDefault: number | 'all' = 30) =>
+  new Option('-L, --limit <count>', 'the most to fetch, or "all"')
+    .argParser((text) => (text === 'all' ? Infinity : parseCount(text)))
+    .default(byDefault === 'all' ? Infinity : byDefault, `${byDefault}`);
+
+export const workspacesOption = ['--workspaces <workspaces>', 'limit it to these, by id or name', collectList] as const;

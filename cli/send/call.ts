@@ -1,0 +1,43 @@
+// A real call, signed on this machine.
+import type { TestResult } from '../../core/api/test-event.ts';
+import { optionsOf, verificationSchema } from '../../core/api/verification.ts';
+import { validate } from '../../core/api/validate.ts';
+import { toBytes } from '../../core/bytes.ts';
+import type { Call } from '../../core/call.ts';
+import { examples } from '../../core/examples/index.ts';
+import { providerNamed } from '../../core/providers/index.ts';
+import { reach } from '../client.ts';
+import { CliError } from '../errors.ts';
+import type { Payload } from './payload.ts';
+
+export function unsignedCall(url: string, { body, example: name, headers }: Payload, provider?: string): Call {
+  if (body) return { method: 'POST', url, headers, body };
+  const wanted = name ?? examples.find((each) => each.provider === provider)?.name ?? 'minimal';
+  const request = examples.find((each) => each.name === wanted)?.request(Date.now());
+  if (!request) {
+    throw new CliError(`There is no example "${wanted}". Known: ${examples.map((each) => each.name).join(', ')}.`, 'invalid');
+  }
+  return { method: 'POST', url, headers: { ...request.headers, ...headers }, body: toBytes(request.body) };
+}
+
+export const providerOfExample = (name?: string) => examples.find((each) => each.name === name)?.provider ?? undefined;
+
+/** `settings` are a provider's name and its options. */
+export async function signCall(call: Call, settings: Record<string, unknown>, secret: string): Promise<Call> {
+  const verification = validate(verificationSchema, { ...settings, secret });
+  const provider = providerNamed(verification.provider);
+  if (provider.makeKeyPair || (await provider.makeKeyPairFor?.(secret))) {
+    const message = `Only the sender has the private key for ${provider.title} signatures. Name a webhook and give no secret, and Postern signs a test event.`;
+    throw new CliError(message, 'invalid');
+  }
+  return provider.sign(call, { secret, options: optionsOf(verification), now: Date.now() });
+}
+
+/** A provider signs the public URL, which may not be the `origin` at which this machine reaches it. */
+export async function makeCall({ method, url, headers, body }: Call, origin?: string): Promise<TestResult['response']> {
+  const { pathname, search } = new URL(url);
+  const startedAt = Date.now();
+  const response = await reach(new URL(origin ? origin + pathname + search : url), { method, headers, body });
+  const reply = { status: response.status, contentType: response.headers.get('content-type'), body: await response.text() };
+  return { ...reply, durationMs: Date.now() - startedAt };
+}

@@ -1,0 +1,83 @@
+import type { Attempt, Delivery, DeliverySummary } from '../../core/api/delivery.ts';
+import type { Event, EventSummary } from '../../core/api/event.ts';
+import { type Client, emptyIfForbidden } from '../client.ts';
+import { clip, type Columns, print, printFields, statusCodePart, styled } from '../output.ts';
+import { listWebhooks } from '../resolve.ts';
+import { sizePart, statusPart, timePart } from './parts.ts';
+
+/** Gives the name of a webhook or a destination, or else its id. */
+export type Names = (id: string) => string;
+
+export async function loadNames(client: Client): Promise<Names> {
+  const webhooks = await listWebhooks(client).catch(emptyIfForbidden);
+  const names = new Map(webhooks.flatMap((each) => [each, ...each.destinations]).map(({ id, name }) => [id, name]));
+  return (id) => names.get(id) ?? id;
+}
+
+export const eventColumns = (nameOf: Names): Columns<EventSummary> => ({
+  id: ({ id }) => id,
+  received: ({ receivedAt }) => timePart(receivedAt),
+  webhook: ({ webhookId }) => nameOf(webhookId),
+  status: ({ status }) => statusPart(status),
+  type: ({ type, test }) => `${clip(type, 50)}${test ? ' (test)' : ''}`.trim(),
+  reason: ({ reason }) => clip(reason, 60),
+});
+
+export const deliveryColumns = (nameOf: Names): Columns<DeliverySummary> => ({
+  id: ({ id }) => id,
+  created: ({ createdAt }) => timePart(createdAt),
+  destination: ({ webhookId, destinationId }) => `${nameOf(webhookId)}/${nameOf(destinationId)}`,
+  status: ({ status }) => statusPart(status),
+  attempts: ({ attemptCount }) => attemptCount,
+  type: ({ eventType }) => clip(eventType, 40),
+  reason: ({ reason }) => clip(reason, 60),
+});
+
+const WAITS: Record<NonNullable<Delivery['waitingFor']>, string> = {
+  answer: "the target's answer",
+  turn: 'its turn',
+  retry: 'a retry',
+  circuit: 'the circuit to close',
+  earlier_event: 'an earlier event',
+  resume: 'the destination to be resumed',
+};
+
+function printAttempt({ number, startedAt, statusCode, durationMs, error, responseBody }: Attempt) {
+  const facts = [durationMs !== null && `${durationMs} ms`, error, clip(responseBody?.trim(), 100)];
+  print(`  ${number}. ${timePart(startedAt)}  `, statusCodePart(statusCode), '  ', facts.filter(Boolean).join('  '));
+}
+
+export function printDelivery(delivery: Delivery, nameOf: Names) {
+  const { id, destinationId, status, reason, waitingFor, nextAttemptAt } = delivery;
+  print(styled('bold', nameOf(destinationId)), '  ', statusPart(status), '  ', styled('dim', id));
+  delivery.attempts.forEach(printAttempt);
+  if (waitingFor) print(`  Waiting for ${WAITS[waitingFor]}`, nextAttemptAt && `; next at ${timePart(nextAttemptAt)}`);
+  else if (reason) print(`  ${reason}`);
+}
+
+export function printHeaders(headers: Record<string, string>) {
+  print();
+  printFields(headers);
+}
+
+export function printEvent(event: Event, nameOf: Names) {
+  printFields({
+    Event: event.id,
+    Webhook: nameOf(event.webhookId),
+    Status: statusPart(event.status),
+    Reason: event.reason,
+    Received: `${timePart(event.receivedAt)}, from ${event.source === 'alert' ? 'an' : 'a'} ${event.source}`,
+    Released: timePart(event.releasedAt),
+    Type: event.type,
+    Severity: event.severity,
+    Category: event.category,
+    "Sender's id": event.senderId,
+    'Verified by': event.verifiedBy,
+    Query: event.query,
+    Body: [sizePart(event.sizeBytes), event.contentType].filter(Boolean).join(', '),
+  });
+  for (const delivery of event.deliveries) {
+    print();
+    printDelivery(delivery, nameOf);
+  }
+}

@@ -1,0 +1,91 @@
+import type { DestinationView } from '../../core/api/destination.ts';
+import type { WebhookView } from '../../core/api/webhook.ts';
+import { type Columns, note, print, printFields, printTable, styled } from '../output.ts';
+import { counted, sizePart, statusPart, timePart } from './parts.ts';
+
+const stateOf = ({ enabled, paused, health }: DestinationView) => (!enabled ? 'disabled' : paused ? 'paused' : health);
+
+export const destinationColumns: Columns<DestinationView> = {
+  id: ({ id }) => id,
+  name: ({ name }) => name,
+  state: (destination) => statusPart(stateOf(destination)),
+  circuit: ({ circuitState }) => circuitState,
+  backlog: ({ backlog }) => backlog,
+  failed: ({ deadLetters }) => deadLetters,
+  url: ({ url }) => url,
+};
+
+function webhookState({ enabled, destinations }: WebhookView) {
+  if (!enabled) return 'disabled';
+  const states: string[] = destinations.map(stateOf);
+  return ['down', 'degraded', 'paused'].find((state) => states.includes(state)) ?? 'active';
+}
+
+export const webhookColumns: Columns<WebhookView> = {
+  id: ({ id }) => id,
+  name: ({ name }) => name,
+  state: (webhook) => statusPart(webhookState(webhook)),
+  provider: ({ verification }) => verification?.provider,
+  destinations: ({ destinations }) => destinations.length,
+  url: ({ url }) => url,
+};
+
+/** Chat services take no signature. */
+export const isSigned = ({ format }: DestinationView) => format === 'raw' || format === 'generic';
+
+export function printSigningSecret(destination: DestinationView) {
+  if (!destination.signingSecret || !isSigned(destination)) return;
+  print();
+  print(`Signing secret of ${destination.name}, shown only now: `, styled('bold', destination.signingSecret));
+}
+
+export function printWebhook(webhook: WebhookView) {
+  const { verification, ipAllowlist, requireApiKey, destinations } = webhook;
+  printFields({
+    Webhook: styled('bold', webhook.name),
+    Id: webhook.id,
+    URL: webhook.publicUrl ? webhook.url : `${webhook.url} (closed to outside callers)`,
+    'Old URL until': timePart(webhook.previousUrlExpiresAt),
+    State: statusPart(webhookState(webhook)),
+    Verification: verification && `${verification.provider}${verification.hasSecret ? '' : ', with no secret yet'}`,
+    'API key': requireApiKey && 'required',
+    'IP allowlist': ipAllowlist.join(', '),
+    'Rate limit': webhook.rateLimitPerMinute > 0 && `${webhook.rateLimitPerMinute} a minute`,
+    'Largest body': sizePart(webhook.maxBodyBytes),
+    'Dedup key': webhook.dedup.key,
+    Created: timePart(webhook.createdAt),
+  });
+  print();
+  printTable(destinations, destinationColumns, 'It has no destinations, so its events are only stored.');
+  for (const destination of destinations) printSigningSecret(destination);
+  if (webhook.publicUrl && !verification && !requireApiKey && ipAllowlist.length === 0) {
+    note(styled('yellow', 'Anyone with this URL can send to it.'));
+  }
+}
+
+export function printDestination(destination: DestinationView) {
+  const { retry, filter, circuitState, circuitOpenUntil } = destination;
+  const { eventTypes, severities, categories, conditions } = filter;
+  const tests = conditions.length > 0 ? [counted(conditions.length, 'condition')] : [];
+  printFields({
+    Destination: styled('bold', destination.name),
+    Id: destination.id,
+    URL: destination.url,
+    Fallbacks: destination.fallbackUrls.join(', '),
+    Format: `${destination.format}${destination.transform ? ', with a transform' : ''}`,
+    Filter: [...eventTypes, ...severities, ...categories, ...tests].join(', '),
+    Headers: Object.keys(destination.headers).join(', '),
+    Auth: destination.auth?.type,
+    Retries: retry.maxRetries ? `${retry.maxRetries}, ${retry.strategy} from ${retry.delaySeconds} s` : 'none',
+    Timeout: `${destination.timeoutSeconds} s`,
+    State: statusPart(stateOf(destination)),
+    'Paused because': destination.pausedReason,
+    Circuit: circuitState === 'open' ? `open until ${timePart(circuitOpenUntil)}` : circuitState,
+    'Failing since': timePart(destination.failingSince),
+    'Last error': destination.lastError,
+    Backlog: destination.backlog,
+    'Dead letters': destination.deadLetters,
+    'Old secret until': timePart(destination.previousSecretExpiresAt),
+  });
+  printSigningSecret(destination);
+}
