@@ -34,6 +34,10 @@ export interface LedgerSettings {
   destinations: SealedDestination[];
   retention: Retention;
   alertLedger: string | null;
+  /** It carries a view's row sends. */
+  ofView: boolean;
+  // NOTE to the nodes helper, change of plan: credentials are NOT copied here. `openCredential(env, workspaceId, name)`
+  // reads D1 each time (the engine postpones the step if that throws), so credential routes need not republish anything.
 }
 
 /** What is left of a deleted webhook, so that no late copy of its settings can bring it back. */

@@ -1,6 +1,7 @@
 import type { CallOutcome } from '../core/api/call.ts';
 import type { Source } from '../core/api/event.ts';
 import type { HeaderMap } from '../core/call.ts';
+import type { Caller } from '../core/events.ts';
 import { eventIdOf, timeOfStamp } from '../core/ids.ts';
 import type { callBudgets } from '../core/limits.ts';
 import type { Labels } from '../core/routing.ts';
@@ -28,6 +29,8 @@ export interface ArrivalSummary extends Labels {
   reason: string | null;
   senderId: string | null;
   verifiedBy: string | null;
+  /** As JSON. */
+  caller: string | null;
   contentType: string | null;
   size: number | null;
   reply: string | null;
@@ -43,14 +46,15 @@ interface ArrivalRow extends ArrivalSummary, BodyColumns {
 }
 
 export const SUMMARY_COLUMNS = `seq, source, isEvent, outcome, budget, expired, releasedAt, repeatOf, requestId, method,
-  clientIp, reason, type, severity, category, senderId, verifiedBy, contentType, size, reply`;
+  clientIp, reason, type, severity, category, senderId, verifiedBy, caller, contentType, size, reply`;
 
-export const admissionColumns = ({ type, severity, category, senderId, verified, hops }: Admission) => ({
+export const admissionColumns = ({ type, severity, category, senderId, verified, hops, caller }: Admission) => ({
   type,
   severity,
   category,
   senderId,
   hops,
+  caller: caller ? JSON.stringify(caller) : null,
   verifiedBy: verified?.provider ?? null,
   secretTag: verified?.secretTag ?? null,
 });
@@ -77,6 +81,8 @@ export function insertArrival(
   return seq;
 }
 
+export const callerOf = ({ caller }: ArrivalSummary) => (caller === null ? null : (JSON.parse(caller) as Caller));
+
 export const summaryOf = (store: Store, seq: number) =>
   store.first<ArrivalSummary>(`SELECT ${SUMMARY_COLUMNS} FROM arrivals WHERE seq = ?`, seq);
 
@@ -95,6 +101,7 @@ export function readArrival(store: Store, seq: number): StoredArrival | undefine
     hops,
     url,
     sealed,
+    caller: callerOf(row),
     headers: JSON.parse(row.headers) as HeaderMap,
     body: row.expired ? null : bodyOf(row),
     verified: verifiedBy !== null && secretTag !== null ? { provider: verifiedBy, secretTag } : null,

@@ -6,6 +6,7 @@ import type { Source } from '../core/api/event.ts';
 import type { Bytes } from '../core/bytes.ts';
 import type { HeaderMap, Reply } from '../core/call.ts';
 import type { Dedup } from '../core/dedup.ts';
+import type { Caller } from '../core/events.ts';
 import type { DeliveryRef } from '../core/ids.ts';
 import type { LedgerSettings } from '../core/ledger-settings.ts';
 import type { Labels, Route } from '../core/routing.ts';
@@ -40,6 +41,7 @@ export interface Admission extends Labels {
   verified: Verified | null;
   hops: number;
   routes: Route[];
+  caller?: Caller;
 }
 
 /** A call that makes no accepted event. */
@@ -52,9 +54,14 @@ export interface Unaccepted extends Arrival {
 
 /**
  * Each lane has a queue of its own. `ordinary` jobs fit into `waitUntil`, so none can hold up a consumer. `long` ones may
- * outlast that, but their target was last quick. `slow` ones go to a target that was last slow.
+ * outlast that, but their target was last quick. `slow` ones go to a target that was last slow. `rows` has all of a view's.
  */
-export const laneQueues = { ordinary: 'WORK_QUEUE', long: 'LONG_QUEUE', slow: 'SLOW_QUEUE' } as const;
+export const laneQueues = {
+  ordinary: 'WORK_QUEUE',
+  long: 'LONG_QUEUE',
+  slow: 'SLOW_QUEUE',
+  rows: 'ROWS_QUEUE',
+} as const;
 export type Lane = keyof typeof laneQueues;
 export const lanes = Object.keys(laneQueues) as [Lane, ...Lane[]];
 
@@ -82,6 +89,7 @@ export interface StoredEvent extends Labels {
   body: Body | null;
   verified: Verified | null;
   hops: number;
+  caller: Caller | null;
 }
 
 export interface StoredArrival extends StoredEvent {

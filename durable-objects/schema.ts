@@ -29,6 +29,7 @@ export const migrations = [
     verifiedBy TEXT,
     secretTag TEXT,
     hops INTEGER NOT NULL DEFAULT 0,
+    caller TEXT,
     contentType TEXT,
     size INTEGER,
     objectKey TEXT,

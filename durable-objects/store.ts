@@ -6,6 +6,7 @@ export interface LedgerEnv {
   WORK_QUEUE: Queue;
   LONG_QUEUE: Queue;
   SLOW_QUEUE: Queue;
+  ROWS_QUEUE: Queue;
 }
 
 type Binding = string | number | null | Uint8Array;

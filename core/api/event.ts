@@ -14,7 +14,17 @@ export const eventStatuses = [
 ] as const;
 export type EventStatus = (typeof eventStatuses)[number];
 
-export const sources = ['call', 'test', 'alert'] as const;
+export const sources = [
+  'call',
+  'test',
+  'alert',
+  'flow-link',
+  'flow-node',
+  'ai-tool',
+  'chain',
+  'schedule',
+  'rows',
+] as const;
 export type Source = (typeof sources)[number];
 
 /** The first of these that any delivery has decides the event's status. */

@@ -61,6 +61,8 @@ export const webhooks = sqliteTable(
     version: integer('version').notNull().default(1),
     /** The ledger may not have this version yet. */
     pending: integer('pending', { mode: 'boolean' }).notNull().default(true),
+    /** It carries a view's row sends, and is reached only through that view. */
+    ofView: integer('of_view', { mode: 'boolean' }).notNull().default(false),
     /** The row stays until the ledger has its tombstone. */
     deleted: integer('deleted', { mode: 'boolean' }).notNull().default(false),
     createdAt: integer('created_at').notNull(),

@@ -4,6 +4,7 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Lane } from '../protocol.ts';
+import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { earliestDue, leasedCount } from './table.ts';
 import { stateOf } from './target-state.ts';
@@ -96,6 +97,7 @@ export function nextStartAt(store: Store, destination: SealedDestination, now: n
 
 /** Slow as soon as an attempt has been out for long, without waiting for its timeout. */
 export function laneOf(store: Store, destination: SealedDestination, now: number): Lane {
+  if (settingsOf(store).ofView) return 'rows';
   if (stateOf(store, destination.id).slow) return 'slow';
   const oldestLeasedAt = (earliestDue(store, destination.id, 'leased') ?? Infinity) - leaseMs(destination);
   if (now - oldestLeasedAt >= runnerLimits.slowSeconds * SECOND_MS) return 'slow';

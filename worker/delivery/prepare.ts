@@ -1,4 +1,5 @@
 // Everything that an attempt renders from its event.
+import { scopeOf } from '../../core/events.ts';
 import { toBytes } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
 import { formats } from '../../core/formats/index.ts';
@@ -9,7 +10,7 @@ import type { DeliveryLease, FrozenBody } from '../../durable-objects/protocol.t
 import { storeBody } from '../bodies.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
-import { scopeOf, withScope } from '../scope.ts';
+import { withScope } from '../scope.ts';
 import type { OpenDestination, OpenSettings } from '../settings/cache.ts';
 
 export class Unsendable extends Error {}

@@ -1,6 +1,7 @@
 // The headers and signatures of one request of a delivery, or of what a listener forwards.
 import type { Bytes } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
+import { isInternal, originOf } from '../../core/events.ts';
 import { formats } from '../../core/formats/index.ts';
 import { deliveryIdOf } from '../../core/ids.ts';
 import { Payload } from '../../core/payloads/payload.ts';
@@ -31,8 +32,10 @@ export interface Outgoing {
 }
 
 function senderHeaders({ settings: { verifier }, destination, lease, frozen }: Outgoing): HeaderMap {
-  const { 'user-agent': _, ...relayed } = formats[destination.format].chat ? {} : relayedHeaders(lease.event.headers);
-  if (frozen === 'event') return formats[destination.format].chat ? contentHeaders(lease.event.headers) : relayed;
+  const { source, headers } = lease.event;
+  const passed = isInternal(source) ? headers : relayedHeaders(headers);
+  const { 'user-agent': _, ...relayed } = formats[destination.format].chat ? {} : passed;
+  if (frozen === 'event') return formats[destination.format].chat ? contentHeaders(headers) : relayed;
   const signatureHeaders = verifier?.provider.signatureHeaders(verifier.options) ?? [];
   return { ...withoutBodyHeaders(relayed, signatureHeaders), 'content-type': frozen.contentType };
 }
@@ -48,7 +51,7 @@ export function unsignedHeaders(sending: Outgoing): HeaderMap {
     'postern-attempt': String(attempt.number),
     'postern-trigger': attempt.trigger,
     'postern-hops': String(event.hops + 1),
-    ...(event.source === 'test' && { 'postern-test': 'true' }),
+    ...(originOf(event) === 'test' && { 'postern-test': 'true' }),
   };
 }
 

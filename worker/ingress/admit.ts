@@ -1,10 +1,10 @@
 import { identify } from '../../core/dedup.ts';
+import { scopeOf, UNLABELLED } from '../../core/events.ts';
 import { ingressLimits } from '../../core/limits.ts';
 import { defaultOptions, recogniseProvider } from '../../core/providers/index.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
 import { classify, label, type Route, routeTo, type Sender } from '../../core/routing.ts';
 import type { Admission, Arrival, Verified } from '../../durable-objects/protocol.ts';
-import { scopeOf } from '../scope.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 
 /** With verification off, a provider is known by its headers. */
@@ -27,7 +27,7 @@ export async function admit(
   receivedAt: number,
 ): Promise<Admission> {
   const sender = senderOf(settings, call);
-  const unlabelled = { ...stored, id: null, receivedAt, type: null, severity: 'info', category: null } as const;
+  const unlabelled = { ...stored, ...UNLABELLED, id: null, receivedAt };
   const bare = { ...scopeOf(settings, unlabelled, call.body), payload: call.payload };
   const labels = classify(settings, sender, call, bare);
   const scope = { ...bare, meta: { ...bare.meta, ...labels } };

@@ -1,11 +1,10 @@
 // Brings a decision to the ledger, which has the last word.
-import type { Bytes } from '../../core/bytes.ts';
 import type { Reply } from '../../core/call.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
-import { eventIdOf, timeOfStamp } from '../../core/ids.ts';
+import { eventIdOf } from '../../core/ids.ts';
 import { eventReply, refusalReply } from '../../core/replies.ts';
-import type { AcceptOptions, Body, DeliveryLease, Stale } from '../../durable-objects/protocol.ts';
-import { fillingLedgers, storeBody } from '../bodies.ts';
+import type { AcceptOptions, Lease, Stale } from '../../durable-objects/protocol.ts';
+import { acceptEvent, storeOnce } from '../accept.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
 import type { OpenSettings } from '../settings/cache.ts';
@@ -17,30 +16,17 @@ export interface Conclusion {
   reply: Reply;
   /** The event that the call made. */
   seq?: number;
-  leases: DeliveryLease[];
-}
-
-/** So that deciding again under fresh settings does not write a body twice. */
-const stored = new WeakMap<Bytes, Body>();
-
-async function storeOnce(env: Env, ledger: string, bytes: Bytes | null): Promise<Body | null> {
-  if (!bytes) return null;
-  const body = stored.get(bytes) ?? (await storeBody(env, ledger, bytes));
-  if ('key' in body) stored.set(bytes, body);
-  return body;
+  leases: Lease[];
 }
 
 async function accept(
   env: Env,
-  { ledger, version, webhook }: OpenSettings,
+  settings: OpenSettings,
   { draft, bytes, admission, reply }: Extract<Decision, { admission: unknown }>,
   options: AcceptOptions,
 ): Promise<Conclusion | Stale> {
-  const body = await storeOnce(env, ledger, bytes);
-  const arrival = { ...draft, body, reply };
-  const answer = await askLedger(env, ledger, (stub, again) =>
-    stub.accept(version, arrival, admission, { ...options, again }),
-  );
+  const { ledger, webhook } = settings;
+  const answer = await acceptEvent(env, settings, { ...draft, bytes, reply }, admission, options);
   const refused = (refusal: Refusal) => ({ reply: refusalReply(refusal, draft.requestId), leases: [] });
   switch (answer.status) {
     case 'stale':
@@ -54,25 +40,8 @@ async function accept(
     case 'deduplicated':
       return { reply: reply ?? eventReply('deduplicated', eventIdOf(ledger, answer.seq)), leases: [] };
     case 'accepted': {
-      const { seq, leases, filling } = answer;
-      fillingLedgers[filling ? 'add' : 'delete'](ledger);
-      const { type, severity, category, verified, hops } = admission;
-      const { source, headers, query } = draft;
-      const id = eventIdOf(ledger, seq);
-      const event = {
-        id,
-        receivedAt: timeOfStamp(seq),
-        source,
-        headers,
-        query,
-        body,
-        type,
-        severity,
-        category,
-        verified,
-        hops,
-      };
-      return { reply: reply ?? eventReply('accepted', id), seq, leases: leases.map((lease) => ({ ...lease, event })) };
+      const { seq, leases } = answer;
+      return { reply: reply ?? eventReply('accepted', eventIdOf(ledger, seq)), seq, leases };
     }
   }
 }

@@ -1,8 +1,9 @@
+import { scopeOf } from '../../core/events.ts';
 import { routeTo } from '../../core/routing.ts';
 import type { Scope } from '../../core/templates/scope.ts';
 import type { Env } from '../env.ts';
 import { askLedger, ledgerAt } from '../ledgers.ts';
-import { scopeOf, withScope } from '../scope.ts';
+import { withScope } from '../scope.ts';
 import { underSettings } from '../settings/cache.ts';
 
 /** Routes a stored event under today's settings. Null means that it is gone. */

@@ -33,7 +33,8 @@ async function perform(env: Env, ledger: string, lease: Lease): Promise<Settleme
     case 'health':
       return { kind: 'health', destinationId: lease.destinationId, ...(await probeHealth(env, ledger, lease)) };
     case 'alert':
-      return (await handOverAlert(env, ledger, lease)) ? { kind: 'alert', job: lease.job } : undefined;
+      await handOverAlert(env, ledger, lease);
+      return { kind: 'alert', job: lease.job };
   }
 }
 

@@ -51,6 +51,7 @@ export async function readSnapshots(env: Env, webhookIds: readonly string[]): Pr
       token,
       webhook,
       sealed,
+      ofView: row.ofView,
       previousToken: previousToken ? { token: previousToken, expiresAt: row.previousTokenExpiresAt ?? 0 } : null,
       workspace: { id: workspace.id, name: workspace.name },
       retention: { eventDays: workspace.eventDays, deliveryDays: workspace.deliveryDays },

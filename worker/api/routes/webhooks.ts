@@ -84,7 +84,7 @@ const list = operation({
   async handle(asking) {
     const workspace = await findWorkspace(asking, asking.query.workspaceId);
     const troubled = asking.query.troubled && (await troubledWebhookIds(asking.env, workspace));
-    const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false));
+    const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
     const page = await newestFirst(
       asking,
       webhooks,

@@ -1,0 +1,61 @@
+// The tables of flows in the D1 database `DB`.
+import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import type { Flow } from '../flows/flow.ts';
+import { webhooks, workspaces } from './settings.ts';
+
+/** Only the latest version. A ledger keeps the earlier ones that its runs started with. */
+export const flows = sqliteTable('flows', {
+  webhookId: text('webhook_id')
+    .primaryKey()
+    .references(() => webhooks.id),
+  version: integer('version').notNull(),
+  graph: text('graph', { mode: 'json' }).$type<Flow>().notNull(),
+  updatedAt: integer('updated_at').notNull(),
+});
+
+export const flowLinks = sqliteTable(
+  'flow_links',
+  {
+    id: text('id').primaryKey(),
+    sourceId: text('source_id')
+      .notNull()
+      .references(() => webhooks.id),
+    /** The AI node whose answers fire it. Empty when every event of the source does. */
+    sourceNodeId: text('source_node_id').notNull(),
+    targetId: text('target_id')
+      .notNull()
+      .references(() => webhooks.id),
+    mode: text('mode').$type<'sync' | 'async'>().notNull(),
+    timeoutSeconds: integer('timeout_seconds').notNull(),
+    enabled: integer('enabled', { mode: 'boolean' }).notNull(),
+    createdAt: integer('created_at').notNull(),
+  },
+  (table) => [
+    uniqueIndex('flow_links_by_source').on(table.sourceId, table.sourceNodeId, table.targetId),
+    index('flow_links_by_target').on(table.targetId),
+  ],
+);
+
+/** Link calls in the current minute, counted only for organizations whose preset limits them. */
+export const linkCalls = sqliteTable('link_calls', {
+  organizationId: text('organization_id').primaryKey(),
+  minute: integer('minute').notNull(),
+  calls: integer('calls').notNull(),
+});
+
+export const credentials = sqliteTable(
+  'credentials',
+  {
+    id: text('id').primaryKey(),
+    workspaceId: text('workspace_id')
+      .notNull()
+      .references(() => workspaces.id),
+    name: text('name').notNull(),
+    /** With its secrets masked. */
+    settings: text('settings', { mode: 'json' }).$type<{ type: string }>().notNull(),
+    sealed: text('sealed').notNull(),
+    createdAt: integer('created_at').notNull(),
+    updatedAt: integer('updated_at').notNull(),
+  },
+  (table) => [uniqueIndex('credentials_by_name').on(table.workspaceId, table.name)],
+);
