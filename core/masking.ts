@@ -12,7 +12,7 @@ export interface CredentialNames {
 const CREDENTIAL_NAME =
   /(^|[-_.])(authorization|auth|cookie|secret|secret[-_]key|password|api[-_]?key|access[-_]key|jwt[-_]assertion|(?<!idempotency-)token)$/i;
 
-const isCredentialHeader = (name: string, own: CredentialNames) =>
+export const isCredentialHeader = (name: string, own: CredentialNames = {}) =>
   CREDENTIAL_NAME.test(name) ||
   allCredentials.headers.has(name) ||
   own.headers?.some((header) => header.toLowerCase() === name);

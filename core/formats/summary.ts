@@ -1,6 +1,7 @@
 // What a chat message says about a payload when its owner has written no template.
 import { messageLimits } from '../limits.ts';
 import { type Value, isObject, textOf, valueAt } from '../payloads/value.ts';
+import { readRecord } from '../templates/record.ts';
 import type { Scope } from '../templates/scope.ts';
 
 export interface Summary {
@@ -32,9 +33,10 @@ const keyOf = (leaf: Leaf) => leaf.path.at(-1)!.toLowerCase();
 const parentOf = (leaf: Leaf) => leaf.path.slice(0, -1).join('.');
 const scalarText = (value: Value) => (typeof value === 'boolean' ? String(value) : textOf(value));
 
-export function summarise({ payload, headers }: Scope): Summary {
+export function summarise(scope: Scope): Summary {
+  const { payload, headers } = scope;
   const only = (text: string) => ({ title: undefined, text, fields: [] });
-  const parsed = payload.parse();
+  const parsed = readRecord(scope);
   if (!parsed.ok) {
     const size = `${payload.bytes.length.toLocaleString('en')} bytes of ${headers['content-type'] ?? 'unknown type'}`;
     return only(`${size}. ${parsed.reason}`);

@@ -1,13 +1,15 @@
 import { type Path, type Value, valueAt } from '../payloads/value.ts';
 import type { Budget } from './budget.ts';
 import type { Pipe } from './pipes/pipe.ts';
+import { eventPayload } from './record.ts';
 import type { Root } from './roots.ts';
-import type { Scope } from './scope.ts';
+import { type Scope, START_NAME } from './scope.ts';
 import { type Found, isAbsent } from './values.ts';
 
 export type Operand =
   | { kind: 'literal'; value: Value }
   | { kind: 'root'; root: Root; path: Path }
+  | { kind: 'node'; name: string; path: Path }
   | { kind: 'item'; path: Path }
   | { kind: 'group'; inner: Expression; path: Path }
   | { kind: 'list'; items: Expression[] }
@@ -40,6 +42,9 @@ export function evaluate({ operand, calls }: Expression, context: Context): Foun
   return value;
 }
 
+const resultOf = (name: string, scope: Scope) =>
+  name === START_NAME ? eventPayload(scope) : scope.flow?.resultOf(name);
+
 function evaluateOperand(operand: Operand, context: Context): Found {
   if ('path' in operand) context.budget.spendSteps(operand.path.length);
   switch (operand.kind) {
@@ -47,6 +52,8 @@ function evaluateOperand(operand: Operand, context: Context): Found {
       return operand.value;
     case 'root':
       return operand.root.read(context.scope, operand.path, context.budget);
+    case 'node':
+      return valueAt(resultOf(operand.name, context.scope), operand.path);
     case 'item':
       return valueAt(context.item, operand.path);
     case 'group':

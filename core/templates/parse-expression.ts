@@ -52,6 +52,11 @@ function parseOperand(reader: Reader, { depth, hasItem }: Place): Operand {
     reader.expect(')');
     return { kind: 'group', inner, path: reader.path() };
   }
+  if (reader.take('$(')) {
+    const name = reader.quoted() ?? reader.expected("a node's name in quotes");
+    reader.expect(')');
+    return { kind: 'node', name, path: reader.path() };
+  }
 
   const name = reader.match(NAME) ?? reader.expected('a path such as payload.id');
   const keyword = KEYWORDS.get(name);

@@ -8,7 +8,7 @@ import { evaluate } from './expression.ts';
 import type { Landing } from './landings/index.ts';
 import { fill } from './placeholders.ts';
 import type { Scope } from './scope.ts';
-import { required } from './values.ts';
+import { type Found, payForJson, required } from './values.ts';
 
 export interface RenderOptions {
   /** With the landing `text`: applied to each inserted value, and not to the template's own text. */
@@ -34,8 +34,7 @@ export function render(source: string, scope: Scope, landing: Landing, options: 
       if (insertedChars > limitBytes) throw new TemplateError(`the output ${exceeds(limitBytes)}`);
       return insert;
     } catch (error) {
-      if (!(error instanceof TemplateError)) throw error;
-      throw new TemplateError(`${shorten(source.slice(start, end), 120)}: ${error.message}`);
+      throw blaming(source.slice(start, end), error);
     }
   });
 
@@ -47,6 +46,23 @@ export function render(source: string, scope: Scope, landing: Landing, options: 
   }
   return output;
 }
+
+/** A template that is one placeholder gives that value with its type. Any other gives its text. */
+export function renderValue(source: string, scope: Scope): Found {
+  const [only] = compileTemplate(source, 'text').placeholders;
+  if (!only || source.slice(only.start, only.end) !== source.trim()) return render(source, scope, 'text');
+  try {
+    const budget = new Budget();
+    const value = evaluate(only.expression, { scope, budget });
+    payForJson(value ?? null, budget);
+    return value;
+  } catch (error) {
+    throw blaming(source.trim(), error);
+  }
+}
+
+const blaming = (placeholder: string, error: unknown) =>
+  error instanceof TemplateError ? new TemplateError(`${shorten(placeholder, 120)}: ${error.message}`) : error;
 
 const exceeds = (bytes: number) =>
   `is larger than the limit of ${bytes < MiB ? `${bytes / KiB} KiB` : `${bytes / MiB} MiB`}`;

@@ -2,6 +2,7 @@ import { base64 } from '@scure/base';
 import { type Path, type Value, valueAt } from '../payloads/value.ts';
 import type { Budget } from './budget.ts';
 import { TemplateError } from './errors.ts';
+import { readRecord } from './record.ts';
 import type { Meta, Scope } from './scope.ts';
 import type { Found } from './values.ts';
 
@@ -22,15 +23,23 @@ export const metaFields = {
   category: "The event's category, or null.",
   source: 'Where the event came from.',
   test: 'True for a test event.',
+  correlationId: 'In a flow: the id that its runs, and those of the webhooks it fires, share.',
+  runId: "In a flow: the run's id.",
+  callerType: 'For an event that another webhook fired: the kind of caller.',
+  callerId: "For an event that another webhook fired: the caller's id.",
 } satisfies Record<keyof Meta, string>;
 
-const payload: Root = {
+const parsedRoot = (parse: typeof readRecord): Root => ({
   read(scope, path) {
-    const parsed = scope.payload.parse();
+    const parsed = parse(scope);
     if (!parsed.ok) throw new TemplateError(parsed.reason);
     return valueAt(parsed.value, path);
   },
-};
+});
+
+const payload = parsedRoot(readRecord);
+const asArrived = parsedRoot((scope) => scope.payload.parse());
+const params: Root = { read: (scope, path) => valueAt(scope.params?.(), path) };
 
 const TEXT_TYPE = /^\s*text\/|^[^;]*[/+](?:json|xml)\s*(?:;|$)/i;
 
@@ -41,15 +50,15 @@ function isForm(scope: Scope, type: string): boolean {
   return !parsed.ok || parsed.kind === 'form';
 }
 
-/** The text of JSON, XML and plain text, and Base64 of any other body. With a path it is the same as `payload`. */
+/** The text of JSON, XML and plain text, and Base64 of any other body. A path reads the parsed body. */
 export const body: Root = {
   read(scope, path, budget) {
-    if (path.length > 0) return payload.read(scope, path, budget);
+    if (path.length > 0) return asArrived.read(scope, path, budget);
     const type = scope.headers['content-type'] ?? '';
     const text = isForm(scope, type) ? undefined : scope.payload.text();
     if (text !== undefined) return text;
     // Text that cannot be read must fail with the reason, not turn into Base64.
-    if (TEXT_TYPE.test(type)) payload.read(scope, path, budget);
+    if (TEXT_TYPE.test(type)) asArrived.read(scope, path, budget);
     budget.spendChars(scope.payload.bytes.length);
     return base64.encode(scope.payload.bytes);
   },
@@ -87,7 +96,7 @@ const query = namedValues((scope, budget) => {
 });
 
 const meta: Root = {
-  read: (scope, path) => valueAt(scope.meta, path),
+  read: (scope, path) => valueAt(scope.meta as Value, path),
   problem([field, ...rest]) {
     if (field !== undefined && !Object.hasOwn(metaFields, field)) {
       return `meta has no field "${field}". It has ${Object.keys(metaFields).join(', ')}`;
@@ -102,6 +111,7 @@ export const roots = new Map<string, Root>(
     headers,
     query,
     meta,
+    params,
     'Webhook::Body': body,
     'Webhook::Headers': headers,
     'Webhook::Query': query,

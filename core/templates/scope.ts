@@ -1,5 +1,6 @@
 import type { HeaderMap } from '../call.ts';
 import type { Payload } from '../payloads/payload.ts';
+import type { Value } from '../payloads/value.ts';
 
 export const severities = ['info', 'warning', 'critical'] as const;
 export type Severity = (typeof severities)[number];
@@ -18,6 +19,11 @@ export type Meta = {
   category: string | null;
   source: string;
   test: boolean;
+  correlationId?: string;
+  runId?: string;
+  /** Set only for an event that another webhook fired. */
+  callerType?: string;
+  callerId?: string;
 };
 
 /** Everything that a template, a filter or a format can read. */
@@ -27,4 +33,14 @@ export interface Scope {
   /** The query string, without its "?". */
   query: string;
   meta: Meta;
+  /** The webhook's named parameters, as an object. */
+  params?: () => Value;
+  flow?: {
+    /** What comes into the node. Throws the payload's own error if that is a body which cannot be parsed. */
+    record(): Value;
+    resultOf(nodeName: string): Value | undefined;
+  };
 }
+
+/** `$("Webhook")` is the event's payload, so no node may have this name. */
+export const START_NAME = 'Webhook';

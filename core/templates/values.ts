@@ -37,12 +37,12 @@ export function textOf(value: Found, budget: Budget): string {
 }
 
 export function jsonOf(value: Found, budget: Budget): string {
-  payForJson(value ?? null, budget, 0);
+  payForJson(value ?? null, budget);
   return stringifyValue(value ?? null);
 }
 
 // A list can hold the same large value many times over, so its size is known only by walking it.
-function payForJson(value: Value, budget: Budget, depth: number): void {
+export function payForJson(value: Value, budget: Budget, depth = 0): void {
   if (depth > templateLimits.valueNestingLevels) {
     throw new TemplateError(`the value nests deeper than ${templateLimits.valueNestingLevels} levels`);
   }

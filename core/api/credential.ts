@@ -1,0 +1,137 @@
+import { z } from 'zod';
+import { settingsLimits } from '../limits.ts';
+import { MASK, maskUrl } from '../masking.ts';
+import { isReservedHeader } from '../relay-headers.ts';
+import { urlProblem } from '../targets.ts';
+import { blankAsNull, headerName, name, secretInput, time, workspaceField } from './common.ts';
+import { authSchema, maskAuth } from './destination-auth.ts';
+
+const secret = secretInput.refine((value) => !value.includes(MASK), 'is the mask, not the secret');
+const headerSecret = secret.regex(/^[ -~]+$/, 'must be printable ASCII on one line');
+
+const url = secret.max(2000).superRefine((text, context) => {
+  const problem = urlProblem(text);
+  if (problem) context.addIssue(problem);
+});
+
+const baseUrl = url.regex(/^[^?#]*$/, 'must not have a query').overwrite((text) => text.replace(/\/+$/, ''));
+
+const http = z.strictObject({
+  type: z.literal('http'),
+  origin: url
+    .overwrite((text) => (URL.canParse(text) ? new URL(text).origin : text))
+    .describe('The only origin that it is sent to, such as `https://api.example.com`.'),
+  auth: authSchema.nullable().default(null),
+  headers: z
+    .record(
+      headerName.refine((header) => !isReservedHeader(header.toLowerCase()), 'is set by Postern'),
+      headerSecret.nullable(),
+    )
+    .overwrite((all) => Object.fromEntries(Object.entries(all).filter(([, value]) => value !== null)))
+    .refine(
+      (all) => Object.keys(all).length <= settingsLimits.customHeaders,
+      `must be at most ${settingsLimits.customHeaders}`,
+    )
+    .default({})
+    .describe('Secret headers. Null removes one.'),
+});
+
+const chat = z.strictObject({
+  type: z.literal('chat'),
+  url: url.describe("The channel's incoming webhook."),
+});
+
+const smtp = z.strictObject({
+  type: z.literal('smtp'),
+  host: z
+    .string()
+    .trim()
+    .toLowerCase()
+    .max(253)
+    .regex(/^(?:[a-z\d.-]+|[a-f\d]*:[a-f\d.]*:[a-f\d:.]*)$/, 'must be a host name, without a scheme or a port'),
+  port: z.int().min(1).max(65_535).default(587).describe('Cloudflare blocks port 25.'),
+  security: z
+    .enum(['auto', 'tls', 'starttls', 'none'])
+    .default('auto')
+    .describe('`auto` is `tls` on port 465 and `starttls` elsewhere. `none` is only for private targets.'),
+  username: blankAsNull(secret).default(null),
+  password: blankAsNull(secret).default(null),
+});
+
+const anthropic = z.strictObject({
+  type: z.literal('anthropic'),
+  baseUrl: baseUrl.default('https://api.anthropic.com/v1'),
+  apiKey: headerSecret,
+});
+
+const openai = z.strictObject({
+  type: z.literal('openai'),
+  baseUrl: baseUrl.default('https://api.openai.com/v1').describe('Any server that has `/chat/completions` below it.'),
+  apiKey: blankAsNull(headerSecret).default(null),
+});
+
+export const credentialTypes = { http, chat, smtp, anthropic, openai };
+
+export const credentialSchema = z
+  .discriminatedUnion('type', [http, chat, smtp, anthropic, openai], {
+    error: `must be one of ${Object.keys(credentialTypes).join(', ')}`,
+  })
+  .superRefine((credential, context) => {
+    const refuse = (path: string, message: string | undefined | false) => {
+      if (message) context.addIssue({ code: 'custom', path: path.split('.'), message });
+    };
+    if (credential.type === 'smtp') {
+      refuse('password', (credential.username === null) !== (credential.password === null) && 'goes with a username');
+    }
+    if (credential.type !== 'http') return;
+    const { auth, headers } = credential;
+    const names = Object.keys(headers).map((header) => header.toLowerCase());
+    refuse('auth', !auth && names.length === 0 && 'is required unless there are headers');
+    refuse('auth.tokenUrl', auth?.type === 'oauth2' && urlProblem(auth.tokenUrl));
+    refuse('headers', new Set(names).size < names.length && 'names a header twice');
+    refuse('headers', auth !== null && names.includes('authorization') && 'cannot set Authorization beside auth');
+  })
+  .meta({ id: 'CredentialSettings' });
+
+export type Credential = z.output<typeof credentialSchema>;
+export type CredentialType = Credential['type'];
+
+export function maskCredential(credential: Credential): Credential {
+  switch (credential.type) {
+    case 'http': {
+      const headers = Object.fromEntries(Object.keys(credential.headers).map((header) => [header, MASK]));
+      return { ...credential, auth: credential.auth && maskAuth(credential.auth), headers };
+    }
+    case 'chat':
+      return { ...credential, url: maskUrl(credential.url) };
+    case 'smtp':
+      return { ...credential, username: credential.username && MASK, password: credential.password && MASK };
+    case 'anthropic':
+      return { ...credential, apiKey: MASK };
+    case 'openai':
+      return { ...credential, apiKey: credential.apiKey && MASK };
+  }
+}
+
+export const newCredentialSchema = z
+  .strictObject({ ...workspaceField, name: name.describe('What nodes call it.'), settings: credentialSchema })
+  .meta({ id: 'NewCredential' });
+
+export const credentialPatchSchema = z.strictObject({
+  name: name.optional(),
+  settings: z.record(z.string(), z.unknown()).optional().describe('Merged in. A secret that is left out stays.'),
+});
+
+export const credentialViewSchema = z
+  .object({
+    id: z.string(),
+    workspaceId: z.string(),
+    name: z.string(),
+    settings: credentialSchema.describe('With its secrets masked.'),
+    usedBy: z.array(z.object({ webhookId: z.string(), webhookName: z.string() })).describe('The flows that name it.'),
+    createdAt: time,
+    updatedAt: time,
+  })
+  .meta({ id: 'Credential' });
+
+export type CredentialView = z.output<typeof credentialViewSchema>;

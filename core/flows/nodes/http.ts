@@ -1,0 +1,91 @@
+import { z } from 'zod';
+import { blankAsNull, headerName } from '../../api/common.ts';
+import { nodeLimits } from '../../limits-nodes.ts';
+import { settingsLimits } from '../../limits.ts';
+import { isCredentialHeader } from '../../masking.ts';
+import { isReservedHeader } from '../../relay-headers.ts';
+import { urlProblem } from '../../targets.ts';
+import { hasPlaceholders, landingFor, templateProblem } from '../../templates/index.ts';
+import { fieldSchema } from '../fields.ts';
+import { credentialOf, defineNode, refuse, repeatsIn, retryWith, template, timeoutSeconds } from './node.ts';
+
+const fields = z.strictObject({
+  url: template('url')
+    .trim()
+    .max(2000)
+    .superRefine((url, context) => refuse(context, [], urlProblem(url)))
+    .describe('Its path and query may hold placeholders.'),
+  method: z.enum(['POST', 'PUT', 'PATCH', 'DELETE', 'GET']).default('POST').describe('A GET has no body.'),
+  credential: blankAsNull(credentialOf('http')).default(null).describe('The credential with `auth` or secret headers.'),
+  headers: z.record(headerName, template('header')).default({}).describe('Headers that are not secret.'),
+  send: z
+    .enum(['record', 'fields', 'template', 'nothing'])
+    .default('record')
+    .describe('The body: the whole record, the chosen `fields`, the `template`, or nothing.'),
+  fields: z
+    .array(fieldSchema)
+    .max(nodeLimits.httpFields)
+    .default([])
+    .describe('Each with a `name`, a `value` and a `type`. In a GET they go in the query.'),
+  template: blankAsNull(template('text')).default(null).describe('The body, escaped as `contentType` needs.'),
+  contentType: z
+    .string()
+    .trim()
+    .max(200)
+    .regex(/^[\w.+-]+\/[\w.+-]+(\s*;[ -~]*)?$/, 'is not a content type')
+    .default('application/json')
+    .describe('A record or fields can go as JSON or as a form.'),
+  recordId: template('header').default('{{meta.eventId}}').describe('The value of `Postern-Record-Id`.'),
+  timeoutSeconds: timeoutSeconds(15),
+});
+
+export type HttpSettings = z.output<typeof fields>;
+
+function headerProblem(name: string, value: string): string | undefined {
+  if (isReservedHeader(name)) return 'is set by Postern';
+  if (name === 'content-type') return 'is set by contentType';
+  return isCredentialHeader(name) && !hasPlaceholders(value) ? 'is a secret; put it in a credential' : undefined;
+}
+
+function checkHeaders({ headers }: HttpSettings, context: z.RefinementCtx) {
+  const names = Object.keys(headers);
+  const most = settingsLimits.customHeaders;
+  refuse(context, ['headers'], names.length > most && `must be at most ${most}`);
+  refuse(context, ['headers'], repeatsIn(names.map((name) => name.toLowerCase())).length > 0 && 'names a header twice');
+  for (const name of names) refuse(context, ['headers', name], headerProblem(name.toLowerCase(), headers[name]!));
+}
+
+function checkBody(own: HttpSettings, context: z.RefinementCtx) {
+  const landing = landingFor(own.contentType);
+  if (own.send === 'template') {
+    refuse(
+      context,
+      ['template'],
+      own.template === null ? 'is required' : templateProblem(own.template, landing, 'flow'),
+    );
+    refuse(context, ['send'], own.method === 'GET' && 'cannot be template, since a GET has no body');
+  } else if (own.send !== 'nothing' && landing !== 'json' && landing !== 'form') {
+    refuse(context, ['contentType'], 'must be JSON or a form, unless a template is sent');
+  }
+  refuse(context, ['fields'], own.send === 'fields' && own.fields.length === 0 && 'needs at least one field');
+  refuse(context, ['send'], own.send === 'record' && own.fields.length > 0 && 'must be fields when some are chosen');
+  refuse(context, ['send'], own.send === 'record' && own.template !== null && 'must be template when there is one');
+  for (const index of repeatsIn(own.fields.map(({ name }) => name))) {
+    refuse(context, ['fields', index, 'name'], 'is used twice');
+  }
+}
+
+export const http = defineNode({
+  label: 'HTTP Request',
+  description: 'Sends the record, or chosen fields, to a URL.',
+  settings: fields.superRefine(checkHeaders).superRefine(checkBody),
+  effect: {
+    retry: retryWith({
+      delaySeconds: 1,
+      maxRetries: 20,
+      maxTotalSeconds: 30,
+      retryOn: [408, 429, 502, 503, 504, 'no-answer'],
+    }),
+    stepSeconds: (own) => own.timeoutSeconds,
+  },
+});

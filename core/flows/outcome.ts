@@ -1,0 +1,41 @@
+import type { Reply } from '../call.ts';
+import type { Value } from '../payloads/value.ts';
+
+/** What one step of a node comes to. */
+export type Outcome =
+  | {
+      kind: 'next';
+      /** By default `out`. */
+      port?: string;
+      /** What goes on. Left out, it is the record that came in. */
+      record?: Value;
+      /** What `$("Node")` gives and the history shows. Left out, it is the record that goes on. */
+      result?: Value;
+      /** The record is a list, and each item goes on by itself. */
+      split?: true;
+      /** The record goes on only after this long. */
+      delayMs?: number;
+      /** What a caller who waits for a sync response gets. */
+      reply?: Reply;
+      /** A Schema Validator's. */
+      verdict?: { accepted: true } | { accepted: false; reason: string };
+      warnings?: string[];
+    }
+  /** The record goes no further, and nothing is wrong. */
+  | { kind: 'stop'; reason: string }
+  | {
+      kind: 'fail';
+      error: string;
+      /** What the node's retry policy is asked about: a status, or null for no answer. Left out, it is never retried. */
+      status?: number | null;
+      retryAfterSeconds?: number;
+      /** For the history and the error branch, such as the reply. */
+      result?: Value;
+    }
+  /** Fire a webhook as a tool, then run this node again with `memo` and the tool's answer. */
+  | { kind: 'tool'; webhookId: string; payload: Value; memo: string };
+
+export interface Resumption {
+  memo: string;
+  answer: { result: Value } | { error: string };
+}
