@@ -1,0 +1,66 @@
+// Hands one event to the local handler. Whatever happens is an outcome to report, never an error.
+import type { IncomingMessage } from 'node:http';
+import type { NewListenerReply, Reading } from '../../core/api/listen.ts';
+import { listenLimits } from '../../core/limits-listen.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { codeOf, messageOf } from '../errors.ts';
+import { clip } from '../output.ts';
+import { exchange } from './exchange.ts';
+
+export type Outcome = Omit<NewListenerReply, 'listenerId' | 'forwardUrl'>;
+
+/** More than Postern keeps, so that it still recognises a secret that straddles its cut. */
+const READ_BYTES = 2 * listenLimits.replyBytes;
+const LONGEST_CAUSE = 300;
+
+/** A reply that breaks off still counts by its status. */
+function startOf(response: IncomingMessage): Promise<string> {
+  let start = Buffer.alloc(0);
+  response.on('data', (chunk: Buffer) => {
+    start = Buffer.concat([start, chunk]).subarray(0, READ_BYTES);
+    if (start.length === READ_BYTES) response.destroy();
+  });
+  return new Promise((resolve) => response.on('close', () => resolve(start.toString())));
+}
+
+function causeOf(error: unknown, { host, hostname }: URL): string {
+  switch (codeOf(error)) {
+    case 'ECONNREFUSED':
+      return `nothing listens on ${host}. Is your handler running?`;
+    case 'ECONNRESET':
+    case 'EPIPE':
+      return 'the handler closed the connection without answering';
+    case 'ENOTFOUND':
+      return `the name ${hostname} does not resolve`;
+    case 'EPROTO':
+      return `${host} does not speak https. Try http://`;
+    default:
+      return clip(messageOf(error) || codeOf(error), LONGEST_CAUSE);
+  }
+}
+
+export async function forward(
+  handler: URL,
+  reading: Extract<Reading, { action: 'forward' }>,
+  body: Buffer,
+  timeoutSeconds: number,
+): Promise<Outcome> {
+  // A provider's signature may add to the query. Nothing else about the address is Postern's to choose.
+  const url = Object.assign(new URL(handler), { search: new URL(reading.url).search });
+  // Node writes one byte for each character of a header, and a delivery carries UTF-8.
+  const headers = Object.fromEntries(
+    Object.entries(reading.headers).map(([name, value]) => [name, Buffer.from(value).toString('latin1')]),
+  );
+  const signal = AbortSignal.timeout(Math.ceil(timeoutSeconds * SECOND_MS));
+  const startedAt = performance.now();
+  const timed = () => ({ durationMs: Math.round(performance.now() - startedAt) });
+  try {
+    // A connection of its own, since a handler under development restarts all the time.
+    const response = await exchange(url, { method: 'POST', headers, signal, agent: false }, body);
+    const responseBody = await startOf(response);
+    return { statusCode: response.statusCode ?? null, error: null, responseBody, ...timed() };
+  } catch (error) {
+    const cause = signal.aborted ? `the handler gave no answer in ${timeoutSeconds} s` : causeOf(error, url);
+    return { statusCode: null, error: cause, responseBody: null, ...timed() };
+  }
+}
