@@ -1,4 +1,5 @@
 import { mkdir, rename, writeFile } from 'node:fs/promises';
+import { isBuiltin } from 'node:module';
 import { dirname } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
@@ -22,9 +23,25 @@ export async function bundle(entry, outfile, options) {
   await rename(draft, outfile);
 }
 
+/** A Worker has Node's modules but no `require`, which CommonJS packages such as pg ask for them with. */
+const nodeBuiltins = {
+  name: 'node-builtins',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^(node:)?[a-z_/]+$/ }, ({ path, kind }) => {
+      if (!isBuiltin(path)) return undefined;
+      const name = path.replace(/^(node:)?/, 'node:');
+      return kind === 'require-call' ? { path: name, namespace: 'builtin' } : { path: name, external: true };
+    });
+    onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+      contents: `module.exports = process.getBuiltinModule('${path}');`,
+    }));
+  },
+};
+
 export const bundleWorker = (entry, outfile, external = []) =>
   bundle(entry, outfile, {
     platform: 'browser',
     conditions: ['workerd', 'worker'],
-    external: ['cloudflare:*', 'node:*', ...external],
+    external: ['cloudflare:*', ...external],
+    plugins: [nodeBuiltins],
   });

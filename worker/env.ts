@@ -8,6 +8,10 @@ export interface Env extends LedgerEnv {
   BULK_QUEUE: Queue;
   /** The machine's own resolver, which `postern serve` supplies. */
   RESOLVER?: Fetcher;
+  /** Workers AI, which exists only on Cloudflare. */
+  AI?: Ai;
+  /** A `send_email` binding, if the operator has added one. */
+  EMAIL?: SendEmail;
   POSTERN_ADMIN_KEY?: string;
   POSTERN_MASTER_KEY?: string;
   /** Set only while the master key is being replaced. */

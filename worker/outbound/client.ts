@@ -9,7 +9,7 @@ import { causeOfError, causeOfStatus, isOutOfRequests } from './causes.ts';
 import { addressesOf } from './resolve.ts';
 
 export interface OutboundRequest {
-  method: 'GET' | 'POST';
+  method: 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
   url: string;
   headers: HeaderMap;
   body?: Bytes | ReadableStream | string;
@@ -31,6 +31,7 @@ export interface Answer {
   error: string | null;
   durationMs: number;
   text: string | null;
+  contentType?: string | null;
   retryAfter: string | null;
 }
 
@@ -82,7 +83,9 @@ export async function send(env: Env, request: OutboundRequest, deadline: Deadlin
     const { status } = response;
     const text = await readStart(response, keepBytes);
     const retryAfter = response.headers.get('retry-after');
-    return { statusCode: status, error: causeOfStatus(status), durationMs: Date.now() - startedAt, text, retryAfter };
+    const contentType = response.headers.get('content-type');
+    const durationMs = Date.now() - startedAt;
+    return { statusCode: status, error: causeOfStatus(status), durationMs, text, contentType, retryAfter };
   } catch (error) {
     if (isOutOfRequests(error)) throw error;
     return unanswered(deadline.signal.aborted ? `no answer in ${deadline.seconds} s` : causeOfError(error, url));
