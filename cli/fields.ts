@@ -50,5 +50,7 @@ export function fieldsJson({ set = [], setEnv = [] }: FieldOptions, named: Recor
     ...setEnv.map(split).map(([field, variable]) => [field, readVariable(variable)] as const),
   ];
   if (fields.length === 0) throw new CliError('Name something to change. --help lists the options.', 'invalid');
-  return stringify(fields.reduce<unknown>((tree, [field, value]) => withField(tree, field.split('.'), value), {})) ?? '';
+  return (
+    stringify(fields.reduce<unknown>((tree, [field, value]) => withField(tree, field.split('.'), value), {})) ?? ''
+  );
 }

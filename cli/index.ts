@@ -8,6 +8,7 @@ import { bulkJobs } from './commands/bulk-jobs.ts';
 import { calls } from './commands/calls.ts';
 import { catalog } from './commands/catalog.ts';
 import { deadLetters, deliveries } from './commands/deliveries.ts';
+import { demo } from './commands/demo.ts';
 import { deploy } from './commands/deploy.ts';
 import { destinations } from './commands/destinations.ts';
 import { events } from './commands/events.ts';
@@ -19,6 +20,7 @@ import { rotate } from './commands/rotate.ts';
 import { secrets } from './commands/secrets.ts';
 import { send } from './commands/send.ts';
 import { serve } from './commands/serve.ts';
+import { settingsFile } from './commands/settings-file.ts';
 import { stats } from './commands/stats.ts';
 import { webhooks } from './commands/webhooks.ts';
 import { workspaces } from './commands/workspaces.ts';
@@ -27,9 +29,9 @@ import { CliError, codeOf, exitCodes } from './errors.ts';
 import { note, styled } from './output.ts';
 
 const commands = {
-  'Run:': [serve, deploy, rotate],
+  'Run:': [serve, demo, deploy, rotate],
   'Develop:': [listen, send, catalog],
-  'Settings:': [webhooks, destinations, secrets, workspaces],
+  'Settings:': [webhooks, destinations, secrets, workspaces, settingsFile],
   'History:': [events, deliveries, deadLetters, calls, bulkJobs, stats],
   'Access:': [login, keys, members],
   'More:': [api],

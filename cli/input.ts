@@ -27,9 +27,9 @@ export async function readInput(file: string): Promise<Bytes> {
 export const decodeFile = async (bytes: Uint8Array) =>
   (await import('@exodus/bytes/encoding-lite.js')).legacyHookDecode(bytes);
 
-function answered<T extends string | boolean>(answer: T | symbol): T {
+function answered<T>(answer: T): Exclude<T, symbol> {
   if (typeof answer === 'symbol') throw new CliError('Cancelled.', 'cancelled');
-  return answer;
+  return answer as Exclude<T, symbol>;
 }
 
 export const yesOption = ['-y, --yes', 'do not ask first; required without a terminal'] as const;
@@ -38,7 +38,9 @@ export async function confirm(message: string, { yes }: { yes?: boolean }) {
   if (yes) return;
   if (!canPrompt()) throw new CliError(`${message} There is no terminal to ask at, so add --yes.`, 'invalid');
   const prompts = await import('@clack/prompts');
-  const agreed = answered(await prompts.confirm({ message: harmless(message), initialValue: false, output: process.stderr }));
+  const agreed = answered(
+    await prompts.confirm({ message: harmless(message), initialValue: false, output: process.stderr }),
+  );
   if (!agreed) throw new CliError('Cancelled.', 'cancelled');
 }
 

@@ -43,7 +43,10 @@ export const collect = (text: string, earlier: string[] = []) => [...earlier, te
 /** The same, where commas separate values too. */
 export const collectList = (text: string, earlier: string[] = []) => [
   ...earlier,
-  ...text.split(',').map((each) => each.trim()).filter(Boolean),
+  ...text
+    .split(',')
+    .map((each) => each.trim())
+    .filter(Boolean),
 ];
 
 export const limitOption = (byDefault: number | 'all' = 30) =>

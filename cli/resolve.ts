@@ -2,7 +2,6 @@
 import type { DestinationView } from '../core/api/destination.ts';
 import type { SigningSecretView } from '../core/api/signing-secret.ts';
 import type { WebhookView } from '../core/api/webhook.ts';
-import type { WorkspaceView } from '../core/api/workspace.ts';
 import { Client } from './client.ts';
 import { type Connection, type ConnectionOptions, readConnection } from './connection.ts';
 import { CliError } from './errors.ts';
@@ -81,13 +80,6 @@ export async function resolveDestination(client: Client, reference: string): Pro
     throw new CliError(`More than one destination is named "${reference}": ${choices}.`, 'invalid');
   }
   return (byOwnName[0] ?? pick('destination', all, reference)).destination;
-}
-
-export async function currentWorkspace(client: Client): Promise<WorkspaceView> {
-  if (client.workspaceId) return client.get(`/workspaces/${client.workspaceId}`);
-  const found = (await client.list<WorkspaceView>('/workspaces')).find(({ isDefault }) => isDefault);
-  if (!found) throw new CliError('Name a workspace with --workspace.', 'invalid');
-  return found;
 }
 
 export const workspaceIdsOf = async (client: Client, references: string[] | undefined) =>

@@ -4,11 +4,19 @@ import { decodeFile, readInput } from '../input.ts';
 import { printBody } from '../views/parts.ts';
 
 export const api = (program: Command) =>
-  apiCommand(program, 'api <path>', 'Call any route below /api/v1, and print the reply', 'postern api /metrics', `echo '{"priority": 3}' | postern api /webhooks/wh_… -X PATCH --input -`)
+  apiCommand(
+    program,
+    'api <path>',
+    'Call any route below /api/v1, and print the reply',
+    'postern api /metrics',
+    `echo '{"priority": 3}' | postern api /webhooks/wh_… -X PATCH --input -`,
+  )
     .option('-X, --method <method>', 'by default GET, or POST with --input')
     .option('--input <file>', 'the JSON body; - is standard input')
-    .action(withClient<{ method?: string; input?: string }>(async (client, { method, input }, path) => {
-      const body = input && (await decodeFile(await readInput(input)));
-      const route = path.replace(/^\/?(api\/v1\/)?/, '/');
-      await printBody(await client.send(method?.toUpperCase() ?? (input ? 'POST' : 'GET'), route, { body }));
-    }));
+    .action(
+      withClient<{ method?: string; input?: string }>(async (client, { method, input }, path) => {
+        const body = input && (await decodeFile(await readInput(input)));
+        const route = path.replace(/^\/?(api\/v1\/)?/, '/');
+        await printBody(await client.send(method?.toUpperCase() ?? (input ? 'POST' : 'GET'), route, { body }));
+      }),
+    );

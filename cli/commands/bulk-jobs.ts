@@ -21,15 +21,27 @@ export function bulkJobs(program: Command) {
   apiCommand(group, 'list', 'List the bulk jobs of the last 30 days', 'postern bulk-jobs list')
     .alias('ls')
     .addOption(limitOption())
-    .action(withClient<{ limit: number }>(async (client, options) => {
-      const jobs = await client.list<BulkJobView>('/bulk-jobs', { workspaceId: client.workspaceId }, options.limit);
-      show(options, jobs, () => printTable(jobs, columns, 'No bulk jobs.'));
-    }));
+    .action(
+      withClient<{ limit: number }>(async (client, options) => {
+        const jobs = await client.list<BulkJobView>('/bulk-jobs', { workspaceId: client.workspaceId }, options.limit);
+        show(options, jobs, () => printTable(jobs, columns, 'No bulk jobs.'));
+      }),
+    );
 
-  apiCommand(group, 'watch <job>', "Show a bulk job's progress until it ends", 'postern bulk-jobs watch bulk_…')
-    .action(withClient(async (client, options, id) => watchJob(client, await client.get(`/bulk-jobs/${segment(id)}`), options)));
+  apiCommand(group, 'watch <job>', "Show a bulk job's progress until it ends", 'postern bulk-jobs watch bulk_…').action(
+    withClient(async (client, options, id) => watchJob(client, await client.get(`/bulk-jobs/${segment(id)}`), options)),
+  );
 
-  apiCommand(group, 'stop <job>', 'Stop a bulk job; what it has done stays done', 'postern bulk-jobs stop bulk_…')
-    .action(withClient(async (client, options, id) =>
-      show(options, await client.post<BulkJobView>(`/bulk-jobs/${segment(id)}/stop`), (job) => printTable([job], columns))));
+  apiCommand(
+    group,
+    'stop <job>',
+    'Stop a bulk job; what it has done stays done',
+    'postern bulk-jobs stop bulk_…',
+  ).action(
+    withClient(async (client, options, id) =>
+      show(options, await client.post<BulkJobView>(`/bulk-jobs/${segment(id)}/stop`), (job) =>
+        printTable([job], columns),
+      ),
+    ),
+  );
 }

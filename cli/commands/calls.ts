@@ -42,7 +42,12 @@ function printCall(call: CallView) {
   printHeaders(call.headers);
 }
 
-async function verifyAgain(client: Client, options: { dryRun?: boolean; json?: boolean }, webhook: string, ids: string[]) {
+async function verifyAgain(
+  client: Client,
+  options: { dryRun?: boolean; json?: boolean },
+  webhook: string,
+  ids: string[],
+) {
   const path = `/webhooks/${await webhookIdOf(client, webhook)}/verify-again`;
   const request = { eventIds: ids.length > 0 ? ids : undefined, release: !options.dryRun };
   const results: VerifiedPage['data'] = [];
@@ -57,38 +62,71 @@ async function verifyAgain(client: Client, options: { dryRun?: boolean; json?: b
   progress.clear();
 
   show(options, results, () =>
-    printTable(results, { event: ({ id }) => id, result: ({ result }) => statusPart(result), reason: ({ reason }) => reason }, 'No calls are kept.'));
+    printTable(
+      results,
+      { event: ({ id }) => id, result: ({ result }) => statusPart(result), reason: ({ reason }) => reason },
+      'No calls are kept.',
+    ),
+  );
   const invalid = results.filter(({ result }) => result === 'invalid').length;
   if (invalid > 0) throw new CliError(`${counted(invalid, 'call')} did not pass.`);
 }
 
 export function calls(program: Command) {
-  const group = program.command('calls').alias('call').description("See every request to a webhook's URL, refused ones too");
+  const group = program
+    .command('calls')
+    .alias('call')
+    .description("See every request to a webhook's URL, refused ones too");
 
-  apiCommand(group, 'list <webhook>', "List a webhook's calls, newest first", 'postern calls list orders --outcome refused,signature_invalid')
+  apiCommand(
+    group,
+    'list <webhook>',
+    "List a webhook's calls, newest first",
+    'postern calls list orders --outcome refused,signature_invalid',
+  )
     .alias('ls')
     .option('--outcome <outcomes>', 'accepted, deduplicated, handshake, get, signature_invalid, refused', collectList)
     .addOption(limitOption())
-    .action(withClient<{ outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
-      const path = `/webhooks/${await webhookIdOf(client, webhook)}/calls`;
-      const found = await client.list<CallSummary>(path, { outcome: options.outcome?.join() }, options.limit);
-      show(options, found, () => {
-        printTable(found, columns, 'No calls match.');
-        noteLimit(found, options.limit);
-      });
-    }));
+    .action(
+      withClient<{ outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
+        const path = `/webhooks/${await webhookIdOf(client, webhook)}/calls`;
+        const found = await client.list<CallSummary>(path, { outcome: options.outcome?.join() }, options.limit);
+        show(options, found, () => {
+          printTable(found, columns, 'No calls match.');
+          noteLimit(found, options.limit);
+        });
+      }),
+    );
 
-  apiCommand(group, 'show <call>', "Show a call with its headers and Postern's reply", 'postern calls show call_…')
-    .action(withClient(async (client, options, id) => show(options, await client.get<CallView>(`/calls/${segment(id)}`), printCall)));
+  apiCommand(
+    group,
+    'show <call>',
+    "Show a call with its headers and Postern's reply",
+    'postern calls show call_…',
+  ).action(
+    withClient(async (client, options, id) =>
+      show(options, await client.get<CallView>(`/calls/${segment(id)}`), printCall),
+    ),
+  );
 
-  apiCommand(group, 'body <call>', "Print a call's exact bytes", 'postern calls body call_…')
-    .action(withClient(async (client, _, id) => printBody(await client.send('GET', `/calls/${segment(id)}/body`))));
+  apiCommand(group, 'body <call>', "Print a call's exact bytes", 'postern calls body call_…').action(
+    withClient(async (client, _, id) => printBody(await client.send('GET', `/calls/${segment(id)}/body`))),
+  );
 
-  apiCommand(group, 'run <call>', 'Run a dropped repeat anyway', 'postern calls run call_…')
-    .action(withClient(async (client, options, id) =>
-      show(options, await client.post<Event>(`/calls/${segment(id)}/run`), (event) => print(`It is now the event ${event.id}.`))));
+  apiCommand(group, 'run <call>', 'Run a dropped repeat anyway', 'postern calls run call_…').action(
+    withClient(async (client, options, id) =>
+      show(options, await client.post<Event>(`/calls/${segment(id)}/run`), (event) =>
+        print(`It is now the event ${event.id}.`),
+      ),
+    ),
+  );
 
-  apiCommand(group, 'verify-again <webhook> [events...]', "Check kept calls under today's secrets, and release those that pass", 'postern calls verify-again orders --dry-run')
+  apiCommand(
+    group,
+    'verify-again <webhook> [events...]',
+    "Check kept calls under today's secrets, and release those that pass",
+    'postern calls verify-again orders --dry-run',
+  )
     .option('--dry-run', 'only report which would pass')
     .action(withClient(verifyAgain));
 }

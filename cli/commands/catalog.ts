@@ -9,7 +9,13 @@ export function catalog(program: Command) {
     .action(async (options: { json?: boolean }) => {
       const { providers } = await import('../../core/providers/index.ts');
       const rows = Object.values(providers).map(({ name, title, setup }) => ({ name, title, setup }));
-      show(options, rows, () => printTable(rows, { name: ({ name }) => name, title: ({ title }) => title, 'its secret': ({ setup }) => setup.split('\n')[0] }));
+      show(options, rows, () =>
+        printTable(rows, {
+          name: ({ name }) => name,
+          title: ({ title }) => title,
+          'its secret': ({ setup }) => setup.split('\n')[0],
+        }),
+      );
     });
 
   localCommand(program, 'examples', 'List the example events', 'postern examples')
@@ -17,6 +23,12 @@ export function catalog(program: Command) {
     .action(async (options: { json?: boolean }) => {
       const { examples } = await import('../../core/examples/index.ts');
       const rows = examples.map(({ name, provider, description }) => ({ name, provider, description }));
-      show(options, rows, () => printTable(rows, { name: ({ name }) => name, provider: ({ provider }) => provider, description: ({ description }) => description }));
+      show(options, rows, () =>
+        printTable(rows, {
+          name: ({ name }) => name,
+          provider: ({ provider }) => provider,
+          description: ({ description }) => description,
+        }),
+      );
     });
 }

@@ -36,27 +36,55 @@ const actor = (action: 'redeliver' | 'cancel', status?: 'failed') =>
 export function deliveries(program: Command) {
   const group = program.command('deliveries').alias('delivery').description('Inspect, redeliver and cancel deliveries');
 
-  withDeliveryFilter(apiCommand(group, 'list', 'List deliveries, newest first', 'postern deliveries list --destination orders/billing --status pending'))
+  withDeliveryFilter(
+    apiCommand(
+      group,
+      'list',
+      'List deliveries, newest first',
+      'postern deliveries list --destination orders/billing --status pending',
+    ),
+  )
     .alias('ls')
     .option(...statusOption)
     .addOption(limitOption())
     .action(lister());
 
-  apiCommand(group, 'show <delivery>', 'Show a delivery with its attempts', 'postern deliveries show dlv_…')
-    .action(withClient(async (client, options, id) => {
+  apiCommand(group, 'show <delivery>', 'Show a delivery with its attempts', 'postern deliveries show dlv_…').action(
+    withClient(async (client, options, id) => {
       const delivery = await client.get<Delivery>(`/deliveries/${segment(id)}`);
       if (options.json) printJson(delivery);
       else printDelivery(delivery, await loadNames(client));
-    }));
+    }),
+  );
 
-  apiCommand(group, 'body <delivery>', 'Print the bytes that a delivery sends', 'postern deliveries body dlv_…')
-    .action(withClient(async (client, _, id) => printBody(await client.send('GET', `/deliveries/${segment(id)}/body`))));
+  apiCommand(group, 'body <delivery>', 'Print the bytes that a delivery sends', 'postern deliveries body dlv_…').action(
+    withClient(async (client, _, id) => printBody(await client.send('GET', `/deliveries/${segment(id)}/body`))),
+  );
 
-  withBulk(withDeliveryFilter(apiCommand(group, 'redeliver [deliveries...]', 'Send the same bytes again; by filter, failed ones unless --status says otherwise', 'postern deliveries redeliver dlv_…', 'postern deliveries redeliver --webhook orders --status delivered --since 1h')))
+  withBulk(
+    withDeliveryFilter(
+      apiCommand(
+        group,
+        'redeliver [deliveries...]',
+        'Send the same bytes again; by filter, failed ones unless --status says otherwise',
+        'postern deliveries redeliver dlv_…',
+        'postern deliveries redeliver --webhook orders --status delivered --since 1h',
+      ),
+    ),
+  )
     .option(...statusOption)
     .action(actor('redeliver'));
 
-  withBulk(withDeliveryFilter(apiCommand(group, 'cancel [deliveries...]', 'Stop deliveries; by filter, pending ones unless --status says otherwise', 'postern deliveries cancel --destination orders/billing')))
+  withBulk(
+    withDeliveryFilter(
+      apiCommand(
+        group,
+        'cancel [deliveries...]',
+        'Stop deliveries; by filter, pending ones unless --status says otherwise',
+        'postern deliveries cancel --destination orders/billing',
+      ),
+    ),
+  )
     .option(...statusOption)
     .action(actor('cancel'));
 }
@@ -66,29 +94,48 @@ async function summarize(client: Client, options: FilterOptions & { json?: boole
   const { data } = await client.get<{ data: z.output<typeof deadLetterGroupSchema>[] }>('/dead-letters', filter);
   if (options.json) return printJson(data);
   const nameOf = await loadNames(client);
-  printTable(data, {
-    count: ({ count }) => count,
-    destination: ({ webhookId, destinationId }) => `${nameOf(webhookId)}/${nameOf(destinationId)}`,
-    cause: ({ cause }) => cause,
-    'last failed': ({ lastFailedAt }) => timePart(lastFailedAt),
-    reason: ({ reason }) => clip(reason, 200),
-  }, 'No dead letters.');
+  printTable(
+    data,
+    {
+      count: ({ count }) => count,
+      destination: ({ webhookId, destinationId }) => `${nameOf(webhookId)}/${nameOf(destinationId)}`,
+      cause: ({ cause }) => cause,
+      'last failed': ({ lastFailedAt }) => timePart(lastFailedAt),
+      reason: ({ reason }) => clip(reason, 200),
+    },
+    'No dead letters.',
+  );
 }
 
 export function deadLetters(program: Command) {
   const group = program.command('dead-letters').description('See what failed for good, and redeliver or dismiss it');
 
-  withDeliveryFilter(apiCommand(group, 'summary', 'Count dead letters by destination and reason', 'postern dead-letters summary'))
-    .action(withClient(summarize));
+  withDeliveryFilter(
+    apiCommand(group, 'summary', 'Count dead letters by destination and reason', 'postern dead-letters summary'),
+  ).action(withClient(summarize));
 
-  withDeliveryFilter(apiCommand(group, 'list', 'List dead letters, newest first', 'postern dead-letters list --webhook orders'))
+  withDeliveryFilter(
+    apiCommand(group, 'list', 'List dead letters, newest first', 'postern dead-letters list --webhook orders'),
+  )
     .alias('ls')
     .addOption(limitOption())
     .action(lister('failed'));
 
-  withBulk(withDeliveryFilter(apiCommand(group, 'redeliver [deliveries...]', 'Send dead letters again, each with a fresh run of retries', 'postern dead-letters redeliver --destination orders/billing', 'postern dead-letters redeliver --all --yes')))
-    .action(actor('redeliver', 'failed'));
+  withBulk(
+    withDeliveryFilter(
+      apiCommand(
+        group,
+        'redeliver [deliveries...]',
+        'Send dead letters again, each with a fresh run of retries',
+        'postern dead-letters redeliver --destination orders/billing',
+        'postern dead-letters redeliver --all --yes',
+      ),
+    ),
+  ).action(actor('redeliver', 'failed'));
 
-  withBulk(withDeliveryFilter(apiCommand(group, 'dismiss [deliveries...]', 'Give dead letters up', 'postern dead-letters dismiss --until 30d')))
-    .action(actor('cancel', 'failed'));
+  withBulk(
+    withDeliveryFilter(
+      apiCommand(group, 'dismiss [deliveries...]', 'Give dead letters up', 'postern dead-letters dismiss --until 30d'),
+    ),
+  ).action(actor('cancel', 'failed'));
 }

@@ -33,7 +33,9 @@ export async function remove(
 ) {
   await confirm(`Delete ${name} with its history?`, options);
   await client.delete(`/${kind}/${id}`, { force: options.force }).catch((error: unknown) => {
-    throw error instanceof ApiError ? new CliError(error.message.replace('?force=true', '--force'), error.failure) : error;
+    throw error instanceof ApiError
+      ? new CliError(error.message.replace('?force=true', '--force'), error.failure)
+      : error;
   });
   show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
 }
@@ -46,61 +48,169 @@ const withSettings = (command: Command) =>
       .option('--events <types>', 'only these event types, such as order.*', collectList),
   );
 
-const namedFields = ({ url, name, format, events }: SettingsOptions) => ({ url, name, format, 'filter.eventTypes': events });
+const namedFields = ({ url, name, format, events }: SettingsOptions) => ({
+  url,
+  name,
+  format,
+  'filter.eventTypes': events,
+});
 
-const pathOf = async (client: Client, destination: string) => `/destinations/${await destinationIdOf(client, destination)}`;
+const pathOf = async (client: Client, destination: string) =>
+  `/destinations/${await destinationIdOf(client, destination)}`;
 
 export function destinations(program: Command) {
-  const group = program.command('destinations').alias('destination').description("Choose where a webhook's events go, and see its health");
+  const group = program
+    .command('destinations')
+    .alias('destination')
+    .description("Choose where a webhook's events go, and see its health");
 
   apiCommand(group, 'list [webhook]', 'List destinations with their health', 'postern destinations list orders')
     .alias('ls')
-    .action(withClient<object, [string?]>(async (client, options, webhook) => {
-      const webhooks = webhook ? [await resolveWebhook(client, webhook)] : await listWebhooks(client);
-      const qualified = ({ webhookId, name }: DestinationView) => `${webhooks.find(({ id }) => id === webhookId)?.name}/${name}`;
-      show(options, webhooks.flatMap((each) => each.destinations), (found) =>
-        printTable(found, { ...destinationColumns, name: qualified }, 'No destinations.'));
-    }));
+    .action(
+      withClient<object, [string?]>(async (client, options, webhook) => {
+        const webhooks = webhook ? [await resolveWebhook(client, webhook)] : await listWebhooks(client);
+        const qualified = ({ webhookId, name }: DestinationView) =>
+          `${webhooks.find(({ id }) => id === webhookId)?.name}/${name}`;
+        show(
+          options,
+          webhooks.flatMap((each) => each.destinations),
+          (found) => printTable(found, { ...destinationColumns, name: qualified }, 'No destinations.'),
+        );
+      }),
+    );
 
-  apiCommand(group, 'show <destination>', 'Show a destination with its health', 'postern destinations show orders/billing')
-    .action(withClient(async (client, options, destination) => show(options, await resolveDestination(client, destination), printDestination)));
+  apiCommand(
+    group,
+    'show <destination>',
+    'Show a destination with its health',
+    'postern destinations show orders/billing',
+  ).action(
+    withClient(async (client, options, destination) =>
+      show(options, await resolveDestination(client, destination), printDestination),
+    ),
+  );
 
-  withSecret(withSettings(apiCommand(group, 'create <webhook> [url]', 'Add a destination', "postern destinations create orders https://example.com/hooks --name billing --events 'invoice.*'", 'postern destinations create orders --format slack --set-env url=SLACK_URL')), 'your own signing secret')
+  withSecret(
+    withSettings(
+      apiCommand(
+        group,
+        'create <webhook> [url]',
+        'Add a destination',
+        "postern destinations create orders https://example.com/hooks --name billing --events 'invoice.*'",
+        'postern destinations create orders --format slack --set-env url=SLACK_URL',
+      ),
+    ),
+    'your own signing secret',
+  )
     .alias('add')
-    .action(withClient<SettingsOptions & SecretOptions, [string, string?]>(async (client, options, webhook, url) => {
-      const settings = fieldsJson(options, { enabled: true, ...namedFields({ ...options, url }), signingSecret: await readSecret(options) });
-      show(options, await client.post<DestinationView>(`/webhooks/${await webhookIdOf(client, webhook)}/destinations`, settings), printDestination);
-    }));
+    .action(
+      withClient<SettingsOptions & SecretOptions, [string, string?]>(async (client, options, webhook, url) => {
+        const settings = fieldsJson(options, {
+          enabled: true,
+          ...namedFields({ ...options, url }),
+          signingSecret: await readSecret(options),
+        });
+        show(
+          options,
+          await client.post<DestinationView>(`/webhooks/${await webhookIdOf(client, webhook)}/destinations`, settings),
+          printDestination,
+        );
+      }),
+    );
 
-  withSettings(apiCommand(group, 'update <destination>', 'Change a destination', 'postern destinations update billing --set retry.maxRetries=5', 'postern destinations update billing --set auth.type=bearer --set-env auth.token=BILLING_TOKEN'))
+  withSettings(
+    apiCommand(
+      group,
+      'update <destination>',
+      'Change a destination',
+      'postern destinations update billing --set retry.maxRetries=5',
+      'postern destinations update billing --set auth.type=bearer --set-env auth.token=BILLING_TOKEN',
+    ),
+  )
     .option('--url <url>', 'a new URL')
-    .action(withClient<SettingsOptions>(async (client, options, destination) =>
-      show(options, await client.patch<DestinationView>(await pathOf(client, destination), fieldsJson(options, namedFields(options))), printDestination)));
+    .action(
+      withClient<SettingsOptions>(async (client, options, destination) =>
+        show(
+          options,
+          await client.patch<DestinationView>(
+            await pathOf(client, destination),
+            fieldsJson(options, namedFields(options)),
+          ),
+          printDestination,
+        ),
+      ),
+    );
 
   for (const [name, [description, patch]] of Object.entries(SWITCHES)) {
-    apiCommand(group, `${name} <destination>`, description, `postern destinations ${name} orders/billing`)
-      .action(withClient(async (client, options, destination) => show(options, await client.patch<DestinationView>(await pathOf(client, destination), patch), printDestination)));
+    apiCommand(group, `${name} <destination>`, description, `postern destinations ${name} orders/billing`).action(
+      withClient(async (client, options, destination) =>
+        show(options, await client.patch<DestinationView>(await pathOf(client, destination), patch), printDestination),
+      ),
+    );
   }
 
-  apiCommand(group, 'reset-circuit <destination>', 'Close its circuit, and try again now', 'postern destinations reset-circuit orders/billing')
-    .action(withClient(async (client, options, destination) => show(options, await client.post<DestinationView>(`${await pathOf(client, destination)}/reset-circuit`), printDestination)));
+  apiCommand(
+    group,
+    'reset-circuit <destination>',
+    'Close its circuit, and try again now',
+    'postern destinations reset-circuit orders/billing',
+  ).action(
+    withClient(async (client, options, destination) =>
+      show(
+        options,
+        await client.post<DestinationView>(`${await pathOf(client, destination)}/reset-circuit`),
+        printDestination,
+      ),
+    ),
+  );
 
-  withPayload(apiCommand(group, 'test <destination> [file]', 'Make one attempt with a test event, whatever its filter, pause or circuit', 'postern destinations test orders/billing order.json'))
-    .action(withClient<PayloadOptions, [string, string?]>(async (client, options, destination, file) =>
-      checkDelivered(await sendTest(client, await pathOf(client, destination), asTest(await readPayload(file, options)), options))));
+  withPayload(
+    apiCommand(
+      group,
+      'test <destination> [file]',
+      'Make one attempt with a test event, whatever its filter, pause or circuit',
+      'postern destinations test orders/billing order.json',
+    ),
+  ).action(
+    withClient<PayloadOptions, [string, string?]>(async (client, options, destination, file) =>
+      checkDelivered(
+        await sendTest(client, await pathOf(client, destination), asTest(await readPayload(file, options)), options),
+      ),
+    ),
+  );
 
-  withSecret(apiCommand(group, 'rotate-secret <destination>', 'Replace its signing secret', 'postern destinations rotate-secret orders/billing --overlap 1d'), 'your own signing secret')
+  withSecret(
+    apiCommand(
+      group,
+      'rotate-secret <destination>',
+      'Replace its signing secret',
+      'postern destinations rotate-secret orders/billing --overlap 1d',
+    ),
+    'your own signing secret',
+  )
     .option('--overlap <duration>', 'how long deliveries are signed with the old secret too', parseSeconds)
     .option(...yesOption)
-    .action(withClient<SecretOptions & { overlap?: number; yes?: boolean }>(async (client, options, destination) => {
-      const path = `${await pathOf(client, destination)}/rotate-secret`;
-      if (!options.overlap) await confirm(`Replace the secret of ${destination}? The old one stops at once.`, options);
-      const rotation = { overlapSeconds: options.overlap, signingSecret: await readSecret(options) };
-      show(options, await client.post<DestinationView>(path, rotation), ({ signingSecret }) => print(signingSecret));
-    }));
+    .action(
+      withClient<SecretOptions & { overlap?: number; yes?: boolean }>(async (client, options, destination) => {
+        const path = `${await pathOf(client, destination)}/rotate-secret`;
+        if (!options.overlap)
+          await confirm(`Replace the secret of ${destination}? The old one stops at once.`, options);
+        const rotation = { overlapSeconds: options.overlap, signingSecret: await readSecret(options) };
+        show(options, await client.post<DestinationView>(path, rotation), ({ signingSecret }) => print(signingSecret));
+      }),
+    );
 
-  apiCommand(group, 'delete <destination>', 'Delete a destination with its deliveries', 'postern destinations delete orders/billing')
+  apiCommand(
+    group,
+    'delete <destination>',
+    'Delete a destination with its deliveries',
+    'postern destinations delete orders/billing',
+  )
     .option(...forceOption)
     .option(...yesOption)
-    .action(withClient(async (client, options, destination) => remove(client, options, 'destinations', await destinationIdOf(client, destination), destination)));
+    .action(
+      withClient(async (client, options, destination) =>
+        remove(client, options, 'destinations', await destinationIdOf(client, destination), destination),
+      ),
+    );
 }

@@ -5,7 +5,15 @@ import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { type BulkOptions, checkSelection, runBulk, withBulk } from '../events/bulk.ts';
 import { exportEvents } from '../events/export.ts';
-import { destinationIdOf, type FilterOptions, filterOf, isNarrowed, typeOption, webhookOption, withEventFilter } from '../events/filter.ts';
+import {
+  destinationIdOf,
+  type FilterOptions,
+  filterOf,
+  isNarrowed,
+  typeOption,
+  webhookOption,
+  withEventFilter,
+} from '../events/filter.ts';
 import { searchEvents } from '../events/search.ts';
 import { followEvents } from '../events/tail.ts';
 import { confirm, yesOption } from '../input.ts';
@@ -28,7 +36,14 @@ async function tail(client: Client, options: FilterOptions & { last: number; jso
   const cells = options.json ? undefined : Object.values(eventColumns(await loadNames(client)));
   note('Waiting for events. Ctrl-C stops.');
   for await (const { event, isNew } of followEvents(client, filter, options.last)) {
-    if (cells) print(...cells.map((cell) => cell(event)).filter(Boolean).flatMap((part) => ['  ', part]).slice(1));
+    if (cells)
+      print(
+        ...cells
+          .map((cell) => cell(event))
+          .filter(Boolean)
+          .flatMap((part) => ['  ', part])
+          .slice(1),
+      );
     else if (isNew) printJsonLine(event);
   }
 }
@@ -44,7 +59,8 @@ async function replay(client: Client, options: ReplayOptions, ids: string[]) {
     const result = await client.post<{ deliveries: Delivery[] }>(`/events/${segment(id)}/replay`, { destinationIds });
     const started = result.deliveries.filter(({ status }) => status !== 'skipped').length;
     const skipped = result.deliveries.length - started;
-    if (!options.json) print(`Replayed ${id} to ${counted(started, 'destination')}.`, skipped > 0 && ` ${skipped} skipped it.`);
+    if (!options.json)
+      print(`Replayed ${id} to ${counted(started, 'destination')}.`, skipped > 0 && ` ${skipped} skipped it.`);
     results.push(result);
   }
   if (options.json) printJson(results);
@@ -53,30 +69,52 @@ async function replay(client: Client, options: ReplayOptions, ids: string[]) {
 export function events(program: Command) {
   const group = program.command('events').alias('event').description('Find, follow, replay and export events');
 
-  withEventFilter(apiCommand(group, 'list', 'List events, newest first', 'postern events list --status failed --since 2h'))
+  withEventFilter(
+    apiCommand(group, 'list', 'List events, newest first', 'postern events list --status failed --since 2h'),
+  )
     .alias('ls')
     .addOption(limitOption())
-    .action(withClient<ListOptions>(async (client, options) =>
-      printEvents(client, options, await client.list('/events', await filterOf(client, options), options.limit))));
+    .action(
+      withClient<ListOptions>(async (client, options) =>
+        printEvents(client, options, await client.list('/events', await filterOf(client, options), options.limit)),
+      ),
+    );
 
-  withEventFilter(apiCommand(group, 'search <text>', 'Find events by text in their bodies', 'postern events search cus_123 --webhook orders'))
+  withEventFilter(
+    apiCommand(
+      group,
+      'search <text>',
+      'Find events by text in their bodies',
+      'postern events search cus_123 --webhook orders',
+    ),
+  )
     .addOption(limitOption())
-    .action(withClient<ListOptions>(async (client, options, text) => {
-      const query = { ...(await filterOf(client, options)), text };
-      await printEvents(client, options, await searchEvents(client, query, options.limit));
-    }));
+    .action(
+      withClient<ListOptions>(async (client, options, text) => {
+        const query = { ...(await filterOf(client, options)), text };
+        await printEvents(client, options, await searchEvents(client, query, options.limit));
+      }),
+    );
 
-  apiCommand(group, 'show <event>', 'Show an event with its deliveries and attempts', 'postern events show evt_… --headers')
+  apiCommand(
+    group,
+    'show <event>',
+    'Show an event with its deliveries and attempts',
+    'postern events show evt_… --headers',
+  )
     .option('--headers', "also show the sender's headers")
-    .action(withClient<{ headers?: boolean }>(async (client, options, id) => {
-      const event = await client.get<Event>(`/events/${segment(id)}`);
-      if (options.json) return printJson(event);
-      printEvent(event, await loadNames(client));
-      if (options.headers) printHeaders(event.headers);
-    }));
+    .action(
+      withClient<{ headers?: boolean }>(async (client, options, id) => {
+        const event = await client.get<Event>(`/events/${segment(id)}`);
+        if (options.json) return printJson(event);
+        printEvent(event, await loadNames(client));
+        if (options.headers) printHeaders(event.headers);
+      }),
+    );
 
-  apiCommand(group, 'body <event>', "Print an event's exact bytes", 'postern events body evt_… > order.json')
-    .action(withClient(async (client, _, id) => printBody(await client.send('GET', `/events/${segment(id)}/body`))));
+  apiCommand(group, 'body <event>', "Print an event's exact bytes", 'postern events body evt_… > order.json').action(
+    withClient(async (client, _, id) => printBody(await client.send('GET', `/events/${segment(id)}/body`))),
+  );
 
   apiCommand(group, 'tail', 'Print events as they arrive', "postern events tail --webhook orders --type 'invoice.*'")
     .option(...webhookOption)
@@ -84,20 +122,43 @@ export function events(program: Command) {
     .option('-n, --last <count>', 'how many earlier events to start with', parseCount, 10)
     .action(withClient(tail));
 
-  withBulk(withEventFilter(apiCommand(group, 'replay [events...]', "Deliver events anew, under today's settings", 'postern events replay evt_… --to orders/billing', 'postern events replay --webhook orders --since 1d --status failed')))
+  withBulk(
+    withEventFilter(
+      apiCommand(
+        group,
+        'replay [events...]',
+        "Deliver events anew, under today's settings",
+        'postern events replay evt_… --to orders/billing',
+        'postern events replay --webhook orders --since 1d --status failed',
+      ),
+    ),
+  )
     .option('--to <destination>', 'only to this destination; repeatable', collect)
     .action(withClient(replay));
 
-  withEventFilter(apiCommand(group, 'export', 'Print events as JSON Lines, with headers, deliveries and bodies', 'postern events export --webhook orders --since 7d > events.jsonl'))
+  withEventFilter(
+    apiCommand(
+      group,
+      'export',
+      'Print events as JSON Lines, with headers, deliveries and bodies',
+      'postern events export --webhook orders --since 7d > events.jsonl',
+    ),
+  )
     .option('--summary', 'leave out headers, deliveries and bodies, which is much faster')
     .addOption(limitOption('all'))
-    .action(withClient<ListOptions & { summary?: boolean }>(async (client, options) => exportEvents(client, await filterOf(client, options), options)));
+    .action(
+      withClient<ListOptions & { summary?: boolean }>(async (client, options) =>
+        exportEvents(client, await filterOf(client, options), options),
+      ),
+    );
 
   apiCommand(group, 'erase <event>', 'Erase every copy of an event', 'postern events erase evt_…')
     .option(...yesOption)
-    .action(withClient<{ yes?: boolean }>(async (client, options, id) => {
-      await confirm(`Erase ${id} with its deliveries, pending ones too?`, options);
-      await client.delete(`/events/${segment(id)}`);
-      show(options, { id, deleted: true }, () => print(`Erased ${id}.`));
-    }));
+    .action(
+      withClient<{ yes?: boolean }>(async (client, options, id) => {
+        await confirm(`Erase ${id} with its deliveries, pending ones too?`, options);
+        await client.delete(`/events/${segment(id)}`);
+        show(options, { id, deleted: true }, () => print(`Erased ${id}.`));
+      }),
+    );
 }

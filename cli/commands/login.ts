@@ -27,7 +27,9 @@ async function urlToLogIn(given: string | undefined, isLocal: boolean) {
 async function logIn(given: string | undefined, options: ConnectionOptions & { data?: string }) {
   const { data, workspace, organization } = options;
   const url = parseOrigin(await urlToLogIn(given, data !== undefined));
-  const key = parseKey(data ? savedAdminKey(data) : process.env.POSTERN_API_KEY?.trim() || (await askSecret('API key')));
+  const key = parseKey(
+    data ? savedAdminKey(data) : process.env.POSTERN_API_KEY?.trim() || (await askSecret('API key')),
+  );
   const client = await clientOf({ url, key, workspace, organization });
   const me = await client.get<Me>('/me');
 
@@ -65,7 +67,14 @@ async function whoAmI(client: Client, options: ConnectionOptions) {
 }
 
 export function login(program: Command) {
-  apiCommand(program, 'login [url]', 'Check an API key, and save it for later commands', 'postern login https://hooks.example.com', 'postern login https://hooks.example.com < key.txt', 'postern login --data .postern')
+  apiCommand(
+    program,
+    'login [url]',
+    'Check an API key, and save it for later commands',
+    'postern login https://hooks.example.com',
+    'postern login https://hooks.example.com < key.txt',
+    'postern login --data .postern',
+  )
     .option('--data <folder>', 'use the admin key that "postern serve" saved in this folder', parseFolder)
     .action(logIn);
 
@@ -74,5 +83,7 @@ export function login(program: Command) {
     .option(...jsonOption)
     .action(logOut);
 
-  apiCommand(program, 'whoami', 'Show where commands go, and with which rights', 'postern whoami').action(withClient(whoAmI));
+  apiCommand(program, 'whoami', 'Show where commands go, and with which rights', 'postern whoami').action(
+    withClient(whoAmI),
+  );
 }

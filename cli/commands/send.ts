@@ -22,13 +22,15 @@ async function sendToUrl(url: string, payload: Payload, secret: string | undefin
   const { makeCall, providerOfExample, signCall, unsignedCall } = await import('../send/call.ts');
   const provider = options.provider ?? providerOfExample(options.example);
   if (secret && !provider) throw new CliError('Name the --provider to sign as.', 'invalid');
-  if (options.provider && !secret) throw new CliError('Give the secret to sign with, by --secret-env or --secret-stdin.', 'invalid');
+  if (options.provider && !secret)
+    throw new CliError('Give the secret to sign with, by --secret-env or --secret-stdin.', 'invalid');
   const call = unsignedCall(url, payload, provider);
   report(options, await makeCall(secret ? await signCall(call, { provider }, secret) : call));
 }
 
 async function sendToWebhook(reference: string, payload: Payload, secret: string | undefined, options: Options) {
-  if (options.provider) throw new CliError('A webhook has its own provider, so --provider goes only with a URL.', 'invalid');
+  if (options.provider)
+    throw new CliError('A webhook has its own provider, so --provider goes only with a URL.', 'invalid');
   const client = await connect(options);
   const { id, name, url, verification, requireApiKey, publicUrl } = await resolveWebhook(client, reference);
   if (secret && !verification) throw new CliError(`${name} verifies no signatures, so it takes no secret.`, 'invalid');
@@ -61,7 +63,8 @@ export function send(program: Command) {
   withSecret(withPayload(command), "the provider's secret")
     .option('--provider <name>', "for a URL: whom to sign as; by default the example's provider")
     .action(async (target: string, file: string | undefined, options: Options) => {
-      if (file === '-' && options.secretStdin) throw new CliError('Standard input can hold the body or the secret, not both.', 'invalid');
+      if (file === '-' && options.secretStdin)
+        throw new CliError('Standard input can hold the body or the secret, not both.', 'invalid');
       const [payload, secret] = [await readPayload(file, options), await readSecret(options)];
       await (/^https?:\/\//i.test(target) ? sendToUrl : sendToWebhook)(target, payload, secret, options);
     });

@@ -1,18 +1,7 @@
-import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { CliError } from '../errors.ts';
-import { migrate } from '../runtime/migrate.ts';
-import { startRuntime } from '../runtime/runtime.ts';
-import { supplyCron } from '../serve/cron.ts';
-import { claimDataFolder } from '../serve/data-folder.ts';
-import { lookUpName } from '../serve/dns.ts';
-import { readEnvironment } from '../serve/environment.ts';
-import { loadKeys } from '../serve/keys.ts';
 import { parseFolder, parseHeaderName, parseHost, parsePort, type ServeOptions } from '../serve/options.ts';
-import { checkPort } from '../serve/port.ts';
-import { stopRequest } from '../serve/stop-request.ts';
+import { runServer } from '../serve/server.ts';
 import { welcome } from '../serve/welcome.ts';
-import { superviseWorkerd } from '../serve/workerd.ts';
 
 const EXAMPLES = `
 Examples:
@@ -31,38 +20,6 @@ export const serve = (program: Command) =>
     .action(run);
 
 async function run(options: ServeOptions) {
-  const { host, port } = options;
-  const dataDir = resolve(options.data);
-  const environment = readEnvironment(options, process.env);
-  await claimDataFolder(dataDir);
-  await checkPort(host, port);
-  const variables = { ...environment.variables, ...loadKeys(dataDir, environment.variables) };
-
-  // Whatever reads the output may go away, and the server must outlive it.
-  for (const stream of [process.stdout, process.stderr]) stream.removeAllListeners('error').on('error', () => {});
-
-  const crash = new Promise<CliError>((settle) =>
-    superviseWorkerd((signal, code) => {
-      // Ctrl-C reaches workerd too, sometimes first.
-      if (signal === 'SIGINT') return process.kill(process.pid, signal);
-      settle(new CliError(`The Workers runtime stopped (${signal ?? `exit code ${code}`}). Start Postern again.`));
-    }),
-  );
-  await migrate(dataDir);
-  const runtime = await startRuntime({ ...environment, host, port, dataDir, variables, resolve: lookUpName, log });
-
-  const stopCron = supplyCron(runtime);
-  const stopped = stopRequest();
-  console.log(welcome(runtime.url, dataDir, 'POSTERN_ADMIN_KEY' in environment.variables));
-
-  const failure = await Promise.race([stopped, crash]);
-  stopCron();
-  await runtime.stop();
-  if (failure) throw failure;
+  await runServer(options, process.env, async (server) => console.log(await welcome(server)));
   console.log('Postern has stopped. Unfinished deliveries resume at the next start.');
-}
-
-function log({ level, message }: { level: string; message: string }) {
-  if (level === 'error' || level === 'warn') console.error(message);
-  else console.log(message);
 }

@@ -28,11 +28,20 @@ function printStats({ points, total }: Stats) {
 }
 
 export const stats = (program: Command) =>
-  withSpan(apiCommand(program, 'stats', 'Show counts and latency, by default of the last 24 hours', 'postern stats --webhook orders --since 7d --interval 1d'))
+  withSpan(
+    apiCommand(
+      program,
+      'stats',
+      'Show counts and latency, by default of the last 24 hours',
+      'postern stats --webhook orders --since 7d --interval 1d',
+    ),
+  )
     .option(...webhookOption)
     .option(...destinationOption)
     .option('--interval <duration>', 'the span of one row', parseSeconds)
-    .action(withClient<FilterOptions & { interval?: number }>(async (client, options) => {
-      const query = { ...(await filterOf(client, options)), intervalSeconds: options.interval };
-      show(options, await client.get<Stats>('/stats', query), printStats);
-    }));
+    .action(
+      withClient<FilterOptions & { interval?: number }>(async (client, options) => {
+        const query = { ...(await filterOf(client, options)), intervalSeconds: options.interval };
+        show(options, await client.get<Stats>('/stats', query), printStats);
+      }),
+    );

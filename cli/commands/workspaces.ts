@@ -34,52 +34,93 @@ const withRetention = (command: Command) =>
 const settingsJson = ({ name, eventDays, deliveryDays }: Settings, alertWebhookId?: string | null) =>
   fieldsJson({}, { name, 'retention.eventDays': eventDays, 'retention.deliveryDays': deliveryDays, alertWebhookId });
 
-const find = async (client: Client, reference: string) => pick('workspace', await client.list<WorkspaceView>('/workspaces'), reference);
+const find = async (client: Client, reference: string) =>
+  pick('workspace', await client.list<WorkspaceView>('/workspaces'), reference);
 
 const showOne = (client: Client, options: { json?: boolean }, workspace: WorkspaceView) =>
   show(options, workspace, () => printTable([workspace], columns(client)));
 
 export function workspaces(program: Command) {
-  const group = program.command('workspaces').alias('workspace').description('Keep webhooks apart, each group with its retention and alerts');
+  const group = program
+    .command('workspaces')
+    .alias('workspace')
+    .description('Keep webhooks apart, each group with its retention and alerts');
 
   apiCommand(group, 'list', 'List workspaces', 'postern workspaces list')
     .alias('ls')
-    .action(withClient(async (client, options) =>
-      show(options, await client.list<WorkspaceView>('/workspaces'), (found) => printTable(found, columns(client)))));
+    .action(
+      withClient(async (client, options) =>
+        show(options, await client.list<WorkspaceView>('/workspaces'), (found) => printTable(found, columns(client))),
+      ),
+    );
 
-  apiCommand(group, 'use <workspace>', 'Make it the workspace of the saved login', 'postern workspaces use staging')
-    .action(withClient(async (client, options, reference) => {
+  apiCommand(
+    group,
+    'use <workspace>',
+    'Make it the workspace of the saved login',
+    'postern workspaces use staging',
+  ).action(
+    withClient(async (client, options, reference) => {
       const workspace = await find(client, reference);
       const logins = readLogins();
       const login = logins.find(({ url }) => url === client.url);
-      if (!login || process.env.POSTERN_API_KEY) throw new CliError('No saved login is in use. Set POSTERN_WORKSPACE instead.', 'invalid');
-      Object.assign(login, { workspace: workspace.id, organization: options.organization && workspace.organizationId || login.organization });
+      if (!login || process.env.POSTERN_API_KEY)
+        throw new CliError('No saved login is in use. Set POSTERN_WORKSPACE instead.', 'invalid');
+      Object.assign(login, {
+        workspace: workspace.id,
+        organization: (options.organization && workspace.organizationId) || login.organization,
+      });
       writeLogins(logins);
       show(options, workspace, () => print(`Commands now use ${workspace.name}.`));
-    }));
+    }),
+  );
 
-  withRetention(apiCommand(group, 'create <name>', 'Create a workspace', 'postern workspaces create staging --event-days 7'))
-    .action(withClient<Settings>(async (client, options, name) =>
-      showOne(client, options, await client.post('/workspaces', settingsJson({ ...options, name })))));
+  withRetention(
+    apiCommand(group, 'create <name>', 'Create a workspace', 'postern workspaces create staging --event-days 7'),
+  ).action(
+    withClient<Settings>(async (client, options, name) =>
+      showOne(client, options, await client.post('/workspaces', settingsJson({ ...options, name }))),
+    ),
+  );
 
-  withRetention(apiCommand(group, 'update <workspace>', 'Change its name, retention or alert webhook', 'postern workspaces update staging --alert-webhook alerts'))
+  withRetention(
+    apiCommand(
+      group,
+      'update <workspace>',
+      'Change its name, retention or alert webhook',
+      'postern workspaces update staging --alert-webhook alerts',
+    ),
+  )
     .option('--name <name>', 'a new name')
     .option('--alert-webhook <webhook>', 'the webhook on which alerts become events')
     .option('--no-alert-webhook', 'send alerts nowhere')
-    .action(withClient<Settings>(async (client, options, reference) => {
-      const { alertWebhook } = options;
-      client.workspaceId = (await find(client, reference)).id;
-      const alertWebhookId = alertWebhook === false ? null : alertWebhook && (await webhookIdOf(client, alertWebhook));
-      const changed = await client.patch<WorkspaceView>(`/workspaces/${client.workspaceId}`, settingsJson(options, alertWebhookId));
-      show(options, changed, () => print(`Changed ${changed.name}.`));
-    }));
+    .action(
+      withClient<Settings>(async (client, options, reference) => {
+        const { alertWebhook } = options;
+        client.workspaceId = (await find(client, reference)).id;
+        const alertWebhookId =
+          alertWebhook === false ? null : alertWebhook && (await webhookIdOf(client, alertWebhook));
+        const changed = await client.patch<WorkspaceView>(
+          `/workspaces/${client.workspaceId}`,
+          settingsJson(options, alertWebhookId),
+        );
+        show(options, changed, () => print(`Changed ${changed.name}.`));
+      }),
+    );
 
-  apiCommand(group, 'delete <workspace>', 'Delete a workspace that has no webhooks', 'postern workspaces delete staging')
+  apiCommand(
+    group,
+    'delete <workspace>',
+    'Delete a workspace that has no webhooks',
+    'postern workspaces delete staging',
+  )
     .option(...yesOption)
-    .action(withClient<{ yes?: boolean }>(async (client, options, reference) => {
-      const { id, name } = await find(client, reference);
-      await confirm(`Delete the workspace ${name} with its named secrets?`, options);
-      await client.delete(`/workspaces/${id}`);
-      show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
-    }));
+    .action(
+      withClient<{ yes?: boolean }>(async (client, options, reference) => {
+        const { id, name } = await find(client, reference);
+        await confirm(`Delete the workspace ${name} with its named secrets?`, options);
+        await client.delete(`/workspaces/${id}`);
+        show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
+      }),
+    );
 }

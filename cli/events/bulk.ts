@@ -56,7 +56,8 @@ export async function runBulk(
 ) {
   const { verb, things } = WORDS[request.action];
   const { count } = await client.post<{ count: number }>('/bulk-jobs/count', request);
-  if (options.dryRun || count === 0) return show(options, { count }, () => print(`The filter matches ${things(count)}.`));
+  if (options.dryRun || count === 0)
+    return show(options, { count }, () => print(`The filter matches ${things(count)}.`));
   await confirm(`${verb} ${things(count)}?`, options);
 
   const job = await client.post<BulkJobView>('/bulk-jobs', request);
@@ -70,5 +71,6 @@ export function checkSelection(ids: string[], isNarrowed: boolean, { all, dryRun
   if (ids.length > 0 && (isNarrowed || all || dryRun)) {
     throw new CliError('Ids cannot be combined with a filter, --all or --dry-run.', 'invalid');
   }
-  if (ids.length === 0 && !isNarrowed && !all) throw new CliError('Give ids, a filter such as --webhook, or --all.', 'invalid');
+  if (ids.length === 0 && !isNarrowed && !all)
+    throw new CliError('Give ids, a filter such as --webhook, or --all.', 'invalid');
 }

@@ -20,7 +20,11 @@ async function bodyOf(client: Client, id: string) {
   return isUtf8(bytes) ? { body: bytes.toString() } : { bodyBase64: bytes.toString('base64') };
 }
 
-export async function exportEvents(client: Client, filter: Query, { limit, summary }: { limit: number; summary?: boolean }) {
+export async function exportEvents(
+  client: Client,
+  filter: Query,
+  { limit, summary }: { limit: number; summary?: boolean },
+) {
   async function inFull({ id }: EventSummary) {
     const [event, body] = await Promise.all([client.get<Event>(`/events/${id}`).catch(unlessGone), bodyOf(client, id)]);
     if (!event) note(`${id} expired or was erased before it could be read.`);

@@ -28,16 +28,29 @@ export const withSpan = (command: Command) =>
 
 export const withEventFilter = (command: Command) =>
   withSpan(command.option(...webhookOption).option(...typeOption))
-    .option('--status <statuses>', 'pending, delivered, failed, filtered, stored, cancelled, signature_invalid', collectList)
+    .option(
+      '--status <statuses>',
+      'pending, delivered, failed, filtered, stored, cancelled, signature_invalid',
+      collectList,
+    )
     .option('--severity <severities>', 'info, warning, critical', collectList)
     .option('--sender-id <id>', "the sender's own id for the event");
 
 export const withDeliveryFilter = (command: Command) =>
-  withSpan(command.option(...webhookOption).option(...destinationOption).option(...typeOption))
+  withSpan(
+    command
+      .option(...webhookOption)
+      .option(...destinationOption)
+      .option(...typeOption),
+  )
     .option('--cause <causes>', 'exhausted, not_retried, unsendable, expired, loop, filtered, disabled', collectList)
     .option('--reason <text>', 'only with exactly this reason');
 
-export const statusOption = ['--status <statuses>', 'pending, delivered, failed, skipped, cancelled', collectList] as const;
+export const statusOption = [
+  '--status <statuses>',
+  'pending, delivered, failed, skipped, cancelled',
+  collectList,
+] as const;
 
 /** An id is taken as it is, so that a key needs no right to read webhooks. */
 export const webhookIdOf = async (client: Client, reference: string) =>
@@ -50,9 +63,16 @@ export const destinationIdOf = async (client: Client, reference: string) =>
 export async function filterOf(client: Client, options: FilterOptions): Promise<Query> {
   const { webhook, destination, type, since, until, status, severity, cause, reason, senderId } = options;
   // An empty value is most likely an unset variable in a script, and the API would take it to mean "everything".
-  const empty = Object.entries({ webhook, destination, type, status, severity, cause, reason, 'sender-id': senderId }).find(
-    ([, value]) => value?.length === 0,
-  );
+  const empty = Object.entries({
+    webhook,
+    destination,
+    type,
+    status,
+    severity,
+    cause,
+    reason,
+    'sender-id': senderId,
+  }).find(([, value]) => value?.length === 0);
   if (empty) throw new CliError(`--${empty[0]} is empty.`, 'invalid');
   return {
     workspaceId: client.workspaceId,
@@ -69,4 +89,5 @@ export async function filterOf(client: Client, options: FilterOptions): Promise<
   };
 }
 
-export const isNarrowed = ({ workspaceId: _, ...filter }: Query) => Object.values(filter).some(Boolean);
+export const isNarrowed = (filter: Query) =>
+  Object.entries(filter).some(([name, value]) => name !== 'workspaceId' && value);

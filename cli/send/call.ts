@@ -15,7 +15,10 @@ export function unsignedCall(url: string, { body, example: name, headers }: Payl
   const wanted = name ?? examples.find((each) => each.provider === provider)?.name ?? 'minimal';
   const request = examples.find((each) => each.name === wanted)?.request(Date.now());
   if (!request) {
-    throw new CliError(`There is no example "${wanted}". Known: ${examples.map((each) => each.name).join(', ')}.`, 'invalid');
+    throw new CliError(
+      `There is no example "${wanted}". Known: ${examples.map((each) => each.name).join(', ')}.`,
+      'invalid',
+    );
   }
   return { method: 'POST', url, headers: { ...request.headers, ...headers }, body: toBytes(request.body) };
 }
@@ -38,6 +41,10 @@ export async function makeCall({ method, url, headers, body }: Call, origin?: st
   const { pathname, search } = new URL(url);
   const startedAt = Date.now();
   const response = await reach(new URL(origin ? origin + pathname + search : url), { method, headers, body });
-  const reply = { status: response.status, contentType: response.headers.get('content-type'), body: await response.text() };
+  const reply = {
+    status: response.status,
+    contentType: response.headers.get('content-type'),
+    body: await response.text(),
+  };
   return { ...reply, durationMs: Date.now() - startedAt };
 }

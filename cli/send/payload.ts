@@ -63,7 +63,9 @@ async function asSentJson(file: string, bytes: Bytes): Promise<Bytes> {
 
 export async function readPayload(file: string | undefined, options: PayloadOptions): Promise<Payload> {
   const { example, header = [], contentType, raw } = options;
-  const headers = Object.fromEntries((contentType ? [...header, `content-type: ${contentType}`] : header).map(parseHeader));
+  const headers = Object.fromEntries(
+    (contentType ? [...header, `content-type: ${contentType}`] : header).map(parseHeader),
+  );
   if (file === undefined) return { example, headers };
   if (example) throw new CliError('Give a file or --example, not both.', 'invalid');
 
@@ -75,6 +77,10 @@ export async function readPayload(file: string | undefined, options: PayloadOpti
 
 /** The same payload as the body of a request for a test event, which carries text. */
 export function asTest({ body, example, headers }: Payload) {
-  if (body && !isUtf8(body)) throw new CliError('A test event takes only UTF-8 text. "postern send" with the secret takes any bytes.', 'invalid');
+  if (body && !isUtf8(body))
+    throw new CliError(
+      'A test event takes only UTF-8 text. "postern send" with the secret takes any bytes.',
+      'invalid',
+    );
   return { example, headers, body: body && Buffer.from(body).toString() };
 }

@@ -27,6 +27,8 @@ export function checkAccepted({ response }: Pick<TestResult, 'response'>) {
 /** Fails if the event was refused, or if a first attempt failed. */
 export function checkDelivered(result: TestResult) {
   checkAccepted(result);
-  const hasFailed = result.deliveries.some(({ status, attemptCount }) => status === 'failed' || (status === 'pending' && attemptCount > 0));
+  const hasFailed = result.deliveries.some(
+    ({ status, attemptCount }) => status === 'failed' || (status === 'pending' && attemptCount > 0),
+  );
   if (hasFailed) throw new CliError('The test event was not delivered.');
 }

@@ -3,7 +3,9 @@ import { KiB, MiB } from '../../core/units.ts';
 import { type Colour, note, printLines, styled } from '../output.ts';
 
 const COLOURS: Record<string, Colour> = {
-  ...Object.fromEntries(['delivered', 'accepted', 'healthy', 'done', 'released', 'passes', 'active'].map((word) => [word, 'green'])),
+  ...Object.fromEntries(
+    ['delivered', 'accepted', 'healthy', 'done', 'released', 'passes', 'active'].map((word) => [word, 'green']),
+  ),
   ...Object.fromEntries(['pending', 'running', 'degraded', 'paused'].map((word) => [word, 'yellow'])),
   ...Object.fromEntries(['failed', 'signature_invalid', 'refused', 'down', 'invalid'].map((word) => [word, 'red'])),
 };

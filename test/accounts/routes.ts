@@ -58,6 +58,7 @@ export const routes: Record<string, Row> = {
   'DELETE /webhooks/{id}': ['admin', 'webhooks:write', force],
   'POST /webhooks/{id}/rotate': ['admin', 'webhooks:write'],
   'POST /webhooks/{id}/test': ['member', 'events:write'],
+  'POST /plans': ['admin', 'webhooks:write', { body: async () => ({ kind: 'webhook', settings: name }) }],
   'POST /webhooks/{id}/verify-again': ['admin', 'webhooks:write'],
 
   'POST /webhooks/{id}/destinations': ['admin', 'webhooks:write', { body: async (it) => ({ url: it.targetUrl }) }],

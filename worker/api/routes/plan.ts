@@ -1,3 +1,122 @@
-import type { Operation } from '../operation.ts';
+// Secrets are write-only, so only the Worker can tell whether settings would change anything.
+import { and, eq } from 'drizzle-orm';
+import { patchDestination } from '../../../core/api/destination-patch.ts';
+import { destinationSchema, maskDestination, rotateSecretSchema } from '../../../core/api/destination.ts';
+import { applyPatch } from '../../../core/api/patch.ts';
+import { type Plan, type PlanRequest, planRequestSchema, planSchema } from '../../../core/api/plan.ts';
+import { newSigningSecretSchema } from '../../../core/api/signing-secret.ts';
+import { pathText, validate } from '../../../core/api/validate.ts';
+import { maskWebhook, patchWebhook, type Webhook, webhookSchema } from '../../../core/api/webhook.ts';
+import { MASK } from '../../../core/masking.ts';
+import { isMasked, withSecretMasks } from '../../../core/settings-file/masks.ts';
+import { differences, mapTexts, type Tree, valueAt, withRemovals } from '../../../core/settings-file/trees.ts';
+import { signingSecrets } from '../../../core/tables/settings.ts';
+import { requireScope } from '../../auth/principal.ts';
+import { unseal } from '../../settings/seal.ts';
+import { openDestination, openWebhook, sealDestination, sealWebhook } from '../../settings/stored.ts';
+import { findDestination, findWebhook, findWorkspace, present } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+import { addressProblems, referenceProblems, refuseIfAny } from '../settings-checks.ts';
 
-export const planOperations: Operation[] = [];
+interface Rules<T> {
+  parse: (settings: Tree) => T;
+  mask: (settings: T) => Tree;
+  /** What the PATCH route does, so that its refusals come now. */
+  patch: (current: T, patch: Tree) => T;
+}
+
+function rehearse<T extends Tree>({ parse, mask, patch }: Rules<T>, current: T | undefined, settings: Tree) {
+  const shown = current && mask(current);
+  const unmasked = mapTexts(settings, (text, path) =>
+    isMasked(text) && text === valueAt(shown, path) ? valueAt(current, path) : text,
+  );
+  const wanted = parse(unmasked);
+  const base = withRemovals(shown, mask(wanted));
+  const next = current ? patch(current, applyPatch(base, settings) as Tree) : wanted;
+  const nextShown = mask(next);
+  const changes = differences(current, next).map((path) => ({
+    path: pathText(path),
+    from: valueAt(shown, path) ?? null,
+    to: valueAt(nextShown, path) ?? null,
+  }));
+  return { next, changes, base };
+}
+
+const secretChange = (path: string, stored: string | undefined, wanted: string | undefined) =>
+  wanted === undefined || wanted === stored ? [] : [{ path, from: stored ? MASK : null, to: MASK }];
+
+const webhookRules: Rules<Webhook> = {
+  parse: (settings) => validate(webhookSchema, settings),
+  mask: (webhook) => withSecretMasks(maskWebhook(webhook)),
+  patch: patchWebhook,
+};
+
+async function planWebhook(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
+  const found = id === undefined ? undefined : await findWebhook(asking, id);
+  const workspace = found?.workspace ?? (await findWorkspace(asking, workspaceId));
+  const current = found && (await openWebhook(asking.env, found.webhook.settings, found.webhook.sealed));
+  const { next, ...plan } = rehearse(webhookRules, current, settings);
+  refuseIfAny(await referenceProblems(asking, workspace, next));
+  // Sealing is what refuses settings that are too large.
+  await sealWebhook(asking.env, next);
+  return plan;
+}
+
+const destinationRules = {
+  parse: (settings: Tree) => validate(destinationSchema, settings),
+  mask: maskDestination,
+  patch: patchDestination,
+};
+
+async function planDestination(asking: Asking, { id, settings: given }: PlanRequest): Promise<Plan> {
+  const row = id === undefined ? undefined : (await findDestination(asking, id)).destination;
+  const stored = row && (await openDestination(asking.env, row.settings, row.sealed));
+  const { signingSecret: ownSecret, ...settings } = given;
+  const { signingSecret } = validate(rotateSecretSchema, {
+    signingSecret: stored && ownSecret === MASK ? undefined : ownSecret,
+  });
+  // A pause is someone's answer to an incident, so only settings that name it end it.
+  const { next, changes, base } = rehearse(destinationRules, stored?.destination, {
+    paused: stored?.destination.paused,
+    ...settings,
+  });
+  refuseIfAny(await addressProblems(asking, next, stored?.destination));
+  await sealDestination(asking.env, next, { signingSecret: MASK, previousSecret: null });
+  return {
+    changes: [...changes, ...secretChange('signingSecret', stored?.signing.signingSecret, signingSecret)],
+    base: { ...base, paused: undefined },
+  };
+}
+
+async function planSigningSecret(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
+  requireScope(asking.principal, 'secrets:write');
+  const workspace = await findWorkspace(asking, workspaceId);
+  const it = and(eq(signingSecrets.workspaceId, workspace.id), eq(signingSecrets.id, id ?? ''));
+  const row =
+    id === undefined
+      ? undefined
+      : present((await asking.db.select().from(signingSecrets).where(it))[0], 'signing secret');
+  const stored = row && (await unseal<string>(asking.env, row.sealed));
+  const isKept = stored && settings['secret'] === MASK;
+  const { name, secret } = validate(
+    newSigningSecretSchema.omit({ workspaceId: true }),
+    isKept ? { ...settings, secret: stored } : settings,
+  );
+  const renaming = name === row?.name ? [] : [{ path: 'name', from: row?.name ?? null, to: name }];
+  return { changes: [...renaming, ...secretChange('secret', stored, secret)], base: {} };
+}
+
+const planners = { webhook: planWebhook, destination: planDestination, signingSecret: planSigningSecret };
+
+const plan = operation({
+  route: 'POST /plans',
+  summary: 'Check settings, and learn what they would change',
+  description: 'It saves nothing. It tells whether a secret is the stored one, so it needs the right to replace that.',
+  scope: 'webhooks:write',
+  action: null,
+  body: planRequestSchema,
+  response: planSchema,
+  handle: (asking) => planners[asking.body.kind](asking, asking.body),
+});
+
+export const planOperations = [plan];

@@ -1,0 +1,17 @@
+import { stringify } from 'yaml';
+import type { Client } from '../client.ts';
+import { Exporting } from './exporting.ts';
+import { sections } from './sections/index.ts';
+import { readWorkspace } from './workspace.ts';
+
+const HEADING = `# yaml-language-server: $schema=postern.schema.json
+# "postern apply" reads this file, and "postern schema > postern.schema.json" lets an editor check it.
+`;
+
+/** Nothing in it is particular to the installation or the moment, so the same settings give the same file. */
+export async function exportSettings(client: Client) {
+  const exporting = new Exporting(await readWorkspace(client));
+  const values: object = Object.assign({}, ...sections.map((section) => section.export(exporting)));
+  const yaml = HEADING + stringify(values, { lineWidth: 0, aliasDuplicateObjects: false });
+  return { values, yaml, variables: [...exporting.variables.taken] };
+}

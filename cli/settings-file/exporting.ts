@@ -1,0 +1,31 @@
+import type { z } from 'zod';
+import { withoutDefaults } from '../../core/settings-file/defaults.ts';
+import { isMasked } from '../../core/settings-file/masks.ts';
+import { mapTexts, type Tree } from '../../core/settings-file/trees.ts';
+import { escapeReferences, VariableNames } from '../../core/settings-file/variables.ts';
+import { nameOf, referentAt, type Workspace } from './workspace.ts';
+
+/** These say nothing in the name of a variable. */
+const SILENT_FIELDS: unknown[] = ['verification', 'auth'];
+
+/** By code unit, since the order must not depend on the machine's language. */
+export const byName = <T extends { name: string }>(items: T[]) =>
+  items.toSorted((a, b) => Number(a.name > b.name) - Number(a.name < b.name));
+
+/** One export, as its sections see it. */
+export class Exporting {
+  readonly variables = new VariableNames();
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Masked settings as the file has them. `owners` are the names that their variables start with. */
+  entry(schema: z.ZodObject, settings: Tree, owners: string[]): Tree {
+    const { name, ...fields } = withoutDefaults(schema, settings);
+    return mapTexts({ name, ...fields }, (text, path) => {
+      const referent = referentAt(path);
+      if (referent) return escapeReferences(nameOf(this.workspace, referent, text));
+      if (!isMasked(text)) return escapeReferences(text);
+      return this.variables.referenceFor([...owners, ...path.filter((key) => !SILENT_FIELDS.includes(key))]);
+    });
+  }
+}

@@ -1,0 +1,132 @@
+import { applyPatch, isRecord } from '../../core/api/patch.ts';
+import type { FieldChange, Plan, PlanRequest } from '../../core/api/plan.ts';
+import { pathText } from '../../core/api/validate.ts';
+import { isMasked } from '../../core/settings-file/masks.ts';
+import { differences, mapTexts, type Path, type Tree, valueAt } from '../../core/settings-file/trees.ts';
+import { ApiError, type Client } from '../client.ts';
+import { isId } from '../resolve.ts';
+import type { Environment } from './environment.ts';
+import type { SettingsSource } from './source.ts';
+import { nameOf, namesakes, type Referent, referentAt, type Workspace } from './workspace.ts';
+
+/** One item of a list in the file. */
+export interface Entry {
+  at: Path;
+  fields: Tree;
+}
+
+interface Question extends Entry, Pick<PlanRequest, 'kind' | 'id'> {
+  /** What it would replace, with its secrets masked. */
+  stored?: Tree;
+}
+
+export interface Answer {
+  changes: FieldChange[];
+  /** For the request that makes the change. Call it then: it may refer to what an earlier step creates. */
+  body: () => Tree;
+}
+
+/** One apply before it writes, as its sections see it. */
+export class Planning {
+  /** What the file names and the workspace lacks, with its id once it has been created. */
+  readonly #coming = new Map<string, string | null>();
+  /** Ids that the file refers to. */
+  readonly referredTo = new Set<string>();
+
+  constructor(
+    readonly client: Client,
+    readonly source: SettingsSource,
+    readonly environment: Environment,
+    readonly workspace: Workspace,
+  ) {}
+
+  /** The entries of a list. Each has its place in the file, and anything else is refused. */
+  entries({ at, fields }: Entry, field: string): Entry[] {
+    const list = fields[field] ?? [];
+    if (!Array.isArray(list)) this.source.refuse(at, field, 'must be a list, in which each entry starts with "- "');
+    return (Array.isArray(list) ? list : []).flatMap((item: unknown, index) => {
+      if (isRecord(item)) return { at: [...at, field, index], fields: item };
+      this.source.refuse(at, `${field}[${index}]`, 'must be a set of fields, as in "- name: orders"');
+      return [];
+    });
+  }
+
+  /** A field that identifies an entry, as the API would store it. */
+  text({ fields }: Entry, field: string): string | undefined {
+    const value = fields[field];
+    return typeof value === 'string' ? this.environment.fill(value).text.trim() : undefined;
+  }
+
+  /** Lets the file refer to something that a step will create. That step calls the result with the id. */
+  announce(list: Referent['list'], name: string) {
+    this.#coming.set(`${list} ${name}`, null);
+    return (id: string) => void this.#coming.set(`${list} ${name}`, id);
+  }
+
+  /** Null for what is yet to be created. */
+  #idOf(referent: Referent, reference: string, refuse: (message: string) => void): string | null {
+    const name = reference.trim();
+    const coming = this.#coming.get(`${referent.list} ${name}`);
+    if (coming !== undefined) return coming;
+    const [found, other] = namesakes(this.workspace, referent, name);
+    if (other) refuse(`more than one ${referent.what} is named "${name}"; give its id`);
+    if (!found && !isId(referent.prefix, name)) refuse(`there is no ${referent.what} "${name}" that this key can list`);
+    this.referredTo.add(found?.id ?? name);
+    return found?.id ?? name;
+  }
+
+  #filled({ at, fields, stored }: Question): Tree {
+    return mapTexts(fields, (written, path) => {
+      const { text, unset } = this.environment.fill(written);
+      const [missing] = unset;
+      if (missing === undefined) return text;
+      const kept = valueAt(stored, path);
+      if (!isMasked(kept))
+        this.source.refuse(at, pathText(path), `the environment variable ${missing} is unset or empty`);
+      else this.environment.unsetButStored.add(missing);
+      return isMasked(kept) ? kept : text;
+    });
+  }
+
+  /** Has the installation check an entry. Its problems go to their lines, and then there is no answer. */
+  async ask(question: Question): Promise<Answer | undefined> {
+    const { kind, id, at, stored } = question;
+    const filled = this.#filled(question);
+    const toComing: FieldChange[] = [];
+    const withIds = () =>
+      mapTexts(filled, (text, path) => {
+        const referent = referentAt(path);
+        if (!referent) return text;
+        const found = this.#idOf(referent, text, (message) => this.source.refuse(at, pathText(path), message));
+        if (found === null) toComing.push({ path: pathText(path), from: valueAt(stored, path) ?? null, to: text });
+        return found;
+      });
+
+    const request = { kind, id, workspaceId: this.client.workspaceId, settings: withIds() };
+    const plan = await this.client.post<Plan>('/plans', request).catch((error: unknown) => this.#refuse(at, error));
+    if (!plan) return undefined;
+    const others = plan.changes.filter(({ path }) => !toComing.some((change) => change.path === path));
+    // For something new, the defaults are not news.
+    const changes = [...others.filter(({ path }) => id !== undefined || isWritten(filled, path)), ...toComing];
+    return {
+      changes: changes.map((change) => this.#withNames(change)),
+      body: () => (id === undefined ? withIds() : (applyPatch(plan.base, withIds()) as Tree)),
+    };
+  }
+
+  #refuse(at: Path, error: unknown): undefined {
+    if (!(error instanceof ApiError) || error.failure !== 'invalid') throw error;
+    for (const { path, message } of error.detail.fields ?? [{ path: '', message: error.message }]) {
+      const hint = /expected string, received (number|boolean)/.test(message) ? '; put it in quotes' : '';
+      this.source.refuse(at, path, message + hint);
+    }
+  }
+
+  #withNames({ path, ...values }: FieldChange): FieldChange {
+    const referent = referentAt(path.split('.'));
+    return { path, ...(referent ? mapTexts(values, (id) => nameOf(this.workspace, referent, id)) : values) };
+  }
+}
+
+const isWritten = (fields: Tree, path: string) =>
+  differences(undefined, fields).some((written) => pathText(written) === path);

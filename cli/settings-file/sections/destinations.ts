@@ -1,0 +1,122 @@
+import type { DestinationView } from '../../../core/api/destination.ts';
+import { settingsLimits } from '../../../core/limits.ts';
+import { MASK } from '../../../core/masking.ts';
+import { destinationEntry } from '../../../core/settings-file/schema.ts';
+import { DAY_SECONDS } from '../../../core/units.ts';
+import { isSigned } from '../../views/settings.ts';
+import type { Exporting } from '../exporting.ts';
+import type { Answer, Entry, Planning } from '../planning.ts';
+import { deletion, ifUnchanged, type Step } from '../section.ts';
+
+const KIND = 'destination';
+
+/** Deliveries carry the old signature too for this long, so the target can change over in its own time. */
+const OVERLAP_SECONDS = DAY_SECONDS;
+
+/** The webhook that destinations belong to. A new one has its id once its own step has run. */
+export interface Parent {
+  name: string;
+  id?: string;
+  destinations: DestinationView[];
+}
+
+/** A pause that Postern made itself is no setting. */
+export const exportDestinations = (exporting: Exporting, { name, destinations }: Parent) =>
+  destinations.map((each) =>
+    exporting.entry(destinationEntry, { ...each, paused: each.paused && !each.pausedReason }, [name, each.name]),
+  );
+
+export function undelivered(destinations: DestinationView[]): string | undefined {
+  const pending = destinations.reduce((sum, { backlog }) => sum + backlog, 0);
+  const failed = destinations.reduce((sum, { deadLetters }) => sum + deadLetters, 0);
+  if (pending + failed === 0) return undefined;
+  return `it has ${pending} pending and ${failed} failed deliveries. Deliver or cancel them first`;
+}
+
+interface Wanted extends Entry {
+  name: string;
+  url: string;
+  current?: DestinationView;
+}
+
+function identified(planning: Planning, entry: Entry): Wanted {
+  const url = planning.text(entry, 'url') ?? '';
+  return { ...entry, url, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
+}
+
+type Likeness = (wanted: Wanted, current: DestinationView) => boolean;
+
+const sameName: Likeness = (wanted, current) => wanted.name === current.name;
+const sameUrl: Likeness = (wanted, current) => wanted.url === current.url;
+const LIKENESSES: Likeness[] = [(...both) => sameName(...both) && sameUrl(...both), sameName, sameUrl];
+
+/** Names need not be unique, since they default to the host. Gives the destinations that no entry means. */
+function pairUp(planning: Planning, entries: Wanted[], destinations: DestinationView[]): DestinationView[] {
+  let left = destinations;
+  for (const isLike of LIKENESSES) {
+    for (const entry of entries.filter(({ current }) => !current)) {
+      const candidates = left.filter((each) => isLike(entry, each));
+      const [first] = candidates;
+      if (!first) continue;
+      if (entries.filter((each) => !each.current && isLike(each, first)).length < candidates.length) {
+        const ids = candidates.map(({ id }) => id).join(' or ');
+        planning.source.refuse(
+          entry.at,
+          '',
+          `This could be ${ids}. Give those names of their own, with "postern destinations update ID --name NAME"`,
+        );
+      }
+      entry.current = first;
+      left = left.filter((each) => each !== first);
+    }
+  }
+  return left;
+}
+
+async function create({ client }: Planning, parent: Parent, answer: Answer) {
+  const body = answer.body();
+  const made = await client.post<DestinationView>(`/webhooks/${parent.id}/destinations`, body);
+  return { id: made.id, signingSecret: isSigned(made) && !body['signingSecret'] ? made.signingSecret : undefined };
+}
+
+async function update({ client }: Planning, current: DestinationView, { body, changes }: Answer) {
+  const path = `/destinations/${current.id}`;
+  const { signingSecret, ...settings } = body();
+  const rotates = changes.some((change) => change.path === 'signingSecret');
+  if (changes.length > Number(rotates))
+    await client.call('PATCH', path, { body: settings, headers: ifUnchanged(current) });
+  if (rotates) await client.post(`${path}/rotate-secret`, { signingSecret, overlapSeconds: OVERLAP_SECONDS });
+  return { id: current.id };
+}
+
+export async function planDestinations(planning: Planning, webhook: Entry, parent: Parent): Promise<Step[]> {
+  const entries = planning.entries(webhook, 'destinations').map((entry) => identified(planning, entry));
+  const others = pairUp(planning, entries, parent.destinations);
+  const most = settingsLimits.destinations;
+  if (entries.length + others.length > most) {
+    const way =
+      entries.length > most ? '' : `, and ${others.length} that are not in the file are deleted only afterwards`;
+    planning.source.refuse(webhook.at, 'destinations', `can be at most ${most}${way}`);
+    return [];
+  }
+
+  const steps: Step[] = [];
+  for (const { at, fields, name, current } of entries) {
+    const stored = current && { ...current, signingSecret: MASK };
+    const answer = await planning.ask({ at, fields, kind: KIND, id: current?.id, stored });
+    if (!answer?.changes.length) continue;
+    const run = () => (current ? update(planning, current, answer) : create(planning, parent, answer));
+    steps.push({
+      action: current ? 'update' : 'create',
+      kind: KIND,
+      name: `${parent.name}/${name}`,
+      changes: answer.changes,
+      run,
+    });
+  }
+  const deletions = others.map((each) => ({
+    ...deletion(planning, KIND, `${parent.name}/${each.name}`, '/destinations', each.id),
+    obstacle: undelivered([each]),
+  }));
+  return [...steps, ...deletions];
+}

@@ -1,0 +1,46 @@
+// The settings file has the API's own fields, so one that is added there is in the file too.
+import { z } from 'zod';
+import { name } from '../api/common.ts';
+import { destinationFields, signingSecretInput } from '../api/destination.ts';
+import { newSigningSecretSchema } from '../api/signing-secret.ts';
+import { verificationSchema } from '../api/verification.ts';
+import { webhookSchema } from '../api/webhook.ts';
+import { providerNamed, providerNames } from '../providers/index.ts';
+
+const verificationOf = (provider: (typeof providerNames)[number]) =>
+  z.strictObject({
+    ...verificationSchema.in.shape,
+    provider: z.literal(provider),
+    ...providerNamed(provider).options?.shape,
+  });
+
+type Variant = ReturnType<typeof verificationOf>;
+
+export const signingSecretEntry = newSigningSecretSchema.pick({ name: true, secret: true });
+
+export const destinationEntry = z.strictObject({
+  ...destinationFields.shape,
+  paused: destinationFields.shape.paused.describe('True: new events wait for it. Left out, it stays as it is.'),
+  signingSecret: signingSecretInput.optional().describe('Left out, one is generated and then kept.'),
+});
+
+export const webhookEntry = z.strictObject({
+  ...webhookSchema.shape,
+  verification: z
+    .discriminatedUnion('provider', providerNames.map(verificationOf) as [Variant, ...Variant[]])
+    .nullable()
+    .default(null),
+  renamedFrom: name.optional().describe('Its former name, by which it is found and so keeps its URL.'),
+  destinations: z.array(destinationEntry).default([]),
+});
+
+const fileSchema = z
+  .strictObject({
+    signingSecrets: z.array(signingSecretEntry).optional().describe('Named secrets, which `secretId` refers to.'),
+    webhooks: z.array(webhookEntry),
+  })
+  .meta({ title: 'Postern settings', patternProperties: { '^x-': { description: 'Ignored: a place for anchors.' } } });
+
+export const sectionNames = Object.keys(fileSchema.shape);
+
+export const settingsJsonSchema = () => z.toJSONSchema(fileSchema, { io: 'input', target: 'draft-7' });
