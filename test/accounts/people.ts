@@ -28,8 +28,13 @@ function client(call: (method: string, path: string, body?: unknown, headers?: H
 
 export type Client = ReturnType<typeof client>;
 
+/** Hashing a password can hold the server up until it closes an idle connection that a request has just taken. */
+const NO_REUSE = { connection: 'close' };
+
 export const withKey = (postern: Postern, key: string | null, always: Headers = {}) =>
-  client((method, path, body, headers) => postern.api(method, path, body, { key, headers: { ...always, ...headers } }));
+  client((method, path, body, headers) =>
+    postern.api(method, path, body, { key, headers: { ...NO_REUSE, ...always, ...headers } }),
+  );
 
 /** Keeps cookies, and sends the headers that the dashboard's page does. Each has an address of its own. */
 export function browser(postern: Postern, address = `198.18.${++made >> 8}.${made & 255}`) {
@@ -37,7 +42,7 @@ export function browser(postern: Postern, address = `198.18.${++made >> 8}.${mad
   const cookieHeader = () => [...cookies].map((pair) => pair.join('=')).join('; ');
   const page = { origin: postern.url, 'sec-fetch-site': 'same-origin', 'postern-csrf': '1', 'x-test-ip': address };
   const calls = client(async (method, path, body, extra) => {
-    const headers = { ...page, cookie: cookieHeader(), ...extra };
+    const headers = { ...NO_REUSE, ...page, cookie: cookieHeader(), ...extra };
     const answer = await postern.api(method, path, body, { key: null, headers });
     for (const line of answer.headers.getSetCookie()) {
       const [, name, value] = /^([^=]+)=([^;]*)/.exec(line)!;

@@ -10,7 +10,7 @@ import { anyRow, askerUnchanged, commitProvided, isStillMember } from './conditi
 import { linksFor } from './links.ts';
 import { itemsOf, refuseUnknownWorkspaces, webhooksRequiringKeys } from './reach.ts';
 
-export type Grant = Pick<MemberRow, 'role' | 'workspaceIds'>;
+type Grant = Pick<MemberRow, 'role' | 'workspaceIds'>;
 
 /** The role with the workspaces that a request names, or else with the `usual` ones. */
 export async function grantOf(
@@ -27,7 +27,7 @@ export async function grantOf(
   return { role, workspaceIds: named === undefined ? usual && [...usual] : named };
 }
 
-export const activeKeysOf = ({ organizationId, userId }: MemberRow) =>
+const activeKeysOf = ({ organizationId, userId }: MemberRow) =>
   and(eq(apiKeys.organizationId, organizationId), eq(apiKeys.userId, userId), isNull(apiKeys.revokedAt));
 
 const linksMadeBy = ({ organizationId, userId }: MemberRow) =>

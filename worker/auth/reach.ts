@@ -18,10 +18,10 @@ export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
 export const itemsOf = (list: SQLiteColumn, condition: SQL) =>
   sql`(SELECT json_group_array(value) FROM json_each(${list}) WHERE ${condition})`;
 
-/** Rows that are limited to workspaces within the asker's own. */
+/** Rows that are limited to workspaces within the asker's own. An empty list was of workspaces that are gone. */
 export const limitedWithin = (list: SQLiteColumn, { workspaceIds }: Reach) =>
   workspaceIds
-    ? sql`${list} IS NOT NULL AND ${itemsOf(list, sql`value NOT IN ${listOf(workspaceIds)}`)} = '[]'`
+    ? sql`${list} != '[]' AND ${itemsOf(list, sql`value NOT IN ${listOf(workspaceIds)}`)} = '[]'`
     : undefined;
 
 /** Rows that have at least one workspace in common with the asker. */

@@ -1,4 +1,4 @@
-import { and, eq, isNotNull, sql } from 'drizzle-orm';
+import { and, eq, isNotNull, isNull, not, sql } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
 import { applyPatch } from '../../../core/api/patch.ts';
 import { validate } from '../../../core/api/validate.ts';
@@ -11,6 +11,7 @@ import {
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { links, members } from '../../../core/tables/accounts.ts';
+import { credentials } from '../../../core/tables/flows.ts';
 import {
   apiKeys,
   bulkJobs,
@@ -20,11 +21,12 @@ import {
   workspaces,
 } from '../../../core/tables/settings.ts';
 import { DAY_MS } from '../../../core/units.ts';
-import { itemsOf, workspacesInReach } from '../../auth/reach.ts';
+import { anyRow, commitProvided } from '../../auth/conditions.ts';
+import { itemsOf, webhooksRequiringKeys, workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { operation } from '../operation.ts';
+import { type Asking, operation } from '../operation.ts';
 
 const settingsOf = ({ name, eventDays, deliveryDays, alertWebhookId }: WorkspaceRow): Workspace => ({
   name,
@@ -102,28 +104,46 @@ const update = operation({
   },
 });
 
+/** A list that is left empty reaches nothing. Such a member can be given another workspace, and a key or a link ends. */
+function dropFromLists({ db, id, principal, now }: Asking) {
+  const ours = (table: typeof members | typeof apiKeys | typeof links) =>
+    eq(table.organizationId, principal.organizationId);
+  return [
+    ...[members, apiKeys, links].map((table) =>
+      db
+        .update(table)
+        .set({ workspaceIds: itemsOf(table.workspaceIds, sql`value != ${id}`) })
+        .where(and(ours(table), isNotNull(table.workspaceIds))),
+    ),
+    db
+      .update(apiKeys)
+      .set({ revokedAt: now })
+      .where(and(ours(apiKeys), isNull(apiKeys.revokedAt), eq(apiKeys.workspaceIds, []))),
+    db.delete(links).where(and(ours(links), eq(links.kind, 'invite'), eq(links.workspaceIds, []))),
+  ];
+}
+
 const remove = operation({
   route: 'DELETE /workspaces/{id}',
   summary: 'Delete a workspace that has no webhooks',
+  description: 'Its secrets go with it. Keys and invitations that were limited to it alone are revoked.',
   scope: 'workspaces:write',
   async handle(asking) {
-    const { db, id, principal } = asking;
-    if ((await findWorkspace(asking, id)).isDefault)
+    const { db, id } = asking;
+    if ((await findWorkspace(asking, id)).isDefault) {
       throw new Refusal('conflict', 'The default workspace cannot be deleted.');
-    if (await db.$count(webhooks, eq(webhooks.workspaceId, id)))
-      throw new Refusal('conflict', 'Delete its webhooks first.');
-    await db.batch([
-      db.delete(signingSecrets).where(eq(signingSecrets.workspaceId, id)),
-      db.delete(bulkJobs).where(eq(bulkJobs.workspaceId, id)),
-      // A list that is left empty reaches nothing.
-      ...[members, apiKeys, links].map((table) =>
-        db
-          .update(table)
-          .set({ workspaceIds: itemsOf(table.workspaceIds, sql`value != ${id}`) })
-          .where(and(eq(table.organizationId, principal.organizationId), isNotNull(table.workspaceIds))),
-      ),
-      db.delete(workspaces).where(eq(workspaces.id, id)),
-    ]);
+    }
+    await commitProvided(asking, {
+      conditions: [
+        [not(anyRow(webhooks, eq(webhooks.workspaceId, id))), new Refusal('conflict', 'Delete its webhooks first.')],
+      ],
+      statements: [
+        ...[signingSecrets, credentials, bulkJobs].map((table) => db.delete(table).where(eq(table.workspaceId, id))),
+        ...dropFromLists(asking),
+        db.delete(workspaces).where(eq(workspaces.id, id)),
+      ],
+      touched: webhooksRequiringKeys(asking),
+    });
   },
 });
 
