@@ -1,0 +1,3 @@
+import { slowChecks } from './slow-checks.ts';
+
+export default slowChecks('test/package/*.check.ts');
