@@ -12,7 +12,7 @@ export default defineConfig({
   define: {
     PIPES: [...pipes].map(([name, pipe]) => ({ name, signature: signatureOf(name, pipe), about: pipe.description })),
     META_FIELDS: metaFields,
-    CHAT_FORMATS: Object.entries(formats).flatMap(([name, { chat }]) => (chat ? [name] : [])),
+    FORMATS: Object.fromEntries(Object.entries(formats).map(([name, { title, chat }]) => [name, { title, chat }])),
   },
   server: { proxy: { '/api': { target: 'http://127.0.0.1:8787' } } },
   build: {

@@ -1,4 +1,4 @@
 // Filled in by vite.config.ts.
 declare const PIPES: { name: string; signature: string; about: string }[];
 declare const META_FIELDS: Record<string, string>;
-declare const CHAT_FORMATS: string[];
+declare const FORMATS: Record<string, { title: string; chat: boolean }>;

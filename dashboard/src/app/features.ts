@@ -2,10 +2,10 @@
 // its components through React's `lazy`.
 import type { LucideIcon } from 'lucide-react';
 import type { ComponentType } from 'react';
+import type { DestinationView } from '~core/api/destination.ts';
 import type { Event } from '~core/api/event.ts';
 import type { AccessScope } from '~core/api/scopes.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import type { Autosave } from '~/forms/autosave.ts';
 
 interface Entry {
   /** Lowest first. The built-in entries count in tens. */
@@ -29,8 +29,10 @@ interface Contributions {
   commands: Entry & { label: string; to: string; icon: LucideIcon };
   /** At /webhooks/ID/SLUG. */
   webhookTabs: Named & { component: ComponentType<{ webhook: WebhookView }> };
-  /** Cards on a webhook's Configuration tab. `form` saves to the webhook. */
-  webhookSections: Entry & { component: ComponentType<{ form: Autosave<WebhookView>; editable: boolean }> };
+  /** Cards on a webhook's Configuration tab, under the heading `group`. features/configuration/cards.tsx has their frame. */
+  webhookSections: Entry & { group: string; component: ComponentType<{ webhook: WebhookView }> };
+  /** At /destinations/ID/SLUG. The first also shows at /destinations/ID. */
+  destinationTabs: Named & { component: ComponentType<{ webhook: WebhookView; destination: DestinationView }> };
   /** Cards on an event's page, below its timeline. */
   eventSections: Entry & { component: ComponentType<{ event: Event; webhook: WebhookView }> };
   /** At /settings/SLUG. */

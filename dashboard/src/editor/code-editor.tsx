@@ -24,6 +24,8 @@ export interface EditorProps {
   language?: 'json' | 'text';
   /** Its least height. One means a single line. */
   lines?: number;
+  /** From here on it scrolls. */
+  mostLines?: number;
   placeholder?: string;
   invalid?: boolean;
   complete?: CompletionSource;
@@ -36,7 +38,7 @@ const colours = HighlightStyle.define([
 ]);
 
 const look = EditorView.theme({
-  '&': { maxHeight: '24rem', fontSize: '0.75rem' },
+  '&': { fontSize: '0.75rem' },
   '&.cm-focused': { outline: 'none' },
   '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '1.25rem', overflow: 'auto' },
   '.cm-content': { padding: '5px 0', caretColor: 'var(--color-ink)' },
@@ -79,7 +81,7 @@ const fromOutside = Annotation.define<true>();
 
 /** CodeMirror, in a shadow root: only there does it style itself without an inline style sheet, which the CSP forbids. */
 export default function CodeEditor(props: EditorProps) {
-  const { label, value, language, lines = 1, placeholder: example = '', invalid } = props;
+  const { label, value, language, lines = 1, mostLines = 20, placeholder: example = '', invalid } = props;
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<EditorView>(null);
   const latest = useEffectEvent(() => props);
@@ -108,6 +110,7 @@ export default function CodeEditor(props: EditorProps) {
       extensions: [
         lines === 1 ? oneLine : EditorView.theme({ '.cm-scroller .cm-content': { minHeight: `${lines * 1.25}rem` } }),
         look,
+        EditorView.theme({ '&': { maxHeight: `${mostLines * 1.25 + 0.75}rem` } }),
         history(),
         keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
         autocompletion({ icons: false, override: [(context) => latest().complete?.(context) ?? null] }),
@@ -135,7 +138,7 @@ export default function CodeEditor(props: EditorProps) {
     });
     editor.current = view;
     return () => view.destroy();
-  }, [label, language, lines, example]);
+  }, [label, language, lines, mostLines, example]);
 
   useEffect(() => {
     const view = editor.current;

@@ -7,7 +7,7 @@ import type { Event, EventSummary } from '~core/api/event.ts';
 import type { PreviewResult } from '~core/api/preview.ts';
 import { parseJson } from '~core/payloads/value.ts';
 import { api } from '~/api/client.ts';
-import { useResource } from '~/api/queries.ts';
+import { LIVE_MS, useResource } from '~/api/queries.ts';
 import { formatTime } from '~/lib/format.ts';
 import { useDebounced } from '~/lib/hooks.ts';
 import { Select } from '~/ui/inputs.tsx';
@@ -37,8 +37,17 @@ export function usePreview(eventId: string | undefined, request: object) {
 
 export const WHOLE_PAYLOAD = { template: '{{payload}}', landing: 'json' };
 
+const ACCEPTED = 'pending,delivered,failed,filtered,stored,cancelled';
+
 export function SampleProvider({ webhookId, children }: { webhookId: string; children: ReactNode }) {
-  const events = useResource<Page<EventSummary>>('/events', { webhookId, limit: 20 }).data?.data ?? [];
+  const events =
+    useResource<Page<EventSummary>>(
+      '/events',
+      { webhookId, limit: 20, status: ACCEPTED },
+      {
+        everyMs: (page) => !page?.data.length && LIVE_MS,
+      },
+    ).data?.data ?? [];
   const [chosen, choose] = useState<string>();
   const eventId = (events.find(({ id }) => id === chosen) ?? events[0])?.id;
   const event = useResource<Event>(`/events/${eventId}`, {}, { enabled: eventId !== undefined }).data;

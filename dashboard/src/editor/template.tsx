@@ -37,7 +37,7 @@ type TemplateFieldProps = FieldProps &
   };
 
 /** Empty means null. It is saved on leaving, since half a template would be applied to real events. */
-export function TemplateField({ name, label, hint, showsOutcome, ...editor }: TemplateFieldProps) {
+export function TemplateField({ name, label, labelHidden, hint, showsOutcome, ...editor }: TemplateFieldProps) {
   const { value, set, leave, problem } = useField<string | null>(name);
   const note =
     showsOutcome && value ? (
@@ -49,7 +49,7 @@ export function TemplateField({ name, label, hint, showsOutcome, ...editor }: Te
       hint
     );
   return (
-    <Labelled label={label} hint={note} problem={problem}>
+    <Labelled label={label} labelHidden={labelHidden} hint={note} problem={problem}>
       {() => (
         <TemplateEditor
           {...editor}

@@ -29,19 +29,27 @@ interface State<T> {
 const applied = <T>(object: T, edits: Edit[]) =>
   edits.reduce((all, { name, value }) => withPath(all, name, value), object);
 
+/** What the forms of one resource share: a queue, and the revisions that they made, which are no conflict. */
+const authors = new Map<string, { queue: Promise<void>; revisions: Set<number> }>();
+
 function createSaver<T extends { revision: number }>(path: string) {
+  const author = authors.get(path) ?? { queue: Promise.resolve(), revisions: new Set<number>() };
+  authors.set(path, author);
   const store = createStore<State<T>>({ edits: [], base: 0, saving: false, error: null, reply: null });
   const update = (changes: Partial<State<T>>) => store.set({ ...store.get(), ...changes });
   let timer: ReturnType<typeof setTimeout>;
-  let queue = Promise.resolve();
+  let focused: { target: EventTarget; revision: number } | null = null;
 
   async function send() {
     const { edits, base, error } = store.get();
     const ready = edits.filter(({ open, problem }) => !open && !problem);
     if (ready.length === 0 || error?.status === 412) return;
     update({ saving: true });
+    let revision = base;
+    while (author.revisions.has(revision + 1)) revision++;
     try {
-      const reply = await api.patch<T>(path, applied({}, ready), base);
+      const reply = await api.patch<T>(path, applied({}, ready), revision);
+      author.revisions.add(reply.revision);
       await remember(path, reply);
       update({
         edits: store.get().edits.filter((edit) => !ready.includes(edit)),
@@ -61,7 +69,7 @@ function createSaver<T extends { revision: number }>(path: string) {
   /** One request at a time, since each needs the revision that the one before it made. */
   function save() {
     clearTimeout(timer);
-    return (queue = queue.then(send));
+    return (author.queue = author.queue.then(send));
   }
 
   const close = (name?: string) =>
@@ -73,13 +81,16 @@ function createSaver<T extends { revision: number }>(path: string) {
 
   return {
     store,
+    focus: (target: EventTarget | null, revision: number) => {
+      if (target !== focused?.target) focused = target && { target, revision };
+    },
     set: (name: string, value: unknown, { save: when = 'now', problem }: EditOptions, seen: number) => {
       const { edits, base, saving } = store.get();
       const others = edits.filter((edit) => !isWithin(edit.name, name));
       const edit = { name, value, problem, open: when === 'leave' };
       update({
         edits: value === undefined ? others : [...others, edit],
-        base: edits.length > 0 || saving ? base : seen,
+        base: edits.length > 0 || saving ? base : (focused?.revision ?? seen),
       });
       clearTimeout(timer);
       timer = setTimeout(() => void save(), when === 'now' ? 0 : PAUSE_MS);
@@ -104,6 +115,10 @@ function createSaver<T extends { revision: number }>(path: string) {
 export interface Autosave<T = unknown> extends Form<T> {
   status: 'untouched' | 'unsaved' | 'saving' | 'saved' | 'refused' | 'conflict';
   error: ApiError | null;
+  /** As the server has them. */
+  saved: T;
+  /** A field with the focus keeps its text, so what is typed there builds on the revision of that moment. */
+  focus: (target: EventTarget | null) => void;
   /** Saves what can be saved, and says whether that was everything. */
   settle: () => Promise<boolean>;
   discard: () => void;
@@ -123,7 +138,7 @@ function statusOf({ edits, saving, error, reply }: State<unknown>): Autosave['st
  * Give the component a `key` if `path` can change.
  */
 export function useAutosave<T extends { revision: number }>(path: string, read: T): Autosave<T> {
-  const [{ store, set, ...saver }] = useState(() => createSaver<T>(path));
+  const [{ store, set, focus, ...saver }] = useState(() => createSaver<T>(path));
   const state = store.use();
   const { edits, reply } = state;
   const error = edits.length > 0 ? state.error : null;
@@ -131,8 +146,8 @@ export function useAutosave<T extends { revision: number }>(path: string, read: 
 
   useBlocker({
     enableBeforeUnload: () => store.get().edits.length > 0,
-    async shouldBlockFn({ current, next }) {
-      if (current.pathname === next.pathname || (await saver.settle())) return false;
+    async shouldBlockFn() {
+      if (await saver.settle()) return false;
       const about = 'Some of your changes could not be saved, and will be lost.';
       return !(await confirm({ title: 'Leave without saving?', about, action: 'Leave', danger: true }));
     },
@@ -141,6 +156,8 @@ export function useAutosave<T extends { revision: number }>(path: string, read: 
   const held = edits.flatMap(({ name, problem, open }) => (problem && !open ? { path: name, message: problem } : []));
   return {
     ...saver,
+    saved,
+    focus: (target) => focus(target, saved.revision),
     values: applied(saved, edits),
     problems: [...held, ...(error?.fields ?? [])],
     status: statusOf(state),

@@ -4,10 +4,10 @@ import { useField } from './form.ts';
 import { type FieldProps, Labelled, Problem } from './labelled.tsx';
 
 /** The choice with the empty value stands for null. */
-export function SelectField({ name, label, hint, choices }: FieldProps & { choices: Choices }) {
+export function SelectField({ name, choices, ...words }: FieldProps & { choices: Choices }) {
   const { value, set, problem } = useField<string | null>(name);
   return (
-    <Labelled label={label} hint={hint} problem={problem}>
+    <Labelled {...words} problem={problem}>
       {(control) => (
         <Select {...control} choices={choices} value={value ?? ''} onChange={(next) => set(next || null)} />
       )}

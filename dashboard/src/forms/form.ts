@@ -20,21 +20,31 @@ export interface Form<T = unknown> {
 
 export const FormContext = createContext<Form | null>(null);
 
-const readPath = (value: unknown, name: string) =>
-  name.split('.').reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
+const stepsOf = (name: string) => name.split(/[.[\]]+/).filter(Boolean);
+
+const child = (value: unknown, step: string): unknown =>
+  Array.isArray(value) ? value[Number(step)] : isRecord(value) ? value[step] : undefined;
+
+export const readPath = (value: unknown, name: string) => stepsOf(name).reduce(child, value);
 
 export function withPath<T>(object: T, name: string, value: unknown): T {
-  const [key = '', ...rest] = name.split('.');
-  return { ...object, [key]: rest.length > 0 ? withPath(readPath(object, key), rest.join('.'), value) : value };
+  const [step = '', ...rest] = stepsOf(name);
+  const next = rest.length > 0 ? withPath(child(object, step), rest.join('.'), value) : value;
+  return Array.isArray(object) ? (object.with(Number(step), next) as T) : { ...object, [step]: next };
 }
 
 export const isWithin = (path: string, name: string) =>
   path === name || path.startsWith(`${name}.`) || path.startsWith(`${name}[`);
 
+export function useForm<T>() {
+  const form = use(FormContext);
+  if (!form) throw new Error('A field is outside a form.');
+  return form as Form<T>;
+}
+
 /** One field of the form around it. */
 export function useField<T>(name: string) {
-  const form = use(FormContext);
-  if (!form) throw new Error(`The field ${name} is outside a form.`);
+  const form = useForm();
   const problems = form.problems.filter(({ path }) => isWithin(path, name));
   return {
     value: readPath(form.values, name) as T,

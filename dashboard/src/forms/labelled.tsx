@@ -4,6 +4,8 @@ import { sentence } from '~/lib/format.ts';
 export interface FieldProps {
   name: string;
   label: string;
+  /** For a field in a row of a list, whose place says what it is. */
+  labelHidden?: boolean;
   hint?: ReactNode;
 }
 
@@ -20,12 +22,12 @@ interface Props extends Omit<FieldProps, 'name'> {
 }
 
 /** A label above a control, and below it the problem or else the hint. */
-export function Labelled({ label, hint, problem, children }: Props) {
+export function Labelled({ label, labelHidden, hint, problem, children }: Props) {
   const id = useId();
   const noteId = `${id}-note`;
   return (
     <div className="stack gap-1">
-      <label htmlFor={id} className="w-fit font-medium">
+      <label htmlFor={id} className={labelHidden ? 'sr-only' : 'w-fit font-medium'}>
         {label}
       </label>
       {children({ id, 'aria-describedby': noteId, 'aria-invalid': problem !== undefined })}

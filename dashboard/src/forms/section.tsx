@@ -6,6 +6,7 @@ import { Card } from '~/ui/card.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import type { Autosave } from './autosave.ts';
 import { FormContext } from './form.ts';
+import { hasLeft } from './text-fields.tsx';
 
 export function SaveStatus({ form: { status, problems } }: { form: Autosave }) {
   const failed = (
@@ -15,7 +16,7 @@ export function SaveStatus({ form: { status, problems } }: { form: Autosave }) {
   );
   const words = {
     untouched: null,
-    unsaved: problems.length > 0 ? failed : 'Saves when you leave the field',
+    unsaved: problems.length > 0 ? failed : 'Not saved yet',
     saving: (
       <>
         <LoaderCircle className="size-3.5 animate-spin" /> Saving…
@@ -76,7 +77,19 @@ export function SaveTrouble({ form }: { form: Autosave }) {
   );
 }
 
-interface Props {
+/** Ties the fields within it to a form that saves itself. */
+export const Autosaved = ({ form, children }: { form: Autosave; children: ReactNode }) => (
+  <div
+    className="stack"
+    onFocus={({ target }) => form.focus(target)}
+    onBlur={(event) => hasLeft(event) && form.focus(null)}
+  >
+    <FormContext value={form}>{children}</FormContext>
+    <SaveTrouble form={form} />
+  </div>
+);
+
+export interface SectionProps {
   form: Autosave;
   title: string;
   /** The settings in a sentence, which is all that a reader who may not edit gets. */
@@ -87,7 +100,7 @@ interface Props {
 }
 
 /** A card of settings that opens as a summary, and stays open until what was typed in it is saved or discarded. */
-export function Section({ form, title, summary, editable, startsOpen = false, children }: Props) {
+export function Section({ form, title, summary, editable, startsOpen = false, children }: SectionProps) {
   const [opened, setOpened] = useState(startsOpen);
   const open = opened && editable;
   const toggle = async () => setOpened(!open || !(await form.settle()));
@@ -101,12 +114,7 @@ export function Section({ form, title, summary, editable, startsOpen = false, ch
   );
   return (
     <Card title={title} about={summary} actions={actions}>
-      {open && (
-        <FormContext value={form}>
-          {children}
-          <SaveTrouble form={form} />
-        </FormContext>
-      )}
+      {open && <Autosaved form={form}>{children}</Autosaved>}
     </Card>
   );
 }

@@ -21,7 +21,19 @@ interface Codec<T> {
 /** Going to another window, say to fetch the rest of a URL, is not leaving the field. */
 export const hasLeft = (event: FocusEvent) => document.activeElement !== event.target;
 
-function TypedField<T>({ name, label, hint, save = 'pause', mono, rows, unit, show, read, ...rest }: Props & Codec<T>) {
+export function TypedField<T>({
+  name,
+  label,
+  labelHidden,
+  hint,
+  save = 'pause',
+  mono,
+  rows,
+  unit,
+  show,
+  read,
+  ...rest
+}: Props & Codec<T>) {
   const field = useField<T>(name);
   // While the field has the focus it shows what was typed, and not how the server would spell it.
   const [typed, setTyped] = useState<string | null>(null);
@@ -40,7 +52,7 @@ function TypedField<T>({ name, label, hint, save = 'pause', mono, rows, unit, sh
   };
   const font = mono && 'font-mono text-xs/5';
   return (
-    <Labelled label={label} hint={hint} problem={field.problem}>
+    <Labelled label={label} labelHidden={labelHidden} hint={hint} problem={field.problem}>
       {(control) =>
         rows ? (
           <textarea

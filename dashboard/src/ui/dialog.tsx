@@ -10,6 +10,7 @@ const CENTRED =
 const SHAPES = {
   narrow: `${CENTRED} max-w-md`,
   medium: `${CENTRED} max-w-xl`,
+  roomy: `${CENTRED} max-w-2xl`,
   wide: `${CENTRED} max-w-4xl`,
   side: 'inset-y-2 right-2 w-[calc(100%-1rem)] max-w-2xl',
 };

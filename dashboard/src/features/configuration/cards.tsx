@@ -1,0 +1,61 @@
+import type { ReactNode } from 'react';
+import type { DestinationView } from '~core/api/destination.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { useSession } from '~/app/session.ts';
+import { useAutosave } from '~/forms/autosave.ts';
+import { Section, type SectionProps } from '~/forms/section.tsx';
+import { CredentialFields } from './credentials.tsx';
+
+export interface OfWebhook {
+  webhook: WebhookView;
+}
+
+export interface OfDestination {
+  destination: DestinationView;
+}
+
+type Props = Pick<SectionProps, 'title' | 'summary' | 'startsOpen' | 'children'>;
+
+/** A card whose fields save to the webhook. Each has a form of its own, so a mistake in one holds up no other. */
+export function WebhookCard({ webhook, ...section }: OfWebhook & Props) {
+  const form = useAutosave(`/webhooks/${webhook.id}`, webhook);
+  return <Section form={form} editable={useSession().can('webhooks:write')} {...section} />;
+}
+
+/** The same for a destination. Where a URL of a new origin needs the credentials again, `asksForCredentials` does. */
+export function DestinationCard({
+  destination,
+  asksForCredentials,
+  children,
+  ...section
+}: OfDestination & Props & { asksForCredentials?: boolean }) {
+  const form = useAutosave(`/destinations/${destination.id}`, destination);
+  const needsThem = asksForCredentials && form.problems.some(({ path }) => /^(headers|auth)\b/.test(path));
+  return (
+    <Section form={form} editable={useSession().can('webhooks:write')} {...section}>
+      {children}
+      {needsThem && <CredentialFields saved={destination} />}
+    </Section>
+  );
+}
+
+interface GroupProps {
+  title: string;
+  about?: string;
+  children: ReactNode;
+}
+
+export const Group = ({ title, about, children }: GroupProps) => (
+  <div role="group" aria-label={title} className="@container mt-2">
+    <div className="stack gap-x-8 gap-y-2 @4xl:grid-cols-[13rem_minmax(0,1fr)]">
+      <div className="wrap-anywhere @4xl:pt-2.5">
+        <p className="text-[0.9375rem] font-semibold">{title}</p>
+        {about && <p className="mt-0.5 text-muted">{about}</p>}
+      </div>
+      <div className="stack gap-2">{children}</div>
+    </div>
+  </div>
+);
+
+/** Parts of a summary. One that is false, null or empty is left out. */
+export const listed = (...parts: (string | false | null | undefined)[]) => parts.filter(Boolean).join(' · ');

@@ -1,0 +1,42 @@
+import { SampleProvider } from '~/editor/sample.tsx';
+import { isChat } from '~/features/webhooks/catalog.ts';
+import { BodyCard } from './body.tsx';
+import { Group, type OfDestination, type OfWebhook } from './cards.tsx';
+import { FilterCard } from './filter.tsx';
+import { CircuitCard, PaceCard, RecoveryCard, RetryCard } from './resilience.tsx';
+import { CredentialsCard, SigningCard, TargetCard } from './target.tsx';
+
+export const SendingCards = ({ webhook, destination }: OfWebhook & OfDestination) => (
+  <>
+    <TargetCard
+      destination={destination}
+      title={webhook.destinations[0]?.id === destination.id ? 'Target URL' : 'URL'}
+    />
+    <FilterCard destination={destination} />
+    <BodyCard destination={destination} />
+    <CredentialsCard destination={destination} />
+    {!isChat(destination.format) && <SigningCard destination={destination} />}
+  </>
+);
+
+export const ReliabilityGroup = ({ destination }: OfDestination) => (
+  <Group title="Reliability" about={`What happens when ${destination.name} is slow or failing.`}>
+    <RetryCard destination={destination} />
+    <PaceCard destination={destination} />
+    <CircuitCard destination={destination} />
+    <RecoveryCard destination={destination} />
+  </Group>
+);
+
+export const DELIVERY_ABOUT = 'Where events go, and in what shape.';
+
+export default function DestinationConfiguration({ webhook, destination }: OfWebhook & OfDestination) {
+  return (
+    <SampleProvider webhookId={webhook.id}>
+      <Group title="Delivery" about={DELIVERY_ABOUT}>
+        <SendingCards webhook={webhook} destination={destination} />
+      </Group>
+      <ReliabilityGroup destination={destination} />
+    </SampleProvider>
+  );
+}

@@ -1,0 +1,58 @@
+import type { DestinationView } from '~core/api/destination.ts';
+import { ConditionsField } from '~/editor/conditions.tsx';
+import { inWords, isComplete } from '~/editor/condition-text.ts';
+import { Preview } from '~/editor/preview.tsx';
+import { ChecklistField } from '~/forms/choice-fields.tsx';
+import { useForm } from '~/forms/form.ts';
+import { Row } from '~/forms/labelled.tsx';
+import { ListField } from '~/forms/text-fields.tsx';
+import { humanize } from '~/lib/format.ts';
+import { DestinationCard, listed, type OfDestination } from './cards.tsx';
+import { abridged } from './protection.tsx';
+
+const SEVERITIES = ['info', 'warning', 'critical'].map((value) => ({ value, label: humanize(value) }));
+
+function FilterFields() {
+  const { filter } = useForm<DestinationView>().values;
+  return (
+    <>
+      <Row>
+        <ListField
+          name="filter.eventTypes"
+          label="Event types"
+          placeholder="order.*, invoice.paid"
+          hint="With commas between them. Empty takes all."
+        />
+        <ListField name="filter.categories" label="Categories" hint="Empty takes all." />
+      </Row>
+      <ChecklistField
+        name="filter.severities"
+        label="Severities"
+        inline
+        choices={SEVERITIES}
+        hint="With none ticked, it takes all."
+      />
+      <ConditionsField name="filter.conditions" />
+      <Preview request={{ filter: { ...filter, conditions: filter.conditions.filter(isComplete) } }} />
+    </>
+  );
+}
+
+export function FilterCard({ destination }: OfDestination) {
+  const { eventTypes, severities, categories, conditions } = destination.filter;
+  const summary = listed(
+    abridged(eventTypes),
+    severities.length > 0 && `Severity ${severities.join(' or ')}`,
+    categories.length > 0 && `Category ${abridged(categories)}`,
+    conditions.map(inWords).join(' and '),
+  );
+  return (
+    <DestinationCard
+      destination={destination}
+      title="Filter"
+      summary={summary ? <span className="line-clamp-3">Only {summary}</span> : 'Takes every event'}
+    >
+      <FilterFields />
+    </DestinationCard>
+  );
+}

@@ -1,0 +1,128 @@
+import { MiB } from '~core/units.ts';
+import { TemplateField } from '~/editor/template.tsx';
+import { useProvider } from '~/features/webhooks/catalog.ts';
+import { SwitchField } from '~/forms/choice-fields.tsx';
+import { Row } from '~/forms/labelled.tsx';
+import { ListField, NumberField, TextField } from '~/forms/text-fields.tsx';
+import { formatBytes, formatSeconds } from '~/lib/format.ts';
+import { listed, type OfWebhook, WebhookCard } from './cards.tsx';
+import { abridged } from './protection.tsx';
+
+const GENERAL_WINDOW_SECONDS = 5 * 60;
+
+export function GeneralCard({ webhook }: OfWebhook) {
+  const { name, priority, internalCalls } = webhook;
+  return (
+    <WebhookCard
+      webhook={webhook}
+      title="Name and priority"
+      summary={listed(name, `Priority ${priority}`, internalCalls && 'Other webhooks may fire it')}
+    >
+      <Row>
+        <TextField name="name" label="Name" />
+        <NumberField name="priority" label="Priority" hint="From 0 to 10. When the queues are busy, 0 goes first." />
+      </Row>
+      <SwitchField name="internalCalls" label="Allow internal calls" hint="Lets other webhooks fire this one." />
+    </WebhookCard>
+  );
+}
+
+export function DedupCard({ webhook }: OfWebhook) {
+  const provider = useProvider(webhook);
+  const { key, windowSeconds } = webhook.dedup;
+  const usualSeconds = provider?.dedupWindowSeconds ?? GENERAL_WINDOW_SECONDS;
+  const general = (
+    <>
+      the same <code>Idempotency-Key</code> header, or else the same <code>id</code> and body
+    </>
+  );
+  const usual = provider ? (
+    <>
+      the same event id from {provider.title} or, without one, {general}
+    </>
+  ) : (
+    general
+  );
+  const summary = (
+    <>
+      Within {formatSeconds(windowSeconds ?? usualSeconds)}, a call is dropped if it has{' '}
+      {key ? (
+        <>
+          the same <code>{key}</code>
+        </>
+      ) : (
+        usual
+      )}
+    </>
+  );
+  return (
+    <WebhookCard webhook={webhook} title="Repeats" summary={summary}>
+      <TemplateField
+        name="dedup.key"
+        label="Key"
+        placeholder="{{payload.event_id}}"
+        hint="Replaces the usual rule. A call whose key comes out empty is never a repeat."
+        showsOutcome
+      />
+      <Row>
+        <NumberField
+          name="dedup.windowSeconds"
+          label="Window"
+          optional
+          unit="seconds"
+          save="leave"
+          placeholder={String(usualSeconds)}
+          hint={`Empty means ${formatSeconds(usualSeconds)}.`}
+        />
+      </Row>
+    </WebhookCard>
+  );
+}
+
+export function LabelsCard({ webhook }: OfWebhook) {
+  const own = Object.entries(webhook.classify).map(([label, template]) => template && `${label} is ${template}`);
+  const usual = webhook.verification
+    ? "From the provider, or the payload's fields of those names"
+    : "From the payload's fields of those names";
+  return (
+    <WebhookCard webhook={webhook} title="Type, severity and category" summary={listed(...own) || usual}>
+      <TemplateField name="classify.type" label="Type" placeholder="{{payload.event}}" showsOutcome />
+      <TemplateField
+        name="classify.severity"
+        label="Severity"
+        placeholder="{{payload.level}}"
+        hint="info, warning or critical."
+        showsOutcome
+      />
+      <TemplateField name="classify.category" label="Category" placeholder="{{payload.team}}" showsOutcome />
+    </WebhookCard>
+  );
+}
+
+export function RequestsCard({ webhook }: OfWebhook) {
+  const { maxBodyBytes, allowedOrigins } = webhook;
+  const summary = listed(
+    `Bodies up to ${formatBytes(maxBodyBytes)}`,
+    allowedOrigins.length > 0 && `Pages of ${abridged(allowedOrigins)} may read the reply`,
+  );
+  return (
+    <WebhookCard webhook={webhook} title="Size and browsers" summary={summary}>
+      <Row>
+        <NumberField
+          name="maxBodyBytes"
+          label="Largest body"
+          unit="MiB"
+          scale={MiB}
+          save="leave"
+          hint="A larger one gets a 413."
+        />
+        <ListField
+          name="allowedOrigins"
+          label="Allowed origins"
+          placeholder="https://example.com"
+          hint="Sites whose pages may read the reply, with commas between them, or *."
+        />
+      </Row>
+    </WebhookCard>
+  );
+}

@@ -1,0 +1,144 @@
+import { KeyRound } from 'lucide-react';
+import type { ProviderView } from '~core/api/catalog.ts';
+import type { SigningSecretView } from '~core/api/signing-secret.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { MASK } from '~core/masking.ts';
+import { useAll } from '~/api/queries.ts';
+import { useProvider, useProviders } from '~/features/webhooks/catalog.ts';
+import { SelectField } from '~/forms/choice-fields.tsx';
+import { useForm } from '~/forms/form.ts';
+import { Labelled, Row } from '~/forms/labelled.tsx';
+import { NumberField, SecretField, TextField } from '~/forms/text-fields.tsx';
+import { humanize } from '~/lib/format.ts';
+import { Button } from '~/ui/button.tsx';
+import { confirm } from '~/ui/confirm.tsx';
+import { Select } from '~/ui/inputs.tsx';
+import { listed, type OfWebhook, WebhookCard } from './cards.tsx';
+
+interface OptionSchema {
+  type: string;
+  description?: string;
+  default?: string | number;
+  enum?: string[];
+}
+
+/** A provider's own options, from their JSON Schema. */
+function Options({ provider, saved }: { provider: ProviderView; saved: WebhookView['verification'] }) {
+  const options = Object.entries((provider.options?.['properties'] ?? {}) as Record<string, OptionSchema>);
+  if (options.length === 0) return null;
+  return (
+    <Row>
+      {options.map(([key, { type, description, enum: values }]) => {
+        const field = { name: `verification.${key}`, label: humanize(key.replace(/Seconds$/, '')), hint: description };
+        if (values) return <SelectField key={key} {...field} choices={values.map((value) => [value, value])} />;
+        if (provider.secretOptions.includes(key))
+          return <SecretField key={key} {...field} isSet={saved?.[key] === MASK} />;
+        if (type === 'string') return <TextField key={key} {...field} mono blank={null} save="leave" />;
+        return <NumberField key={key} {...field} save="leave" unit={key.endsWith('Seconds') ? 'seconds' : undefined} />;
+      })}
+    </Row>
+  );
+}
+
+const SLOTS = {
+  first: {
+    pasted: 'secret',
+    named: 'secretId',
+    has: 'hasSecret',
+    label: 'Signing secret',
+    hint: 'Stored encrypted, and never shown again.',
+  },
+  second: {
+    pasted: 'secondSecret',
+    named: 'secondSecretId',
+    has: 'hasSecondSecret',
+    label: 'Second secret',
+    hint: 'Also accepted, while the sender changes over.',
+  },
+} as const;
+
+function Secret({ webhook, slot }: OfWebhook & { slot: keyof typeof SLOTS }) {
+  const { pasted, named, has, label, hint } = SLOTS[slot];
+  const form = useForm<WebhookView>();
+  const shared = useAll<SigningSecretView>('/signing-secrets', { workspaceId: webhook.workspaceId }).data ?? [];
+  const isSet = webhook.verification?.[has];
+  function remove() {
+    form.set(`verification.${pasted}`, null);
+    form.set(`verification.${named}`, null);
+  }
+  return (
+    <div className="stack gap-2">
+      <Row>
+        {!form.values.verification?.[named] && (
+          <SecretField name={`verification.${pasted}`} label={label} hint={hint} isSet={isSet} />
+        )}
+        {shared.length > 0 && (
+          <SelectField
+            name={`verification.${named}`}
+            label={`${label} from the workspace`}
+            choices={[['', 'None'], ...shared.map(({ id, name }) => [id, name] as const)]}
+          />
+        )}
+      </Row>
+      {slot === 'second' && isSet && (
+        <Button small icon={KeyRound} className="w-fit" onClick={remove}>
+          Remove the second secret
+        </Button>
+      )}
+    </div>
+  );
+}
+
+const providerChoices = (providers: ProviderView[]) => [
+  ['', 'None: accept unsigned calls'] as const,
+  ...providers.map(({ name, title }) => [name, title] as const).toSorted((a, b) => a[1].localeCompare(b[1])),
+];
+
+/** The `compact` ones are the provider and its secret. */
+export function SignatureFields({ webhook, compact }: OfWebhook & { compact?: boolean }) {
+  const form = useForm<WebhookView>();
+  const providers = useProviders();
+  const provider = useProvider(form.values);
+  async function choose(name: string) {
+    if (name) return form.set('verification.provider', name);
+    const about = 'Its secret is forgotten, and unsigned calls are accepted from now on.';
+    const isSure =
+      !webhook.verification?.hasSecret ||
+      (await confirm({ title: 'Stop checking signatures?', about, action: 'Stop checking', danger: true }));
+    if (isSure) form.set('verification', null);
+  }
+  return (
+    <>
+      <Labelled label="Provider" hint={provider?.setup}>
+        {(control) => (
+          <Select
+            {...control}
+            choices={providerChoices(providers)}
+            value={provider?.name ?? ''}
+            onChange={(name) => void choose(name)}
+          />
+        )}
+      </Labelled>
+      {provider && <Secret webhook={webhook} slot="first" />}
+      {provider && !compact && webhook.verification?.hasSecret && <Secret webhook={webhook} slot="second" />}
+      {provider && !compact && <Options key={provider.name} provider={provider} saved={webhook.verification} />}
+    </>
+  );
+}
+
+export function SignatureCard({ webhook }: OfWebhook) {
+  const { verification } = webhook;
+  const title = useProvider(webhook)?.title;
+  const summary = verification
+    ? listed(
+        title,
+        verification.hasSecret ? 'The secret is set' : 'No secret yet, so calls get a 401 and are kept',
+        verification.hasSecondSecret && 'A second one is accepted too',
+      )
+    : 'Not checked';
+  return (
+    <WebhookCard webhook={webhook} title="Signature" summary={summary} startsOpen={verification?.hasSecret === false}>
+      <SignatureFields webhook={webhook} />
+    </WebhookCard>
+  );
+}

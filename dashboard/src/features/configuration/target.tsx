@@ -1,0 +1,166 @@
+import { RefreshCw } from 'lucide-react';
+import { useState } from 'react';
+import type { DestinationView } from '~core/api/destination.ts';
+import { settingsLimits } from '~core/limits.ts';
+import { DAY_SECONDS } from '~core/units.ts';
+import { api } from '~/api/client.ts';
+import { formatHint, SigningSecret } from '~/features/destinations/add.tsx';
+import { overlapChoices } from '~/features/webhooks/address.tsx';
+import { formatChoices, isChat } from '~/features/webhooks/catalog.ts';
+import { SelectField } from '~/forms/choice-fields.tsx';
+import { useForm } from '~/forms/form.ts';
+import { Labelled, Row } from '~/forms/labelled.tsx';
+import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
+import { SecretField, TextField, UrlField, urlProblem } from '~/forms/text-fields.tsx';
+import { Rows, Whole } from '~/forms/whole.tsx';
+import { plural } from '~/lib/format.ts';
+import { Button } from '~/ui/button.tsx';
+import { confirm } from '~/ui/confirm.tsx';
+import { Dialog, DialogButtons } from '~/ui/dialog.tsx';
+import { Select } from '~/ui/inputs.tsx';
+import { Ago } from '~/ui/time.tsx';
+import { DestinationCard, listed, type OfDestination } from './cards.tsx';
+import { AUTH_TITLES, CredentialFields } from './credentials.tsx';
+
+function FormatField() {
+  const { values, set, problems } = useForm<DestinationView>();
+  async function choose(format: string) {
+    const lost = isChat(format) ? (['transform', 'signatureHeader'] as const).filter((name) => values[name]) : [];
+    const about = 'A chat message has no body template and no signature header, so they are removed.';
+    if (
+      lost.length > 0 &&
+      !(await confirm({ title: 'Change to a chat format?', about, action: 'Change format', danger: true }))
+    )
+      return;
+    for (const name of lost) set(name, null);
+    set('format', format);
+  }
+  return (
+    <Labelled
+      label="Format"
+      hint={formatHint(values.format)}
+      problem={problems.find(({ path }) => path.startsWith('transform'))?.message}
+    >
+      {(control) => (
+        <Select {...control} choices={formatChoices} value={values.format} onChange={(format) => void choose(format)} />
+      )}
+    </Labelled>
+  );
+}
+
+export function TargetCard({ destination, title }: OfDestination & { title: string }) {
+  const { url, format, fallbackUrls } = destination;
+  const summary = (
+    <>
+      <code>{url}</code> ·{' '}
+      {listed(FORMATS[format]?.title, fallbackUrls.length > 0 && plural(fallbackUrls.length, 'fallback'))}
+    </>
+  );
+  return (
+    <DestinationCard destination={destination} title={title} summary={summary} asksForCredentials>
+      <UrlField
+        name="url"
+        label={title}
+        hint="Saved when you leave the field. Its path and query may hold placeholders, such as {{payload.id}}."
+      />
+      <Row>
+        <FormatField />
+        <TextField name="name" label="Name" />
+      </Row>
+      <Whole<string[]>
+        name="fallbackUrls"
+        label="Fallback URLs"
+        hint="Tried in order, within the same attempt, when the URL above fails."
+        check={(urls) => urls.map(urlProblem).find(Boolean)}
+      >
+        <Rows name="fallbackUrls" what="fallback" blank="" most={settingsLimits.fallbackUrls}>
+          {(name, number) => <UrlField name={name} label={`Fallback ${number}`} labelHidden />}
+        </Rows>
+      </Whole>
+    </DestinationCard>
+  );
+}
+
+export function CredentialsCard({ destination }: OfDestination) {
+  const summary = listed(
+    destination.auth && AUTH_TITLES[destination.auth.type],
+    Object.keys(destination.headers).join(', '),
+  );
+  return (
+    <DestinationCard destination={destination} title="Authentication and headers" summary={summary || 'None'}>
+      <CredentialFields saved={destination} />
+    </DestinationCard>
+  );
+}
+
+function RotateSecret({ id, onClose }: { id: string; onClose: () => void }) {
+  const form = useSubmission({ overlapSeconds: String(DAY_SECONDS) }, (values) =>
+    api.post<DestinationView>(`/destinations/${id}/rotate-secret`, {
+      ...values,
+      overlapSeconds: Number(values.overlapSeconds),
+    }),
+  );
+  const secret = form.result?.signingSecret;
+  return (
+    <Dialog
+      title={secret ? 'The new signing secret' : 'Rotate the signing secret?'}
+      about="A handler that still checks with the old secret refuses deliveries once it stops."
+      shape="medium"
+      onClose={onClose}
+    >
+      {secret ? (
+        <>
+          <SigningSecret secret={secret} />
+          <DialogButtons>
+            <Button variant="primary" onClick={onClose}>
+              Done
+            </Button>
+          </DialogButtons>
+        </>
+      ) : (
+        <SubmitForm form={form} action="Rotate secret" danger onCancel={onClose}>
+          <SelectField
+            name="overlapSeconds"
+            label="The old secret stops"
+            choices={overlapChoices}
+            hint="Until then, deliveries carry both signatures."
+          />
+          <SecretField name="signingSecret" label="New secret" placeholder="Generated if left empty" />
+        </SubmitForm>
+      )}
+    </Dialog>
+  );
+}
+
+export function SigningCard({ destination }: OfDestination) {
+  const { id, signatureHeader, previousSecretExpiresAt } = destination;
+  const [rotating, setRotating] = useState(false);
+  const summary = (
+    <>
+      {listed('Standard Webhooks', 'The secret is set', signatureHeader && `Also in ${signatureHeader}`)}
+      {previousSecretExpiresAt && (
+        <>
+          {' '}
+          · The old secret stops <Ago due time={previousSecretExpiresAt} />
+        </>
+      )}
+    </>
+  );
+  return (
+    <DestinationCard destination={destination} title="Signing" summary={summary}>
+      <TextField
+        name="signatureHeader"
+        label="Extra signature header"
+        mono
+        blank={null}
+        save="leave"
+        placeholder="X-Signature"
+        hint="For handlers that expect sha256=<hex> of the body."
+      />
+      <Button small icon={RefreshCw} className="w-fit" onClick={() => setRotating(true)}>
+        Rotate secret
+      </Button>
+      {rotating && <RotateSecret id={id} onClose={() => setRotating(false)} />}
+    </DestinationCard>
+  );
+}

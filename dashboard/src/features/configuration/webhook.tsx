@@ -1,0 +1,95 @@
+import { Suspense, useState } from 'react';
+import { contributions } from '~/app/features.ts';
+import { useSession } from '~/app/session.ts';
+import { SampleProvider } from '~/editor/sample.tsx';
+import { FirstTarget, secretOf, SigningSecret } from '~/features/destinations/add.tsx';
+import { AddDestinationButton } from '~/features/destinations/list.tsx';
+import { ProtectionNotice } from '~/features/webhooks/address.tsx';
+import { useUrlState } from '~/lib/hooks.ts';
+import { Card } from '~/ui/card.tsx';
+import { Segments } from '~/ui/inputs.tsx';
+import { Group, type OfWebhook } from './cards.tsx';
+import { DELIVERY_ABOUT, ReliabilityGroup, SendingCards } from './destination.tsx';
+import { AllowlistCard, ApiKeyCard, RateLimitCard } from './protection.tsx';
+import { DedupCard, GeneralCard, LabelsCard, RequestsCard } from './receiving.tsx';
+import { SignatureCard } from './signature.tsx';
+
+function Delivery({ webhook }: OfWebhook) {
+  const editable = useSession().can('webhooks:write');
+  const [{ destinationId }, change] = useUrlState();
+  const [secret, setSecret] = useState<string>();
+  const { destinations } = webhook;
+  const destination = destinations.find(({ id }) => id === destinationId) ?? destinations[0];
+  if (!destination) {
+    return (
+      <Group title="Delivery" about={DELIVERY_ABOUT}>
+        <Card title="Target URL" about="None yet, so events are only stored">
+          {editable && <FirstTarget webhookId={webhook.id} onMade={(made) => setSecret(secretOf(made))} />}
+        </Card>
+      </Group>
+    );
+  }
+  return (
+    <>
+      <Group title="Delivery" about={DELIVERY_ABOUT}>
+        {secret && destination === destinations[0] && <SigningSecret secret={secret} />}
+        <div className="flex flex-wrap items-center justify-between gap-2 empty:hidden">
+          <Segments
+            label="Destination"
+            choices={destinations.map(({ id, name }) => [id, name])}
+            value={destination.id}
+            onChange={(id) => change({ destinationId: id }, { replace: true })}
+          />
+          <AddDestinationButton webhook={webhook} />
+        </div>
+        <SendingCards key={destination.id} webhook={webhook} destination={destination} />
+      </Group>
+      <ReliabilityGroup key={destination.id} destination={destination} />
+    </>
+  );
+}
+
+/** Every card of a webhook and of its destinations. */
+export function Cards({ webhook }: OfWebhook) {
+  const added = Map.groupBy(contributions('webhookSections', useSession().can), ({ group }) => group);
+  const addedTo = (group: string) =>
+    added.get(group)?.map(({ component: Added }, index) => (
+      <Suspense key={index}>
+        <Added webhook={webhook} />
+      </Suspense>
+    ));
+  return (
+    <SampleProvider webhookId={webhook.id}>
+      <Group title="Protection" about="Who may send. A call must pass every check that is on.">
+        <SignatureCard webhook={webhook} />
+        <ApiKeyCard webhook={webhook} />
+        <AllowlistCard webhook={webhook} />
+        <RateLimitCard webhook={webhook} />
+      </Group>
+      <Delivery webhook={webhook} />
+      <Group title="Receiving" about="How calls become events.">
+        <DedupCard webhook={webhook} />
+        <LabelsCard webhook={webhook} />
+        <RequestsCard webhook={webhook} />
+        <GeneralCard webhook={webhook} />
+        {addedTo('Receiving')}
+      </Group>
+      {[...added.keys()]
+        .filter((group) => group !== 'Receiving')
+        .map((group) => (
+          <Group key={group} title={group}>
+            {addedTo(group)}
+          </Group>
+        ))}
+    </SampleProvider>
+  );
+}
+
+export default function Configuration({ webhook }: OfWebhook) {
+  return (
+    <>
+      <ProtectionNotice webhook={webhook} bare />
+      <Cards webhook={webhook} />
+    </>
+  );
+}

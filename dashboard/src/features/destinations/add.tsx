@@ -1,0 +1,116 @@
+import { useState } from 'react';
+import type { DestinationView } from '~core/api/destination.ts';
+import { api } from '~/api/client.ts';
+import { refresh } from '~/api/queries.ts';
+import { formatChoices, isChat } from '~/features/webhooks/catalog.ts';
+import { SelectField } from '~/forms/choice-fields.tsx';
+import { FormContext } from '~/forms/form.ts';
+import { Row } from '~/forms/labelled.tsx';
+import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
+import { TextField, UrlField } from '~/forms/text-fields.tsx';
+import { Button } from '~/ui/button.tsx';
+import { ShownOnce } from '~/ui/copy.tsx';
+import { Dialog, DialogButtons } from '~/ui/dialog.tsx';
+import { Notice } from '~/ui/notice.tsx';
+
+const CHAT_URLS = {
+  slack: /^https:\/\/hooks\.slack\.com\/services\//i,
+  discord: /^https:\/\/discord(app)?\.com\/api\/webhooks\//i,
+  teams: /^https:\/\/[^/]+\.webhook\.office\.com\//i,
+};
+
+export const formatHint = (format: string) =>
+  isChat(format)
+    ? 'Posts a chat message. The URL is kept as a secret.'
+    : format === 'raw'
+      ? "The sender's own bytes and headers."
+      : "A JSON envelope with the event's details and its payload.";
+
+/** A destination is made by a button, never by typing. A chat service's URL brings its format, unless one was chosen. */
+function useNewDestination(webhookId: string, onMade: (made: DestinationView) => void) {
+  const form = useSubmission({ url: '', name: '', format: '' }, async ({ url, name }) => {
+    const made = await api.post<DestinationView>(`/webhooks/${webhookId}/destinations`, {
+      url,
+      format,
+      name: name.trim() || undefined,
+    });
+    await refresh();
+    onMade(made);
+  });
+  const guessed = Object.entries(CHAT_URLS).find(([, pattern]) => pattern.test(form.values.url))?.[0];
+  const format: string = form.values.format || (guessed ?? 'raw');
+  return { ...form, values: { ...form.values, format } };
+}
+
+export const SigningSecret = ({ secret }: { secret: string }) => (
+  <ShownOnce text={secret} what="signing secret">
+    With it, your handler can check that a delivery came from Postern.
+  </ShownOnce>
+);
+
+/** Chat messages are not signed. */
+export const secretOf = ({ format, signingSecret }: DestinationView) => (isChat(format) ? undefined : signingSecret);
+
+/** The form for a webhook's first destination. */
+export function FirstTarget({ webhookId, onMade }: { webhookId: string; onMade: (made: DestinationView) => void }) {
+  const form = useNewDestination(webhookId, onMade);
+  return (
+    <form
+      className="stack gap-2"
+      onSubmit={(event) => {
+        event.preventDefault();
+        form.submit();
+      }}
+    >
+      <div className="stack items-start gap-2 sm:grid-cols-[minmax(0,1fr)_8rem_auto]">
+        <FormContext value={form}>
+          <UrlField
+            name="url"
+            label="Target URL"
+            labelHidden
+            required
+            placeholder="https://example.com/hooks"
+            hint={formatHint(form.values.format)}
+          />
+          <SelectField name="format" label="Format" labelHidden choices={formatChoices} />
+        </FormContext>
+        <Button type="submit" busy={form.busy}>
+          Add target
+        </Button>
+      </div>
+      {form.error && form.problems.length === 0 && <Notice tone="bad">{form.error.message}</Notice>}
+    </form>
+  );
+}
+
+export function AddDestination({ webhookId, onClose }: { webhookId: string; onClose: () => void }) {
+  const [secret, setSecret] = useState<string>();
+  const form = useNewDestination(webhookId, (made) => (secretOf(made) ? setSecret(secretOf(made)) : onClose()));
+  return (
+    <Dialog
+      title={secret ? 'Destination added' : 'Add destination'}
+      about="It gets every event from now on, until you give it a filter."
+      shape="medium"
+      onClose={onClose}
+    >
+      {secret ? (
+        <>
+          <SigningSecret secret={secret} />
+          <DialogButtons>
+            <Button variant="primary" onClick={onClose}>
+              Done
+            </Button>
+          </DialogButtons>
+        </>
+      ) : (
+        <SubmitForm form={form} action="Add destination" onCancel={onClose}>
+          <UrlField name="url" label="URL" required placeholder="https://example.com/hooks" />
+          <Row>
+            <SelectField name="format" label="Format" choices={formatChoices} hint={formatHint(form.values.format)} />
+            <TextField name="name" label="Name" placeholder="The URL's host" />
+          </Row>
+        </SubmitForm>
+      )}
+    </Dialog>
+  );
+}

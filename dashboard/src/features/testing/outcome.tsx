@@ -1,0 +1,102 @@
+import { Link } from '@tanstack/react-router';
+import type { Delivery } from '~core/api/delivery.ts';
+import type { Event } from '~core/api/event.ts';
+import type { TestResult } from '~core/api/test-event.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { useResource } from '~/api/queries.ts';
+import { formatMs, humanize, sentence } from '~/lib/format.ts';
+import { Badge, StatusCode } from '~/ui/badge.tsx';
+import { Code } from '~/ui/code.tsx';
+import { Ago } from '~/ui/time.tsx';
+
+const ROW = 'stack gap-2 px-3 py-2.5';
+const HEAD = 'flex items-center gap-2.5';
+
+function DeliveryRow({ delivery, name }: { delivery: Delivery; name: string }) {
+  const { status, reason, attempts, nextAttemptAt } = delivery;
+  const attempt = attempts.at(-1);
+  const why = attempt?.error ?? reason;
+  const verbs = {
+    delivered: 'Delivered to',
+    pending: 'Not yet delivered to',
+    failed: 'Not delivered to',
+    skipped: 'Skipped',
+    cancelled: 'Cancelled for',
+  };
+  return (
+    <li className={ROW}>
+      <div className={HEAD}>
+        {attempt ? <StatusCode status={attempt.statusCode} /> : <Badge>{humanize(status)}</Badge>}
+        <span className="min-w-0 flex-1 font-medium wrap-anywhere">
+          {verbs[status]} {name}
+        </span>
+        {typeof attempt?.durationMs === 'number' && (
+          <span className="text-muted tabular-nums">{formatMs(attempt.durationMs)}</span>
+        )}
+      </div>
+      {status !== 'delivered' && why && (
+        <p className="text-muted wrap-anywhere">
+          {sentence(why)}{' '}
+          {nextAttemptAt && (
+            <>
+              The next attempt is <Ago due time={nextAttemptAt} />.
+            </>
+          )}
+        </p>
+      )}
+      {attempt?.responseBody && <Code className="max-h-32">{attempt.responseBody}</Code>}
+    </li>
+  );
+}
+
+/** What Postern answered to a test, and what each destination did with it. It follows deliveries that are under way. */
+export function Outcome({ webhook, result, direct }: { webhook: WebhookView; result: TestResult; direct?: boolean }) {
+  const { response, eventId, note } = result;
+  const isPending = (deliveries: Delivery[]) => deliveries.some(({ status }) => status === 'pending');
+  const event = useResource<Event>(
+    `/events/${eventId}`,
+    {},
+    {
+      enabled: eventId !== null && isPending(result.deliveries),
+      everyMs: (seen) => (!seen || isPending(seen.deliveries)) && 1000,
+    },
+  ).data;
+  const isRepeat = response.body.includes('"deduplicated"');
+  const deliveries = isRepeat ? [] : (event ?? result).deliveries;
+  const isAccepted = response.status < 300;
+  const nameOf = ({ destinationId }: Delivery) =>
+    webhook.destinations.find(({ id }) => id === destinationId)?.name ?? destinationId;
+  return (
+    <div role="status" aria-label="Result" className="stack gap-2">
+      <ul className="divide-y rounded-lg border">
+        {!direct && (
+          <li className={ROW}>
+            <div className={HEAD}>
+              <StatusCode status={response.status} />
+              <span className="flex-1 font-medium">
+                {isRepeat ? 'Dropped as a repeat' : isAccepted ? 'Accepted by Postern' : 'Refused by Postern'}
+              </span>
+              <span className="text-muted tabular-nums">{formatMs(response.durationMs)}</span>
+            </div>
+            {response.body && <Code className="max-h-32">{response.body}</Code>}
+            {isRepeat && (
+              <p className="text-muted">An event with this id has arrived already. Change the id to send a new one.</p>
+            )}
+            {isAccepted && eventId && !isRepeat && deliveries.length === 0 && (
+              <p className="text-muted">It is stored. There is no destination to deliver it to yet.</p>
+            )}
+          </li>
+        )}
+        {deliveries.map((delivery) => (
+          <DeliveryRow key={delivery.id} delivery={delivery} name={nameOf(delivery)} />
+        ))}
+      </ul>
+      {note && <p className="text-xs text-muted">{note}</p>}
+      {eventId && (
+        <Link to={`/events/${eventId}`} className="link w-fit">
+          Open the event
+        </Link>
+      )}
+    </div>
+  );
+}

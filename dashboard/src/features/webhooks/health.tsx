@@ -1,0 +1,58 @@
+import type { DestinationView } from '~core/api/destination.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { formatCount } from '~/lib/format.ts';
+import { Badge, type Tone } from '~/ui/badge.tsx';
+
+interface Standing {
+  label: string;
+  tone: Tone;
+  applies: (destination: DestinationView) => boolean;
+}
+
+const HEALTHY: Standing = { label: 'Healthy', tone: 'good', applies: ({ enabled }) => enabled };
+const DISABLED: Standing = { label: 'Disabled', tone: 'neutral', applies: () => true };
+
+/** Worst first. */
+const STANDINGS: Standing[] = [
+  { label: 'Down', tone: 'bad', applies: ({ enabled, health }) => enabled && health === 'down' },
+  { label: 'Degraded', tone: 'warn', applies: ({ enabled, health }) => enabled && health === 'degraded' },
+  { label: 'Paused', tone: 'warn', applies: ({ enabled, paused }) => enabled && paused },
+  HEALTHY,
+];
+
+const worstOf = (destinations: DestinationView[]) =>
+  STANDINGS.find(({ applies }) => destinations.some(applies)) ?? DISABLED;
+
+const Shown = ({ label, tone }: Omit<Standing, 'applies'>) => (
+  <Badge dot tone={tone}>
+    {label}
+  </Badge>
+);
+
+export const DestinationHealth = ({ destination }: { destination: DestinationView }) => (
+  <Shown {...worstOf([destination])} />
+);
+
+export function WebhookHealth({ webhook: { enabled, verification, destinations } }: { webhook: WebhookView }) {
+  if (!enabled) return <Shown {...DISABLED} />;
+  if (verification?.hasSecret === false) return <Shown label="Needs its secret" tone="warn" />;
+  const worst = worstOf(destinations);
+  return <Shown {...(worst === DISABLED ? { label: 'Stores only', tone: 'neutral' } : worst)} />;
+}
+
+export const needsAttention = ({ verification, destinations }: WebhookView) =>
+  verification?.hasSecret === false ||
+  destinations.some(({ deadLetters }) => deadLetters > 0) ||
+  ![HEALTHY, DISABLED].includes(worstOf(destinations));
+
+/** What a sender must show. A rate limit is not among these, since it keeps nobody out. */
+export const gatesOf = ({ verification, requireApiKey, ipAllowlist }: WebhookView, providerTitle?: string) =>
+  [
+    verification && (providerTitle ?? verification.provider),
+    requireApiKey && 'API key',
+    ipAllowlist.length > 0 && 'IP allowlist',
+  ].filter(Boolean);
+
+export const Tally = ({ count, bad }: { count: number; bad?: boolean }) => (
+  <span className={count === 0 ? 'text-muted' : bad ? 'font-medium text-bad' : undefined}>{formatCount(count)}</span>
+);

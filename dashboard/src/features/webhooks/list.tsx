@@ -1,0 +1,140 @@
+import { Link, useNavigate } from '@tanstack/react-router';
+import { Plus, SearchX, Webhook } from 'lucide-react';
+import type { ProviderView } from '~core/api/catalog.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { useSession } from '~/app/session.ts';
+import { useKeys, useUrlState } from '~/lib/hooks.ts';
+import { Badge } from '~/ui/badge.tsx';
+import { buttonClass } from '~/ui/button.tsx';
+import { CopyButton } from '~/ui/copy.tsx';
+import { Input, Segments } from '~/ui/inputs.tsx';
+import { Page } from '~/ui/page.tsx';
+import { Empty, Loaded } from '~/ui/states.tsx';
+import { type Column, Frame, rowOpener, Table } from '~/ui/table.tsx';
+import { useProviders } from './catalog.ts';
+import { gatesOf, needsAttention, Tally, WebhookHealth } from './health.tsx';
+import { useWebhooks } from './queries.ts';
+
+const REFRESH_MS = 15_000;
+
+const total = ({ destinations }: WebhookView, of: 'backlog' | 'deadLetters') =>
+  destinations.reduce((sum, each) => sum + each[of], 0);
+
+function Protection({ webhook, providers }: { webhook: WebhookView; providers: ProviderView[] }) {
+  if (!webhook.publicUrl) return <span className="text-muted">Public URL off</span>;
+  const title = providers.find(({ name }) => name === webhook.verification?.provider)?.title;
+  return gatesOf(webhook, title).join(', ') || <Badge tone="warn">Open to anyone</Badge>;
+}
+
+const columnsWith = (providers: ProviderView[]): Column<WebhookView>[] => [
+  {
+    title: 'Name',
+    cell: ({ id, name }) => (
+      <Link to={`/webhooks/${id}`} {...rowOpener}>
+        {name}
+      </Link>
+    ),
+  },
+  { title: 'Health', className: 'w-36', cell: (webhook) => <WebhookHealth webhook={webhook} /> },
+  {
+    title: 'Protection',
+    className: 'w-44 max-lg:hidden',
+    cell: (webhook) => <Protection webhook={webhook} providers={providers} />,
+  },
+  {
+    title: 'Destinations',
+    className: 'max-sm:hidden',
+    cell: ({ destinations }) =>
+      destinations.map(({ name }) => name).join(', ') || <span className="text-muted">None</span>,
+  },
+  {
+    title: 'Backlog',
+    className: 'w-20 text-right tabular-nums max-xl:hidden',
+    cell: (webhook) => <Tally count={total(webhook, 'backlog')} />,
+  },
+  {
+    title: 'Dead letters',
+    className: 'w-24 text-right tabular-nums max-xl:hidden',
+    cell: (webhook) => <Tally bad count={total(webhook, 'deadLetters')} />,
+  },
+  {
+    title: '',
+    className: 'w-14 text-right',
+    cell: ({ publicUrl, url, name }) => publicUrl && <CopyButton text={url} what={`the URL of ${name}`} />,
+  },
+];
+
+function Matching({ webhooks }: { webhooks: WebhookView[] }) {
+  const [{ text = '', show = '' }, change] = useUrlState();
+  const providers = useProviders();
+  const sought = text.trim().toLowerCase();
+  const matches = ({ id, name, url, destinations }: WebhookView) =>
+    [id, name, url, ...destinations.flatMap((each) => [each.name, each.url])].some((each) =>
+      each.toLowerCase().includes(sought),
+    );
+  const troubled = webhooks.filter(needsAttention);
+  const rows = (show ? troubled : webhooks).filter(matches).toSorted((a, b) => a.name.localeCompare(b.name));
+  return (
+    <>
+      <div className="flex flex-wrap items-center gap-2">
+        <Input
+          type="search"
+          aria-label="Find a webhook"
+          placeholder="Name, URL or destination"
+          className="sm:w-72"
+          defaultValue={text}
+          onChange={({ target }) => change({ text: target.value }, { replace: true })}
+        />
+        <Segments
+          label="Show"
+          value={show}
+          onChange={(next) => change({ show: next })}
+          choices={{ '': `All ${webhooks.length}`, attention: `Needs attention ${troubled.length}` }}
+        />
+      </div>
+      <Frame>
+        <Table
+          label="Webhooks"
+          rows={rows}
+          columns={columnsWith(providers)}
+          empty={<Empty icon={SearchX} title="No webhook matches" />}
+        />
+      </Frame>
+    </>
+  );
+}
+
+export default function Webhooks() {
+  const webhooks = useWebhooks(REFRESH_MS);
+  const navigate = useNavigate();
+  const mayCreate = useSession().can('webhooks:write');
+  useKeys((key) => {
+    if (key !== 'n' || !mayCreate) return false;
+    void navigate({ to: '/webhooks/new' });
+    return true;
+  });
+  const create = (label: string) =>
+    mayCreate && (
+      <Link to="/webhooks/new" title="N" className={buttonClass({ variant: 'primary' })}>
+        <Plus /> {label}
+      </Link>
+    );
+  return (
+    <Page title="Webhooks" actions={webhooks.data?.length !== 0 && create('New webhook')}>
+      <Loaded query={webhooks}>
+        {(all) =>
+          all.length > 0 ? (
+            <Matching webhooks={all} />
+          ) : (
+            <Frame>
+              <Empty icon={Webhook} title="No webhooks yet" action={create('New webhook')}>
+                A webhook is an address that senders post to. Postern checks each call, stores it, and delivers it until
+                it arrives.
+              </Empty>
+            </Frame>
+          )
+        }
+      </Loaded>
+    </Page>
+  );
+}
