@@ -37,7 +37,7 @@ export const withKey = (postern: Postern, key: string | null, always: Headers = 
   );
 
 /** Keeps cookies, and sends the headers that the dashboard's page does. Each has an address of its own. */
-export function browser(postern: Postern, address = `198.18.${++made >> 8}.${made & 255}`) {
+export function browser(postern: Pick<Postern, 'url' | 'api'>, address = `198.18.${++made >> 8}.${made & 255}`) {
   const cookies = new Map<string, string>();
   const cookieHeader = () => [...cookies].map((pair) => pair.join('=')).join('; ');
   const page = { origin: postern.url, 'sec-fetch-site': 'same-origin', 'postern-csrf': '1', 'x-test-ip': address };

@@ -1,7 +1,7 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { accountLimits as limits } from '../../core/limits-accounts.ts';
 import { onRequest } from '../../dashboard/functions/api/[[path]].ts';
-import { usePostern } from '../support/index.ts';
+import { startServe, until, usePostern } from '../support/index.ts';
 import { DAY, HOUR, MINUTE, times } from '../support/scenario.ts';
 import { browser, newEmail, newKey, newOrganization, PASSWORD, tokenOf, withKey } from './people.ts';
 
@@ -49,6 +49,19 @@ describe('the first run', () => {
     const token = tokenOf(await postern.post('/owner-links'));
     expect((await claim(token, { email, password: NEW_PASSWORD })).status).toBe(401);
     expect((await claim(token)).body.role).toBe('owner');
+  });
+
+  test('serve prints a link for as long as there is no owner, and the session outlives a restart', async () => {
+    const first = await startServe();
+    const [url] = await until(() => /http\S+\/setup#\w+/.exec(first.output));
+    const owner = browser(first);
+    expect((await claim(tokenOf({ url }), {}, owner)).body.role).toBe('owner');
+    await first.stop();
+
+    const second = await startServe({ dataDir: first.dataDir, args: ['--port', new URL(first.url).port] });
+    await until(() => second.output.includes('sign in'));
+    expect(second.output).not.toContain('/setup#');
+    expect(await owner.status('POST', '/workspaces', { name: 'Staging' })).toBe(201);
   });
 
   test('a password has a least and a greatest length', async () => {
