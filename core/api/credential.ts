@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import { invalidInput } from '../errors.ts';
 import { settingsLimits } from '../limits.ts';
 import { MASK, maskUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { urlProblem } from '../targets.ts';
 import { blankAsNull, headerName, name, secretInput, time, workspaceField } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
+import { applyPatch, isRecord } from './patch.ts';
+import { pathText, validate } from './validate.ts';
 
 const secret = secretInput.refine((value) => !value.includes(MASK), 'is the mask, not the secret');
 const headerSecret = secret.regex(/^[ -~]+$/, 'must be printable ASCII on one line');
@@ -87,6 +90,7 @@ export const credentialSchema = z
     const { auth, headers } = credential;
     const names = Object.keys(headers).map((header) => header.toLowerCase());
     refuse('auth', !auth && names.length === 0 && 'is required unless there are headers');
+    refuse('auth.username', auth?.type === 'basic' && auth.username === MASK && 'is the mask, not the name');
     refuse('auth.tokenUrl', auth?.type === 'oauth2' && urlProblem(auth.tokenUrl));
     refuse('headers', new Set(names).size < names.length && 'names a header twice');
     refuse('headers', auth !== null && names.includes('authorization') && 'cannot set Authorization beside auth');
@@ -111,6 +115,44 @@ export function maskCredential(credential: Credential): Credential {
     case 'openai':
       return { ...credential, apiKey: credential.apiKey && MASK };
   }
+}
+
+/** Where its secrets go. */
+function addressOf(credential: Credential): string {
+  switch (credential.type) {
+    case 'http':
+      return `${credential.origin} ${credential.auth?.type === 'oauth2' ? credential.auth.tokenUrl : ''}`;
+    case 'smtp':
+      return `${credential.host} ${credential.port} ${credential.security === 'none'}`;
+    case 'chat':
+      return credential.url;
+    default:
+      return credential.baseUrl;
+  }
+}
+
+const changesType = (current: unknown, patch: unknown) =>
+  isRecord(current) && isRecord(patch) && 'type' in patch && patch['type'] !== current['type'];
+
+function merge(current: Credential, patch: Record<string, unknown>): unknown {
+  if (changesType(current, patch)) return patch;
+  if (current.type === 'chat' && patch['url'] === maskUrl(current.url))
+    return { ...current, ...patch, url: current.url };
+  const replacesAuth = current.type === 'http' && changesType(current.auth, patch['auth']);
+  return applyPatch(replacesAuth ? { ...current, auth: null } : current, patch);
+}
+
+const settingsOnly = z.object({ settings: credentialSchema });
+
+/** Whoever changes the address must know the secrets, or a change would be a way to read them. */
+export function patchCredential(current: Credential, patch: Record<string, unknown>): Credential {
+  const { settings } = validate(settingsOnly, { settings: merge(current, patch) });
+  if (addressOf(settings) === addressOf(current)) return settings;
+  const unaided = settingsOnly.safeParse({ settings: merge(maskCredential(current), patch) });
+  if (unaided.success) return unaided.data.settings;
+  const message = 'must be entered again, since the address changes';
+  const paths = new Set(unaided.error.issues.map(({ path }) => pathText(path)));
+  throw invalidInput([...paths].map((path) => ({ path, message })));
 }
 
 export const newCredentialSchema = z

@@ -34,6 +34,7 @@ const bulk = { body: async ({ idOf }) => ({ action: 'cancel', filter: { webhookI
 const listener = { listenerId: `lsn_${'0'.repeat(27)}`, forwardUrl: 'http://localhost:3000/' };
 const listenerReply = { ...listener, statusCode: 200, error: null, durationMs: 1, responseBody: 'ok' };
 const newSecret = async () => ({ name: crypto.randomUUID(), secret: 'made-up' });
+const newCredential = async (it) => ({ name: crypto.randomUUID(), settings: { type: 'chat', url: it.targetUrl } });
 const newInvitation = async () => ({ email: newEmail(), role: 'viewer' });
 const ofMember = async ({ the }) => ({ email: (await the('members')).email });
 const invitation = async ({ the }) => ({ token: tokenOf(await the('invitations')) });
@@ -129,6 +130,12 @@ export const routes: Record<string, Row> = {
   'GET /signing-secrets': ['viewer', 'secrets:read'],
   'PATCH /signing-secrets/{id}': ['admin', 'secrets:write', { body: newSecret }],
   'DELETE /signing-secrets/{id}': ['admin', 'secrets:write'],
+
+  'POST /credentials': ['admin', 'secrets:write', { body: newCredential }],
+  'GET /credentials': ['viewer', 'secrets:read'],
+  'GET /credentials/{id}': ['viewer', 'secrets:read'],
+  'PATCH /credentials/{id}': ['admin', 'secrets:write', { body: newCredential }],
+  'DELETE /credentials/{id}': ['admin', 'secrets:write'],
 
   'GET /setup': ['public'],
   'POST /setup': ['public', undefined, { body: setUp }],

@@ -26,6 +26,8 @@ const makers: Record<string, (things: Things) => Promise<{ id: string }>> = {
   'api-keys': ({ postern }) => postern.post('/api-keys', { name: 'spare', scopes: ['keys:write'] }),
   'signing-secrets': ({ postern }) =>
     postern.post('/signing-secrets', { name: crypto.randomUUID(), secret: 'made-up' }),
+  credentials: ({ postern, targetUrl }) =>
+    postern.post('/credentials', { name: crypto.randomUUID(), settings: { type: 'chat', url: targetUrl } }),
   webhooks: ({ postern, targetUrl }) =>
     postern.post('/webhooks', {
       name: 'orders',

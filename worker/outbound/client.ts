@@ -31,7 +31,7 @@ export interface Answer {
   error: string | null;
   durationMs: number;
   text: string | null;
-  contentType?: string | null;
+  headers?: Headers;
   retryAfter: string | null;
 }
 
@@ -83,9 +83,15 @@ export async function send(env: Env, request: OutboundRequest, deadline: Deadlin
     const { status } = response;
     const text = await readStart(response, keepBytes);
     const retryAfter = response.headers.get('retry-after');
-    const contentType = response.headers.get('content-type');
     const durationMs = Date.now() - startedAt;
-    return { statusCode: status, error: causeOfStatus(status), durationMs, text, contentType, retryAfter };
+    return {
+      statusCode: status,
+      error: causeOfStatus(status),
+      durationMs,
+      text,
+      headers: response.headers,
+      retryAfter,
+    };
   } catch (error) {
     if (isOutOfRequests(error)) throw error;
     return unanswered(deadline.signal.aborted ? `no answer in ${deadline.seconds} s` : causeOfError(error, url));

@@ -1,7 +1,15 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import { jsonSchemaSchema } from '../json-schema/schema.ts';
+import type { Reply } from '../../call.ts';
+import type { Value } from '../../payloads/value.ts';
+import { render, TemplateError } from '../../templates/index.ts';
+import { readRecord, recordOf } from '../../templates/record.ts';
+import type { Scope } from '../../templates/scope.ts';
+import { checkAgainst, listErrors } from '../json-schema/check.ts';
+import { type JsonSchema, jsonSchemaSchema } from '../json-schema/schema.ts';
 import { defineNode, template } from './node.ts';
+
+const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
 
 const answer = (status: number) =>
   z
@@ -10,6 +18,26 @@ const answer = (status: number) =>
       body: blankAsNull(template('json')).default(null).describe("JSON. Null gives Postern's own."),
     })
     .prefault({});
+
+/** Forms and XML have only text. A body that cannot be parsed fits no schema. */
+function judge(schema: JsonSchema, scope: Scope) {
+  const record = readRecord(scope);
+  if (!record.ok) return { value: null, errors: [{ path: '', message: record.reason }] };
+  const arrived = scope.payload.parse();
+  return checkAgainst(schema, record.value, arrived.ok && ['form', 'multipart', 'xml'].includes(arrived.kind));
+}
+
+/** A body that cannot be rendered does not change the verdict. */
+function replyOf({ status, body }: z.output<ReturnType<typeof answer>>, usual: object, scope: Scope) {
+  const reply = (text: string): Reply => ({ status, contentType: 'application/json', body: text });
+  if (STATUSES_WITHOUT_BODY.has(status)) return { reply: { status, contentType: null, body: '' } };
+  try {
+    return { reply: reply(body === null ? JSON.stringify(usual) : render(body, scope, 'json')) };
+  } catch (error) {
+    if (!(error instanceof TemplateError)) throw error;
+    return { reply: reply(JSON.stringify(usual)), warnings: [`The usual body was sent instead: ${error.message}`] };
+  }
+}
 
 export const validator = defineNode({
   label: 'Schema Validator',
@@ -24,4 +52,30 @@ export const validator = defineNode({
       .describe('True: the destinations get an event only once it is accepted.'),
   }),
   ports: () => ['out', 'rejected'],
+  run({ schema, accepted, rejected }, scope, nodeName) {
+    const { value, errors } = judge(schema, scope);
+    const { eventId } = scope.meta;
+    const seeing = (record: () => Value, result: Value): Scope => ({
+      ...scope,
+      flow: { record, resultOf: (name) => (name === nodeName ? result : scope.flow?.resultOf(name)) },
+    });
+
+    if (errors.length === 0) {
+      const answered = replyOf(
+        accepted,
+        { status: 'accepted', eventId },
+        seeing(() => value, value),
+      );
+      const isChanged = value !== recordOf(scope);
+      return { kind: 'next', ...(isChanged && { record: value }), verdict: { accepted: true }, ...answered };
+    }
+    const reason = listErrors(errors);
+    const result = { errors };
+    const answered = replyOf(
+      rejected,
+      { status: 'rejected', eventId, errors },
+      seeing(() => recordOf(scope), result),
+    );
+    return { kind: 'next', port: 'rejected', result, verdict: { accepted: false, reason }, ...answered };
+  },
 });

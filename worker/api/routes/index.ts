@@ -4,6 +4,7 @@ import { apiKeyOperations } from './api-keys.ts';
 import { bulkJobOperations } from './bulk-jobs.ts';
 import { callOperations } from './calls.ts';
 import { catalogOperations } from './catalog.ts';
+import { credentialOperations } from './credentials.ts';
 import { deliveryOperations } from './deliveries.ts';
 import { destinationOperations } from './destinations.ts';
 import { eventOperations } from './events.ts';
@@ -30,6 +31,7 @@ export const operationsByTag: Record<string, Operation[]> = {
   Workspaces: workspaceOperations,
   'API keys': apiKeyOperations,
   'Signing secrets': signingSecretOperations,
+  Credentials: credentialOperations,
   Listening: listenOperations,
   Catalog: catalogOperations,
   ...accountOperationsByTag,

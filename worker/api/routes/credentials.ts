@@ -1,0 +1,202 @@
+import { and, eq, inArray, ne, sql } from 'drizzle-orm';
+import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import {
+  type Credential,
+  credentialPatchSchema,
+  type CredentialView,
+  credentialViewSchema,
+  maskCredential,
+  newCredentialSchema,
+  patchCredential,
+} from '../../../core/api/credential.ts';
+import { toBytes } from '../../../core/bytes.ts';
+import { notFound, Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { credentialLimits } from '../../../core/limits-nodes.ts';
+import { credentials, flows } from '../../../core/tables/flows.ts';
+import { webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { KiB } from '../../../core/units.ts';
+import { reaches } from '../../auth/principal.ts';
+import type { Env } from '../../env.ts';
+import { addressProblem } from '../../outbound/client.ts';
+import { checkHost } from '../../outbound/hosts.ts';
+import { commit } from '../../settings/publish.ts';
+import { seal, unseal } from '../../settings/seal.ts';
+import { findWorkspace } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { type Asking, operation } from '../operation.ts';
+import { withoutLostUpdate } from '../revisions.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+
+type Row = typeof credentials.$inferSelect;
+
+const liveIn = (workspaceId: string) => and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false));
+
+const withFlow = ({ db }: Asking, workspaceId: string) =>
+  and(liveIn(workspaceId), inArray(webhooks.id, db.select({ id: flows.webhookId }).from(flows)));
+
+/** Gives the flows that name a credential of this workspace. */
+async function usersIn({ db }: Asking, workspaceId: string) {
+  const rows = await db
+    .select({
+      webhookId: webhooks.id,
+      webhookName: sql<string>`${webhooks.settings} ->> 'name'`,
+      names: sql<string>`(SELECT json_group_array(value ->> '$.settings.credential') FROM json_each(${flows.graph}, '$.nodes'))`,
+    })
+    .from(flows)
+    .innerJoin(webhooks, eq(webhooks.id, flows.webhookId))
+    .where(liveIn(workspaceId));
+  return (name: string) =>
+    rows
+      .filter(({ names }) => JSON.parse(names).includes(name))
+      .map(({ webhookId, webhookName }) => ({ webhookId, webhookName }));
+}
+
+const viewOf = (row: Row, usedBy: CredentialView['usedBy']): CredentialView => ({
+  id: row.id,
+  workspaceId: row.workspaceId,
+  name: row.name,
+  settings: row.settings as Credential,
+  usedBy,
+  createdAt: isoTime(row.createdAt),
+  updatedAt: isoTime(row.updatedAt),
+});
+
+async function findCredential(asking: Asking) {
+  const [found] = await asking.db
+    .select({ row: credentials, workspace: workspaces })
+    .from(credentials)
+    .innerJoin(workspaces, eq(workspaces.id, credentials.workspaceId))
+    .where(eq(credentials.id, asking.id));
+  if (!found || !reaches(asking.principal, found.workspace)) throw notFound('credential');
+  return { row: found.row, usedBy: (await usersIn(asking, found.workspace.id))(found.row.name) };
+}
+
+function refuseIfUsed(usedBy: CredentialView['usedBy'], change: string) {
+  if (usedBy.length === 0) return;
+  const names = usedBy.map(({ webhookName }) => webhookName).join(', ');
+  throw new Refusal('conflict', `It cannot be ${change} while a flow uses it. Take it out of: ${names}.`);
+}
+
+/** By setting. A name that does not resolve yet passes. */
+async function addressProblems(env: Env, credential: Credential): Promise<Record<string, string | undefined>> {
+  switch (credential.type) {
+    case 'http': {
+      const { origin, auth } = credential;
+      const token = auth?.type === 'oauth2' ? await addressProblem(env, auth.tokenUrl) : undefined;
+      return { origin: await addressProblem(env, origin), 'auth.tokenUrl': token };
+    }
+    case 'chat':
+      return { url: await addressProblem(env, credential.url) };
+    case 'smtp': {
+      const target = await checkHost(env, credential.host);
+      if (!target.ok) return target.unresolved ? {} : { host: target.problem };
+      return credential.security === 'none' && !target.isPrivate
+        ? { security: 'cannot be none for a public server' }
+        : {};
+    }
+    default:
+      return { baseUrl: await addressProblem(env, credential.baseUrl) };
+  }
+}
+
+/** The columns that hold a credential which passes every check. */
+async function stored(
+  { db, env, now }: Asking,
+  { id, workspaceId, name }: Pick<Row, 'id' | 'workspaceId' | 'name'>,
+  credential: Credential,
+) {
+  const problems = Object.entries(await addressProblems(env, credential)).flatMap(([setting, message]) =>
+    message ? [{ path: `settings.${setting}`, message }] : [],
+  );
+  if (toBytes(JSON.stringify(credential)).length > credentialLimits.bytes) {
+    problems.push({ path: 'settings', message: `can be at most ${credentialLimits.bytes / KiB} KiB` });
+  }
+  const namesake = and(eq(credentials.workspaceId, workspaceId), eq(credentials.name, name), ne(credentials.id, id));
+  if (await db.$count(credentials, namesake)) problems.push({ path: 'name', message: 'is taken in this workspace' });
+  refuseIfAny(problems);
+  return { name, settings: maskCredential(credential), sealed: await seal(env, credential), updatedAt: now };
+}
+
+const create = operation({
+  route: 'POST /credentials',
+  summary: 'Create a credential for nodes',
+  description: 'Nodes refer to it by name. Its secrets are never shown again.',
+  scope: 'secrets:write',
+  body: newCredentialSchema,
+  response: credentialViewSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, body, now } = asking;
+    const { id: workspaceId } = await findWorkspace(asking, body.workspaceId);
+    if ((await db.$count(credentials, eq(credentials.workspaceId, workspaceId))) >= credentialLimits.perWorkspace) {
+      throw new Refusal('conflict', `A workspace can have at most ${credentialLimits.perWorkspace} credentials.`);
+    }
+    const identity = { id: newId('cred', now), workspaceId, name: body.name };
+    const row = { ...identity, ...(await stored(asking, identity, body.settings)), createdAt: now };
+    await commit(env, [db.insert(credentials).values(row)], withFlow(asking, workspaceId));
+    return viewOf(row, []);
+  },
+});
+
+const list = operation({
+  route: 'GET /credentials',
+  summary: 'List credentials',
+  scope: 'secrets:read',
+  query: pageQuery.extend(workspaceField),
+  response: pageOf(credentialViewSchema),
+  async handle(asking) {
+    const workspace = await findWorkspace(asking, asking.query.workspaceId);
+    const page = await newestFirst(asking, credentials, eq(credentials.workspaceId, workspace.id));
+    const usersOf = await usersIn(asking, workspace.id);
+    return { ...page, data: page.data.map((row) => viewOf(row, usersOf(row.name))) };
+  },
+});
+
+const read = operation({
+  route: 'GET /credentials/{id}',
+  summary: 'Read a credential, with its secrets masked',
+  scope: 'secrets:read',
+  response: credentialViewSchema,
+  async handle(asking) {
+    const { row, usedBy } = await findCredential(asking);
+    return viewOf(row, usedBy);
+  },
+});
+
+const update = operation({
+  route: 'PATCH /credentials/{id}',
+  summary: 'Change a credential',
+  description: 'A change holds at once, also for runs under way. A new address needs the secrets again.',
+  scope: 'secrets:write',
+  body: credentialPatchSchema,
+  response: credentialViewSchema,
+  handle: (asking) =>
+    withoutLostUpdate(async () => {
+      const { env, db, body } = asking;
+      const { row, usedBy } = await findCredential(asking);
+      const name = body.name ?? row.name;
+      const credential = patchCredential(await unseal(env, row.sealed), body.settings ?? {});
+      if (name !== row.name) refuseIfUsed(usedBy, 'renamed');
+      if (credential.type !== row.settings.type) refuseIfUsed(usedBy, 'given another type');
+      const changes = await stored(asking, { ...row, name }, credential);
+      const unchanged = and(eq(credentials.id, row.id), eq(credentials.sealed, row.sealed));
+      const write = db.update(credentials).set(changes).where(unchanged).returning();
+      const [[changed]] = await commit(env, [write], withFlow(asking, row.workspaceId));
+      return changed && viewOf(changed, usedBy);
+    }),
+});
+
+const remove = operation({
+  route: 'DELETE /credentials/{id}',
+  summary: 'Delete a credential that no flow uses',
+  scope: 'secrets:write',
+  async handle(asking) {
+    const { row, usedBy } = await findCredential(asking);
+    refuseIfUsed(usedBy, 'deleted');
+    const statement = asking.db.delete(credentials).where(eq(credentials.id, row.id));
+    await commit(asking.env, [statement], withFlow(asking, row.workspaceId));
+  },
+});
+
+export const credentialOperations = [create, list, read, update, remove];

@@ -1,0 +1,24 @@
+import type { FlowNode } from '../../../core/flows/flow.ts';
+import type { Outcome } from '../../../core/flows/outcome.ts';
+import { TemplateError } from '../../../core/templates/index.ts';
+import { ai } from './ai.ts';
+import { chat } from './chat.ts';
+import { type EffectContext, Unworkable } from './effect.ts';
+import { email } from './email.ts';
+import { http } from './http.ts';
+
+export type { EffectContext } from './effect.ts';
+
+type Effect = (node: FlowNode, context: EffectContext) => Promise<Outcome>;
+
+const effects = { http, chat, email, ai };
+
+/** One try. It throws only for a fault of Postern's own or of the platform. */
+export async function runEffectNode(node: FlowNode, context: EffectContext): Promise<Outcome> {
+  try {
+    return await (effects[node.type as keyof typeof effects] as Effect)(node, context);
+  } catch (error) {
+    if (error instanceof Unworkable || error instanceof TemplateError) return { kind: 'fail', error: error.message };
+    throw error;
+  }
+}
