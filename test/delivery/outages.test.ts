@@ -28,7 +28,8 @@ describe('three days of outage under default settings end with every event deliv
     }
     expect(await condition(state)).toMatch(answer === 404 ? 'down closed' : /down (half_)?open/);
     expect(await events('status=delivered')).toEqual([]);
-    if (answer !== 'hang') expect((await events('status=failed')).length).toBeGreaterThan(0);
+    // Silence is tried too seldom here to be sure of spending a delivery's retries.
+    expect(answer === 'hang' || (await events('status=failed')).length > 0).toBe(true);
 
     receiver.answer(200);
     await postern.advance(MINUTE);

@@ -44,10 +44,10 @@ describe('fan-out and filters', () => {
     const { deliver, receiver } = await relay(postern, { destination: { filter } });
     const order = { type: 'order.paid', severity: 'Critical', total: '100.00' };
     expect((await deliver(order)).status).toBe('delivered');
-    for (const [change, rule] of [
-      [{ type: 'refund' }, /type/],
-      [{ severity: undefined }, /info/],
-      [{ total: '99.99' }, /payload\.total gte 100/],
+    for (const { change, rule } of [
+      { change: { type: 'refund' }, rule: /type/ },
+      { change: { severity: undefined }, rule: /info/ },
+      { change: { total: '99.99' }, rule: /payload\.total gte 100/ },
     ]) {
       const event = await deliver({ ...order, ...change });
       expect(event).toMatchObject({

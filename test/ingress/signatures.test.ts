@@ -158,7 +158,8 @@ describe('forgeries', () => {
             .end('{}');
         });
       for (let round = 0; round < 5; round++) {
-        const [forged, real] = await Promise.all([times(2000, forge), send('{}', await githubHeaders('s3cret', '{}'))]);
+        const signed = await githubHeaders('s3cret', '{}');
+        const [forged, real] = await Promise.all([times(2000, forge), send('{}', signed)]);
         expect([new Set(forged), real.status]).toEqual([new Set([401]), 200]);
         await server.advance(10 * SECOND);
       }

@@ -115,7 +115,7 @@ describe('headers', () => {
     });
     expect(Object.keys(dropped).filter((name) => name in headers)).toEqual([]);
     expect(headers['user-agent']).toMatch(/^Postern\/\d+\.\d+\.\d+$/);
-    const event = await postern.get(`/events/${headers['postern-event-id']}`);
+    const event = await postern.get(`/events/${String(headers['postern-event-id'])}`);
     expect(headers['webhook-id']).toBe(event.deliveries[0].id);
     expect(headers['webhook-signature'].split(' ')).toHaveLength(1);
     const at = new Date(Number(headers['webhook-timestamp']) * 1000);

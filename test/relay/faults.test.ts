@@ -9,6 +9,7 @@ beforeEach(async () => {
 });
 
 const ids = (requests) => requests.map(({ headers }) => headers['postern-event-id']);
+const byText = (a, b) => a.localeCompare(b);
 const failsFirstAttempts = ({ headers }) => (headers['postern-attempt'] === '1' ? 500 : 200);
 
 describe('the queue', () => {
@@ -25,7 +26,8 @@ describe('the queue', () => {
 
     await postern.heal();
     await pass(postern, MINUTE);
-    expect(ids(receiver.requests).toSorted()).toEqual(accepted.flatMap(({ eventId }) => [eventId, eventId]).toSorted());
+    const twice = accepted.flatMap(({ eventId }) => [eventId, eventId]);
+    expect(ids(receiver.requests).toSorted(byText)).toEqual(twice.toSorted(byText));
     expect(await events('status=delivered')).toHaveLength(20);
   });
 });
