@@ -80,6 +80,12 @@ describe.skipIf(!hasTools)('shell examples', () => {
     }
   });
 
+  test('one can use the CLI, and the variables of the one before', async () => {
+    const run = openShell(server, await closedPortUrl());
+    await run('NAME=orders; postern webhooks create $NAME', false);
+    expect(await run('npx postern webhooks show $NAME --json | jq -r .name', true)).toBe('orders\n');
+  });
+
   test('one fails on an HTTP error, and cannot name a host of the internet', async () => {
     const run = openShell(server, await closedPortUrl());
     await expect(run('ID=$(api GET /webhooks/none | jq .id)', false)).rejects.toThrow('404');
