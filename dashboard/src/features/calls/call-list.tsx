@@ -1,0 +1,88 @@
+import { Link } from '@tanstack/react-router';
+import { PhoneIncoming } from 'lucide-react';
+import { callOutcomes, type CallSummary } from '~core/api/call.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { usePages } from '~/api/queries.ts';
+import { Reason } from '~/features/events/status.tsx';
+import { formatBytes, sentence } from '~/lib/format.ts';
+import { type Search, useUrlState } from '~/lib/hooks.ts';
+import { Badge, StatusCode } from '~/ui/badge.tsx';
+import { Segments } from '~/ui/inputs.tsx';
+import { Notice } from '~/ui/notice.tsx';
+import { Empty } from '~/ui/states.tsx';
+import { type Column, Frame, PagedTable, rowOpener } from '~/ui/table.tsx';
+import { Time } from '~/ui/time.tsx';
+import { CallDetails } from './call-details.tsx';
+import { describeKept, useKeptCalls } from './kept.ts';
+import { OutcomeBadge, OUTCOMES } from './outcome.tsx';
+import { VerifyAgain } from './verify-again.tsx';
+
+const columns: Column<CallSummary>[] = [
+  {
+    title: 'Received',
+    className: 'w-36',
+    cell: ({ id, receivedAt }) => (
+      <Link to="." search={(now: Search) => ({ ...now, call: id })} resetScroll={false} {...rowOpener}>
+        <Time time={receivedAt} />
+      </Link>
+    ),
+  },
+  { title: 'Outcome', className: 'sm:w-32', cell: ({ outcome }) => <OutcomeBadge outcome={outcome} /> },
+  { title: 'Reply', className: 'w-16', cell: ({ reply }) => <StatusCode status={reply.status} /> },
+  {
+    title: 'Reason, or event',
+    className: 'max-sm:hidden',
+    cell: ({ reason, eventId, repeatOfEventId }) =>
+      reason ? <Reason>{reason}</Reason> : <code className="text-muted">{eventId ?? repeatOfEventId}</code>,
+  },
+  {
+    title: 'From',
+    className: 'w-36 text-muted max-lg:hidden',
+    cell: ({ test, clientIp }) => (test ? <Badge tone="accent">Test</Badge> : <code>{clientIp}</code>),
+  },
+  {
+    title: 'Size',
+    className: 'w-24 text-right text-muted tabular-nums max-lg:hidden',
+    cell: ({ sizeBytes }) => sizeBytes !== null && formatBytes(sizeBytes),
+  },
+];
+
+function KeptNotice({ webhookId }: { webhookId: string }) {
+  const kept = useKeptCalls({ webhookId }).data;
+  if (!kept?.data[0]) return null;
+  return (
+    <Notice
+      tone="warn"
+      title={describeKept(kept.data.length, kept.nextCursor !== null)}
+      actions={<VerifyAgain webhookId={webhookId} />}
+    >
+      {sentence(kept.data[0].reason ?? '')} They are kept, and can be released once the secret is right.
+    </Notice>
+  );
+}
+
+export default function CallList({ webhook }: { webhook: WebhookView }) {
+  const [{ outcome = '', call }, change] = useUrlState();
+  const list = usePages<CallSummary>(`/webhooks/${webhook.id}/calls`, { outcome }, { live: true });
+  const choices = callOutcomes.map((each) => [each, OUTCOMES[each].name] as const);
+  const empty = (
+    <Empty icon={PhoneIncoming} title={outcome ? 'No such calls' : 'No calls yet'}>
+      Requests to this webhook's URL appear here, whatever became of them.
+    </Empty>
+  );
+  return (
+    <div className="stack gap-3">
+      <KeptNotice webhookId={webhook.id} />
+      <Segments
+        label="Outcome"
+        choices={[['', 'All'], ...choices]}
+        value={outcome}
+        onChange={(next) => change({ outcome: next })}
+      />
+      <Frame>
+        <PagedTable label="Calls" list={list} columns={columns} empty={empty} />
+      </Frame>
+      {call && <CallDetails key={call} id={call} webhook={webhook} onClose={() => change({ call: undefined })} />}
+    </div>
+  );
+}

@@ -1,0 +1,122 @@
+import { Link } from '@tanstack/react-router';
+import { Ban, CircleCheck, RefreshCw } from 'lucide-react';
+import { useState } from 'react';
+import type { z } from 'zod';
+import type { Page } from '~core/api/common.ts';
+import type { deadLetterGroupSchema } from '~core/api/delivery.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import type { Query } from '~/api/client.ts';
+import { LIVE_MS, useResource } from '~/api/queries.ts';
+import { useSession } from '~/app/session.ts';
+import { BulkDialog, type BulkPlan } from '~/features/events/bulk-dialog.tsx';
+import { BulkProgress } from '~/features/events/bulk-progress.tsx';
+import { DestinationFilter, TypeFilter, WebhookFilter } from '~/features/events/event-filters.tsx';
+import { deliveryLogLink } from '~/features/events/links.ts';
+import { CAUSES } from '~/features/events/status.tsx';
+import { useNames } from '~/features/webhooks/queries.ts';
+import { formatCount, sentence } from '~/lib/format.ts';
+import type { Search } from '~/lib/hooks.ts';
+import { Button } from '~/ui/button.tsx';
+import { Card } from '~/ui/card.tsx';
+import { FilterBar, TimeFilter, useFilters } from '~/ui/filters.tsx';
+import { Menu } from '~/ui/menu.tsx';
+import { Empty, Loaded } from '~/ui/states.tsx';
+import { Frame } from '~/ui/table.tsx';
+import { Ago } from '~/ui/time.tsx';
+
+type Group = z.output<typeof deadLetterGroupSchema>;
+type Act = (action: BulkPlan['action'], narrowing: Query, scope: string) => void;
+
+function GroupRow({ group, shown, act }: { group: Group; shown: Search; act: Act | false }) {
+  const nameOf = useNames();
+  const { webhookId, destinationId, cause, reason, count, lastFailedAt } = group;
+  const { type, from, to } = shown;
+  const its = { destinationId, cause, reason };
+  const scope = `Those for ${nameOf(destinationId)} with the reason “${reason}”.`;
+  return (
+    <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
+      <span className="min-w-10 text-right text-lg font-semibold text-bad tabular-nums">{formatCount(count)}</span>
+      <div className="min-w-0 flex-1 basis-52 wrap-anywhere">
+        <Link
+          {...deliveryLogLink(destinationId, { type, from, to, cause, reason, status: 'failed' })}
+          className="font-medium hover:underline"
+        >
+          {sentence(reason)}
+        </Link>
+        <p className="text-muted">
+          {nameOf(webhookId)} → {nameOf(destinationId)} · last <Ago time={lastFailedAt} />
+        </p>
+      </div>
+      {act && (
+        <div className="ml-auto flex items-center gap-1">
+          <Button small icon={RefreshCw} onClick={() => act('redeliver', its, scope)}>
+            Redeliver
+          </Button>
+          <Menu items={[{ label: 'Dismiss', icon: Ban, run: () => act('cancel', its, scope) }]} />
+        </div>
+      )}
+    </li>
+  );
+}
+
+/** The workspace's failed deliveries, or one webhook's, by cause. */
+export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
+  const { workspace, can } = useSession();
+  const filters = useFilters(['webhookId', 'destinationId', 'type', 'from', 'to']);
+  const filter = { ...filters.values, ...(webhook ? { webhookId: webhook.id } : { workspaceId: workspace.id }) };
+  const groups = useResource<Page<Group>>('/dead-letters', filter, { everyMs: LIVE_MS });
+  const [plan, setPlan] = useState<BulkPlan>();
+  const act: Act | false =
+    can('events:write') &&
+    ((action, narrowing, scope) => setPlan({ action, filter: { ...filter, ...narrowing, status: 'failed' }, scope }));
+  const all = filters.isNarrowed
+    ? 'Every dead letter that matches the filters.'
+    : `Every dead letter of ${(webhook ?? workspace).name}.`;
+
+  return (
+    <div className="stack gap-3">
+      <FilterBar filters={filters}>
+        {!webhook && <WebhookFilter />}
+        <DestinationFilter webhookId={webhook?.id ?? filters.values['webhookId']} />
+        <TypeFilter />
+        <TimeFilter />
+        {act && Boolean(groups.data?.data.length) && (
+          <div className="order-last ml-auto flex items-center gap-1">
+            <Button variant="primary" icon={RefreshCw} onClick={() => act('redeliver', {}, all)}>
+              Redeliver all
+            </Button>
+            <Menu items={[{ label: 'Dismiss all', icon: Ban, run: () => act('cancel', {}, all) }]} />
+          </div>
+        )}
+      </FilterBar>
+      <BulkProgress />
+      <Loaded query={groups}>
+        {({ data }) =>
+          data.length === 0 ? (
+            <Frame>
+              <Empty icon={CircleCheck} title={filters.isNarrowed ? 'No dead letters match' : 'No dead letters'}>
+                A delivery that fails for good waits here until you redeliver or dismiss it.
+              </Empty>
+            </Frame>
+          ) : (
+            [...Map.groupBy(data, ({ cause }) => cause)].map(([cause, ofCause]) => (
+              <Card key={cause} title={CAUSES[cause].name} about={CAUSES[cause].about} flush>
+                <ul className="divide-y">
+                  {ofCause.map((group) => (
+                    <GroupRow
+                      key={`${group.destinationId} ${group.reason}`}
+                      group={group}
+                      shown={filters.values}
+                      act={act}
+                    />
+                  ))}
+                </ul>
+              </Card>
+            ))
+          )
+        }
+      </Loaded>
+      {plan && <BulkDialog plan={plan} onClose={() => setPlan(undefined)} />}
+    </div>
+  );
+}

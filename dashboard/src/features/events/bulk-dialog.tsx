@@ -1,0 +1,81 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { BulkJobView } from '~core/api/bulk.ts';
+import type { DestinationView } from '~core/api/destination.ts';
+import { api, type Query } from '~/api/client.ts';
+import { ChecklistField } from '~/forms/choice-fields.tsx';
+import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
+import { Dialog } from '~/ui/dialog.tsx';
+import { Notice } from '~/ui/notice.tsx';
+import { Loaded } from '~/ui/states.tsx';
+import { countOf, watchedJobs } from './bulk-progress.tsx';
+
+export interface BulkPlan {
+  action: BulkJobView['action'];
+  filter: Query;
+  eventIds?: string[];
+  /** What the filter stands for, as a sentence. */
+  scope: string;
+  /** To choose among for a replay, where all the events are of one webhook. */
+  destinations?: DestinationView[];
+}
+
+const WORDS = {
+  replay: { verb: 'Replay', about: "Each event gets new deliveries under today's settings, with new ids." },
+  redeliver: { verb: 'Redeliver', about: 'The same bytes go out under the same ids, with a fresh run of retries.' },
+  cancel: { verb: 'Cancel', about: 'No more attempts are made. The events stay, and can be redelivered later.' },
+  dismiss: {
+    verb: 'Dismiss',
+    about: 'They leave the dead letters, marked as cancelled, and can still be redelivered.',
+  },
+};
+
+/** Counts what a bulk job would touch, and starts it. */
+export function BulkDialog({
+  plan,
+  onClose,
+  onStarted,
+}: {
+  plan: BulkPlan;
+  onClose: () => void;
+  onStarted?: () => void;
+}) {
+  const { action, filter, eventIds, scope, destinations = [] } = plan;
+  const { verb, about } = WORDS[action === 'cancel' && filter['status'] === 'failed' ? 'dismiss' : action];
+  const choosing = action === 'replay' && destinations.length > 1;
+  const request = { action, filter, eventIds };
+  const matching = useQuery({
+    queryKey: ['/bulk-jobs/count', request],
+    queryFn: () => api.post<{ count: number }>('/bulk-jobs/count', request),
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+  });
+  const form = useSubmission({ destinationIds: destinations.map(({ id }) => id) }, async (chosen) => {
+    const job = await api.post<BulkJobView>('/bulk-jobs', { ...request, ...(choosing && chosen) });
+    watchedJobs.set([job.id]);
+    onStarted?.();
+    onClose();
+  });
+  return (
+    <Dialog title={`${verb} in bulk`} about={scope} onClose={onClose}>
+      <Loaded query={matching}>
+        {({ count }) => (
+          <SubmitForm
+            form={form}
+            action={`${verb} ${countOf(action, count)}`}
+            danger={action === 'cancel'}
+            disabled={count === 0 || (choosing && form.values.destinationIds.length === 0)}
+          >
+            {count === 0 ? <Notice>Nothing matches, so there is nothing to do.</Notice> : <p>{about}</p>}
+            {choosing && (
+              <ChecklistField
+                name="destinationIds"
+                label="To"
+                choices={destinations.map(({ id, name }) => ({ value: id, label: name }))}
+              />
+            )}
+          </SubmitForm>
+        )}
+      </Loaded>
+    </Dialog>
+  );
+}

@@ -1,0 +1,108 @@
+import { Link } from '@tanstack/react-router';
+import { Ban, Check, Clock, FileText, Funnel, X } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { Delivery } from '~core/api/delivery.ts';
+import { sentence } from '~/lib/format.ts';
+import { Badge } from '~/ui/badge.tsx';
+import { Button } from '~/ui/button.tsx';
+import { Facts } from '~/ui/card.tsx';
+import { Copyable } from '~/ui/copy.tsx';
+import { Dialog } from '~/ui/dialog.tsx';
+import { Ago, Time } from '~/ui/time.tsx';
+import { Attempts } from './attempts.tsx';
+import { Body } from './body.tsx';
+import { useDeliveryActions } from './delivery-actions.tsx';
+import { deliveryLogLink } from './links.ts';
+import { CAUSES, STATUS_TONES } from './status.tsx';
+import { Step } from './step.tsx';
+
+const LOOKS = {
+  pending: { icon: Clock, lead: 'On its way to' },
+  delivered: { icon: Check, lead: 'Delivered to' },
+  failed: { icon: X, lead: 'Not delivered to' },
+  skipped: { icon: Funnel, lead: 'Skipped for' },
+  cancelled: { icon: Ban, lead: 'Cancelled for' },
+};
+
+function whatNext({ waitingFor, nextAttemptAt, attemptCount }: Delivery): ReactNode {
+  const when = nextAttemptAt && (
+    <>
+      <Ago time={nextAttemptAt} due /> (<Time time={nextAttemptAt} />)
+    </>
+  );
+  const next = `Attempt ${attemptCount + 1}`;
+  return {
+    answer: "Waiting for the target's answer.",
+    turn: `${next} starts as soon as it has its turn.`,
+    retry: (
+      <>
+        {next} follows {when}.
+      </>
+    ),
+    circuit: <>The circuit is open, so nothing is sent. The target is tried again {when}.</>,
+    earlier_event: 'It waits for an earlier event with the same ordering key.',
+    resume: 'It waits until the destination is enabled and no longer paused.',
+  }[waitingFor ?? 'turn'];
+}
+
+function explanation({ status, cause, reason, attempts }: Delivery) {
+  const last = attempts.at(-1);
+  const isTold = last !== undefined && (status !== 'failed' || cause !== 'expired');
+  return [status === 'failed' && cause && CAUSES[cause].about, reason && !isTold && sentence(reason)]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export function DeliveryStep({ delivery, name }: { delivery: Delivery; name: string }) {
+  const { id, status, trigger, attemptCount } = delivery;
+  const { icon, lead } = LOOKS[status];
+  const { send, stop } = useDeliveryActions(delivery);
+  const [showsBody, showBody] = useState(false);
+  const actions = [
+    send,
+    stop,
+    attemptCount > 0 && { label: 'What was sent', icon: FileText, run: () => showBody(true) },
+  ].filter((action) => action !== false);
+  const title = (
+    <>
+      {lead}{' '}
+      <Link {...deliveryLogLink(delivery.destinationId)} className="link">
+        {name}
+      </Link>{' '}
+      {trigger === 'replay' && <Badge tone="accent">Replay</Badge>}
+    </>
+  );
+  return (
+    <Step
+      icon={icon}
+      tone={STATUS_TONES[status]}
+      title={title}
+      time={delivery.finishedAt ?? delivery.createdAt}
+      about={explanation(delivery)}
+    >
+      <Attempts delivery={delivery} />
+      {status === 'pending' && <p className="rounded-md bg-warn-soft px-3 py-2">{whatNext(delivery)}</p>}
+      {actions.length > 0 && (
+        <div className="flex flex-wrap gap-1">
+          {actions.map((action) => (
+            <Button
+              key={action.label}
+              small
+              icon={action.icon}
+              variant={action === send && status !== 'delivered' ? 'secondary' : 'ghost'}
+              onClick={() => void action.run()}
+            >
+              {action.label}
+            </Button>
+          ))}
+        </div>
+      )}
+      {showsBody && (
+        <Dialog title={`Sent to ${name}`} shape="side" onClose={() => showBody(false)}>
+          <Facts facts={{ 'webhook-id': <Copyable text={id} what="the delivery's id" /> }} />
+          <Body path={`/deliveries/${id}/body`} />
+        </Dialog>
+      )}
+    </Step>
+  );
+}

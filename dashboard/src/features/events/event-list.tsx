@@ -1,0 +1,160 @@
+import { Link } from '@tanstack/react-router';
+import { Inbox, SearchX } from 'lucide-react';
+import { useState } from 'react';
+import type { EventSummary } from '~core/api/event.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import type { Query } from '~/api/client.ts';
+import { usePages } from '~/api/queries.ts';
+import { useSession } from '~/app/session.ts';
+import { useNames } from '~/features/webhooks/queries.ts';
+import { formatBytes, humanize } from '~/lib/format.ts';
+import { eventIdIn } from '~/lib/ids.ts';
+import { Badge } from '~/ui/badge.tsx';
+import { Button } from '~/ui/button.tsx';
+import { useFilters } from '~/ui/filters.tsx';
+import { Key } from '~/ui/inputs.tsx';
+import { Empty } from '~/ui/states.tsx';
+import { type Column, Frame, PagedTable, rowOpener } from '~/ui/table.tsx';
+import { Time } from '~/ui/time.tsx';
+import { BulkProgress } from './bulk-progress.tsx';
+import { EVENT_FILTERS, EventFilters } from './event-filters.tsx';
+import { SearchCoverage, type SearchPage } from './search-coverage.tsx';
+import { Selection } from './selection.tsx';
+import { Reason, StatusBadge } from './status.tsx';
+
+export function EventTags({ event: { source, severity } }: { event: EventSummary }) {
+  return (
+    <>
+      {source !== 'call' && <Badge tone="accent">{humanize(source)}</Badge>}
+      {severity !== 'info' && <Badge tone={severity === 'critical' ? 'bad' : 'warn'}>{humanize(severity)}</Badge>}
+    </>
+  );
+}
+
+export const EventLink = ({ id, type }: { id: string; type: string | null }) => (
+  <Link to={`/events/${id}`} {...rowOpener}>
+    {type ?? <code className="font-normal">{id}</code>}
+  </Link>
+);
+
+const columnsOf = (nameOf: ((id: string) => string) | false): (Column<EventSummary> | false)[] => [
+  { title: 'Status', className: 'w-30', cell: ({ status }) => <StatusBadge status={status} /> },
+  {
+    title: 'Event',
+    cell: (event) => (
+      <span className="flex items-center gap-2">
+        <EventLink id={event.id} type={event.type} />
+        <EventTags event={event} />
+      </span>
+    ),
+  },
+  nameOf && { title: 'Webhook', className: 'w-40 max-lg:hidden', cell: ({ webhookId }) => nameOf(webhookId) },
+  {
+    title: "Reason, or sender's id",
+    className: 'max-xl:hidden',
+    cell: ({ reason, senderId }) =>
+      reason ? <Reason>{reason}</Reason> : <code className="text-muted">{senderId}</code>,
+  },
+  {
+    title: 'Size',
+    className: 'w-20 text-right text-muted tabular-nums max-lg:hidden',
+    cell: ({ sizeBytes }) => formatBytes(sizeBytes),
+  },
+  {
+    title: 'Received',
+    className: 'w-36 text-right text-muted max-sm:hidden',
+    cell: ({ receivedAt }) => <Time time={receivedAt} />,
+  },
+];
+
+function Results({
+  filter,
+  ofOneWebhook,
+  onClear,
+}: {
+  filter: Query;
+  ofOneWebhook: boolean;
+  onClear: (() => void) | false;
+}) {
+  const { can } = useSession();
+  const nameOf = useNames();
+  const [ids, tick] = useState<string[]>([]);
+  const isSearch = Boolean(filter['text']);
+  // Rows must not move away under someone who is ticking them.
+  const live = !isSearch && ids.length === 0;
+  const list = usePages<EventSummary, SearchPage>(isSearch ? '/events/search' : '/events', filter, { live });
+  const ticked = list.rows?.filter(({ id }) => ids.includes(id)) ?? [];
+  const isLive = live && list.data?.pages.length === 1 && !list.error;
+
+  const empty = onClear ? (
+    <Empty
+      icon={SearchX}
+      title={list.hasNextPage ? 'No match so far' : 'No events match'}
+      action={<Button onClick={onClear}>Clear the filters</Button>}
+    >
+      A call that was refused or dropped as a repeat makes no event. Look for it under its webhook's Calls.
+    </Empty>
+  ) : (
+    <Empty icon={Inbox} title="No events yet">
+      They appear here as they arrive. Post to a webhook's URL, or send it a test event.
+    </Empty>
+  );
+  return (
+    <>
+      {isSearch && list.data && <SearchCoverage pages={list.data.pages} />}
+      <Frame>
+        <PagedTable
+          label="Events"
+          list={list}
+          columns={columnsOf(!ofOneWebhook && nameOf)}
+          empty={empty}
+          more={isSearch ? 'Search older events' : undefined}
+          ticks={can('events:write') ? { ids, onChange: tick } : undefined}
+        />
+      </Frame>
+      <p className="flex items-center gap-1.5 text-xs text-muted">
+        {!isSearch && (
+          <Badge dot tone={isLive ? 'good' : 'neutral'}>
+            {isLive ? 'Live' : 'Held still'}
+          </Badge>
+        )}
+        <span className="ml-auto max-md:hidden">
+          <Key>J</Key> <Key>K</Key> to move, <Key>X</Key> to tick, <Key>Enter</Key> to open
+        </span>
+      </p>
+      {ticked.length > 0 && (
+        <Selection
+          ticked={ticked}
+          filter={filter}
+          hasMore={list.hasNextPage || ticked.length !== list.rows?.length}
+          onClear={() => tick([])}
+        />
+      )}
+    </>
+  );
+}
+
+/** The workspace's events, or one webhook's. */
+export default function EventList({ webhook }: { webhook?: WebhookView }) {
+  const { workspace } = useSession();
+  const filters = useFilters(EVENT_FILTERS);
+  const pastedId = eventIdIn(filters.values['text'] ?? filters.values['id'] ?? '');
+  const filter = {
+    ...filters.values,
+    ...(pastedId && { text: undefined, id: pastedId }),
+    workspaceId: webhook?.workspaceId ?? workspace.id,
+    ...(webhook && { webhookId: webhook.id }),
+  };
+  return (
+    <div className="stack gap-3">
+      <EventFilters filters={filters} ofOneWebhook={Boolean(webhook)} />
+      <BulkProgress />
+      <Results
+        key={JSON.stringify(filter)}
+        filter={filter}
+        ofOneWebhook={Boolean(webhook)}
+        onClear={filters.isNarrowed && filters.clear}
+      />
+    </div>
+  );
+}

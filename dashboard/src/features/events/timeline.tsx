@@ -1,0 +1,85 @@
+import { Link } from '@tanstack/react-router';
+import { Archive, ArrowDownToLine, LockOpen, Shield, ShieldCheck, ShieldX } from 'lucide-react';
+import type { Event, Source } from '~core/api/event.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { VerifyAgain } from '~/features/calls/verify-again.tsx';
+import { formatBytes, sentence } from '~/lib/format.ts';
+import { DeliveryStep } from './delivery-step.tsx';
+import { Step } from './step.tsx';
+
+const ORIGINS: Record<Source, string> = {
+  call: 'Received',
+  test: 'Received as a test',
+  alert: 'Raised as an alert',
+  'flow-link': "Fired by another flow's link",
+  'flow-node': "Fired by a flow's Webhook node",
+  'ai-tool': 'Fired by an AI tool',
+  chain: 'Fired by a chain',
+  schedule: 'Fired on a schedule',
+  rows: 'Made from rows',
+};
+
+function Checked({ event }: { event: Event }) {
+  if (event.status === 'signature_invalid') {
+    const about = `${sentence(event.reason ?? 'it did not verify')} The call was refused, and is kept so that it can be released once the secret is right.`;
+    return (
+      <Step icon={ShieldX} tone="bad" title="Failed the signature check" about={about}>
+        <div>
+          <VerifyAgain webhookId={event.webhookId} eventIds={[event.id]} />
+        </div>
+      </Step>
+    );
+  }
+  if (event.verifiedBy)
+    return (
+      <Step
+        icon={ShieldCheck}
+        tone="good"
+        title="Signature verified"
+        about={
+          <>
+            By the rules of <code>{event.verifiedBy}</code>.
+          </>
+        }
+      />
+    );
+  return event.callId && <Step icon={Shield} title="No signature checked" />;
+}
+
+export function Timeline({ event, webhook }: { event: Event; webhook: WebhookView }) {
+  const { source, receivedAt, releasedAt, sizeBytes, contentType, deliveries } = event;
+  const nameOf = (id: string) => webhook.destinations.find((destination) => destination.id === id)?.name ?? id;
+  const arrival = (
+    <>
+      {formatBytes(sizeBytes)} {contentType && `of ${contentType.split(';')[0]} `}on{' '}
+      <Link to={`/webhooks/${webhook.id}`} className="link">
+        {webhook.name}
+      </Link>
+    </>
+  );
+  return (
+    <ol>
+      <Step icon={ArrowDownToLine} tone="accent" title={ORIGINS[source]} time={receivedAt} about={arrival} />
+      <Checked event={event} />
+      {releasedAt && (
+        <Step
+          icon={LockOpen}
+          tone="accent"
+          title="Released"
+          time={releasedAt}
+          about="It had been held back, and someone let it through."
+        />
+      )}
+      {event.status === 'stored' && (
+        <Step
+          icon={Archive}
+          title="Stored"
+          about="It has no destination. Once the webhook has one, replay it to send it there."
+        />
+      )}
+      {deliveries.map((delivery) => (
+        <DeliveryStep key={delivery.id} delivery={delivery} name={nameOf(delivery.destinationId)} />
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,97 @@
+import type { Page } from '~core/api/common.ts';
+import type { DestinationView } from '~core/api/destination.ts';
+import type { EventSummary } from '~core/api/event.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import type { WorkspaceView } from '~core/api/workspace.ts';
+import { MINUTE_MS, SECOND_MS } from '~core/units.ts';
+import { describeKept } from '~/features/calls/kept.ts';
+import { deliveryLogLink } from '~/features/events/links.ts';
+import { alertGap } from '~/features/settings/alert-gap.ts';
+import { formatCount, formatSeconds, plural, sentence } from '~/lib/format.ts';
+import type { Search } from '~/lib/hooks.ts';
+
+export interface Concern {
+  tone: 'bad' | 'warn';
+  title: string;
+  /** The webhook's name. */
+  where?: string;
+  about: string;
+  link: { to: string; search?: Search };
+}
+
+const LAGGING_MS = 5 * MINUTE_MS;
+
+function* ofDestination(destination: DestinationView, webhook: WebhookView): Generator<Concern> {
+  const { id, name, health, paused, pausedReason, lastError, backlog, oldestPendingAt, deadLetters } = destination;
+  const shared = { where: webhook.name, link: deliveryLogLink(id) };
+  const told = (cause: string | null) =>
+    [cause && sentence(cause), backlog > 0 && `${formatCount(backlog)} waiting.`].filter(Boolean).join(' ');
+  const waitedMs = oldestPendingAt ? Date.now() - Date.parse(oldestPendingAt) : 0;
+  const isInUse = destination.enabled || backlog > 0;
+
+  if (paused && isInUse) {
+    yield {
+      ...shared,
+      tone: pausedReason ? 'bad' : 'warn',
+      title: `${name} is paused`,
+      about: told(pausedReason) || 'New events will wait for it.',
+    };
+  } else if (health !== 'healthy' && isInUse) {
+    yield {
+      ...shared,
+      tone: health === 'down' ? 'bad' : 'warn',
+      title: `${name} is ${health}`,
+      about: told(lastError),
+    };
+  } else if (waitedMs > LAGGING_MS) {
+    yield {
+      ...shared,
+      tone: 'warn',
+      title: `${name} is behind`,
+      about: `${told(null)} The oldest came ${formatSeconds(waitedMs / SECOND_MS, Math.floor)} ago.`,
+    };
+  }
+  if (deadLetters > 0) {
+    const title = `${plural(deadLetters, 'dead letter')} for ${name}`;
+    yield {
+      ...shared,
+      tone: 'bad',
+      title,
+      about: 'Nothing more is tried until they are redelivered.',
+      link: { to: '/dead-letters', search: { destinationId: id } },
+    };
+  }
+}
+
+function* ofWebhook(webhook: WebhookView, kept: Page<EventSummary> | undefined): Generator<Concern> {
+  const { id, name: where, enabled, verification, destinations } = webhook;
+  for (const destination of destinations) yield* ofDestination(destination, webhook);
+  if (enabled && verification?.hasSecret === false && !verification.hasSecondSecret) {
+    yield {
+      tone: 'warn',
+      where,
+      title: 'A signing secret is missing',
+      about: 'Calls are refused and kept until it is set.',
+      link: { to: `/webhooks/${id}/configuration` },
+    };
+  }
+  const its = kept?.data.filter(({ webhookId }) => webhookId === id) ?? [];
+  if (its[0]) {
+    const link = { to: `/webhooks/${id}/calls`, search: { outcome: 'signature_invalid' } };
+    yield {
+      tone: 'warn',
+      where,
+      title: describeKept(its.length, Boolean(kept?.nextCursor)),
+      about: sentence(its[0].reason ?? ''),
+      link,
+    };
+  }
+}
+
+/** What needs attention now, the worst first. */
+export function concernsOf(workspace: WorkspaceView, webhooks: WebhookView[], kept: Page<EventSummary> | undefined) {
+  const concerns = webhooks.flatMap((webhook) => [...ofWebhook(webhook, kept)]);
+  const gap = alertGap(workspace, webhooks);
+  if (gap) concerns.push({ tone: 'warn', title: 'Alerts go nowhere', about: gap, link: { to: '/settings/alerts' } });
+  return concerns.toSorted((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'));
+}

@@ -1,0 +1,129 @@
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useNavigate } from '@tanstack/react-router';
+import { lazy, Suspense } from 'react';
+import { isoTime } from '~core/api/common.ts';
+import type { Counts, Stats } from '~core/api/stats.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { DAY_MS, HOUR_MS, HOUR_SECONDS } from '~core/units.ts';
+import { api } from '~/api/client.ts';
+import { useSession } from '~/app/session.ts';
+import { DestinationFilter } from '~/features/events/event-filters.tsx';
+import { formatCount, formatMs, plural } from '~/lib/format.ts';
+import { useUrlState } from '~/lib/hooks.ts';
+import { Figures } from '~/ui/card.tsx';
+import { Segments } from '~/ui/inputs.tsx';
+import { Loaded, Loading } from '~/ui/states.tsx';
+import type { Series } from './chart.tsx';
+
+const Chart = lazy(() => import('./chart.tsx'));
+
+const ONE_DAY = { name: '24h', label: '24 hours', ms: DAY_MS, intervalSeconds: HOUR_SECONDS / 2 };
+const SPANS = [
+  { name: '1h', label: '1 hour', ms: HOUR_MS, intervalSeconds: 60 },
+  ONE_DAY,
+  { name: '7d', label: '7 days', ms: 7 * DAY_MS, intervalSeconds: 3 * HOUR_SECONDS },
+  { name: '30d', label: '30 days', ms: 30 * DAY_MS, intervalSeconds: 12 * HOUR_SECONDS },
+];
+
+const TRAFFIC: Series[] = [
+  { label: 'Accepted', colour: 'accent', read: ({ accepted }) => accepted },
+  { label: 'Repeats', colour: 'edge', read: ({ deduplicated }) => deduplicated },
+  { label: 'Rate limited', colour: 'lamp', read: ({ rateLimited }) => rateLimited },
+  { label: 'Refused', colour: 'bad', read: ({ refused }) => refused },
+];
+const ATTEMPTS: Series[] = [
+  { label: 'Failed', colour: 'bad', read: ({ failedAttempts }) => failedAttempts },
+  { label: 'Succeeded', colour: 'good', read: ({ attempts, failedAttempts }) => attempts - failedAttempts },
+];
+const LATENCY: Series[] = [
+  { label: 'Median', colour: 'accent', read: ({ latencyMs }) => latencyMs?.p50 },
+  { label: '95th', colour: 'violet', read: ({ latencyMs }) => latencyMs?.p95 },
+  { label: '99th', colour: 'lamp', read: ({ latencyMs }) => latencyMs?.p99 },
+];
+
+const percent = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 });
+
+const figuresOf = ({ accepted, filtered, delivered, attempts, failedAttempts, deadLettered, latencyMs }: Counts) => [
+  { label: 'Events', value: formatCount(accepted), note: filtered > 0 && `${formatCount(filtered)} filtered out` },
+  { label: 'Delivered', value: formatCount(delivered), note: attempts > 0 && `in ${plural(attempts, 'attempt')}` },
+  {
+    label: 'Failed attempts',
+    value: attempts > 0 ? percent.format(failedAttempts / attempts) : '–',
+    note: deadLettered > 0 && `${formatCount(deadLettered)} failed for good`,
+  },
+  {
+    label: 'Median latency',
+    value: latencyMs ? formatMs(latencyMs.p50) : '–',
+    note: latencyMs && `95% within ${formatMs(latencyMs.p95)}`,
+  },
+];
+
+/** Of the workspace, or of one webhook. */
+export default function Metrics({ webhook }: { webhook?: WebhookView }) {
+  const { workspace } = useSession();
+  const navigate = useNavigate();
+  const [{ span: chosen, destinationId }, change] = useUrlState();
+  const { name, ms, intervalSeconds } = SPANS.find((span) => span.name === chosen) ?? ONE_DAY;
+  const query = {
+    ...(webhook ? { webhookId: webhook.id, destinationId } : { workspaceId: workspace.id }),
+    intervalSeconds,
+  };
+  const read = useQuery({
+    queryKey: ['/stats', query],
+    queryFn: ({ signal }) => api.get<Stats>('/stats', { ...query, from: isoTime(Date.now() - ms) }, signal),
+    refetchInterval: 10_000,
+    placeholderData: keepPreviousData,
+  });
+  const onOpen = (from: number, to: number) =>
+    void navigate({
+      to: webhook ? `/webhooks/${webhook.id}/events` : '/events',
+      search: { from: isoTime(from), to: isoTime(to) },
+    });
+
+  return (
+    <div className="stack gap-3">
+      <div className="flex flex-wrap items-center justify-between gap-2">
+        <Segments
+          label="The last"
+          choices={SPANS.map((span) => [span.name, span.label])}
+          value={name}
+          onChange={(span) => change({ span })}
+        />
+        {webhook && webhook.destinations.length > 1 && <DestinationFilter webhookId={webhook.id} />}
+      </div>
+      <Loaded query={read}>
+        {(stats) => (
+          <>
+            <Figures figures={figuresOf(stats.total)} />
+            <Suspense fallback={<Loading />}>
+              <div className="stack gap-3 lg:grid-cols-2">
+                <Chart
+                  title="Calls"
+                  kind="bars"
+                  series={TRAFFIC}
+                  format={formatCount}
+                  className="lg:col-span-2"
+                  {...{ stats, onOpen }}
+                />
+                <Chart
+                  title="Delivery attempts"
+                  kind="bars"
+                  series={ATTEMPTS}
+                  format={formatCount}
+                  {...{ stats, onOpen }}
+                />
+                <Chart
+                  title="Latency of targets"
+                  kind="lines"
+                  series={LATENCY}
+                  format={formatMs}
+                  {...{ stats, onOpen }}
+                />
+              </div>
+            </Suspense>
+          </>
+        )}
+      </Loaded>
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+import { Link } from '@tanstack/react-router';
+import type { Alert } from '~core/alerts.ts';
+import type { WebhookView } from '~core/api/webhook.ts';
+import { api } from '~/api/client.ts';
+import { useSession } from '~/app/session.ts';
+import { useWebhooks } from '~/features/webhooks/queries.ts';
+import { SelectField } from '~/forms/choice-fields.tsx';
+import { useSubmission } from '~/forms/submit.tsx';
+import { UrlField } from '~/forms/text-fields.tsx';
+import { buttonClass } from '~/ui/button.tsx';
+import { Card } from '~/ui/card.tsx';
+import { Notice } from '~/ui/notice.tsx';
+import { Loaded } from '~/ui/states.tsx';
+import { toast } from '~/ui/toast.tsx';
+import { alertGap } from './alert-gap.ts';
+import { FormCard } from './parts.tsx';
+
+const KINDS: Record<Alert['type'], string> = {
+  'destination.down': 'A target keeps failing.',
+  'destination.recovered': 'It answers again.',
+  'destination.paused': 'Postern paused a destination, as a 410 makes it do.',
+  'delivery.dead_lettered': 'Deliveries failed for good.',
+  'webhook.bad_signatures': 'Calls are failing the signature check.',
+  'webhook.storage_nearly_full': 'A webhook is running out of room.',
+};
+
+const FORMATS = {
+  slack: 'Slack',
+  discord: 'Discord',
+  teams: 'Microsoft Teams',
+  mattermost: 'Mattermost',
+  raw: 'JSON, for your own endpoint',
+};
+
+function QuickStart() {
+  const workspaceId = useSession().workspace.id;
+  const form = useSubmission({ format: 'slack', url: '' }, async (destination) => {
+    const settings = { name: 'Alerts', workspaceId, publicUrl: false, destinations: [destination] };
+    const { id } = await api.post<WebhookView>('/webhooks', settings);
+    await api.patch(`/workspaces/${workspaceId}`, { alertWebhookId: id });
+    toast('Alerts are set up.');
+  });
+  return (
+    <FormCard
+      title="Send alerts to a chat or a URL"
+      about="This makes a private webhook named Alerts, and chooses it."
+      form={form}
+      action="Set up alerts"
+    >
+      <SelectField name="format" label="Format" choices={FORMATS} />
+      <UrlField name="url" label="URL" placeholder="https://hooks.slack.com/services/…" required />
+    </FormCard>
+  );
+}
+
+function Choice({ webhooks }: { webhooks: WebhookView[] }) {
+  const { workspace, can } = useSession();
+  const form = useSubmission({ alertWebhookId: workspace.alertWebhookId }, (values) =>
+    api.patch(`/workspaces/${workspace.id}`, values).then(() => toast('Saved.')),
+  );
+  const about = 'Each alert becomes an event there, and goes to its destinations with their filters and retries.';
+  return (
+    <FormCard title="The webhook for alerts" about={about} form={form} editable={can('workspaces:write')}>
+      <SelectField
+        name="alertWebhookId"
+        label="Webhook"
+        choices={[['', 'None'], ...webhooks.map(({ id, name }) => [id, name] as const)]}
+      />
+    </FormCard>
+  );
+}
+
+function Standing({ webhooks }: { webhooks: WebhookView[] }) {
+  const { workspace, can } = useSession();
+  const gap = alertGap(workspace, webhooks);
+  const chosen = webhooks.find(({ id }) => id === workspace.alertWebhookId);
+  const open = chosen && (
+    <Link to={`/webhooks/${chosen.id}`} className={buttonClass({ small: true })}>
+      Open the webhook
+    </Link>
+  );
+  return (
+    <>
+      <Notice
+        tone={gap ? 'warn' : 'good'}
+        title={gap ? 'Alerts go nowhere' : `Alerts go to ${chosen?.name}`}
+        actions={open}
+      >
+        {gap}
+      </Notice>
+      {!chosen && can('workspaces:write') && <QuickStart />}
+      <Choice key={workspace.alertWebhookId} webhooks={webhooks} />
+    </>
+  );
+}
+
+export default function Alerts() {
+  return (
+    <div className="stack max-w-2xl">
+      <Loaded query={useWebhooks()}>{(webhooks) => <Standing webhooks={webhooks} />}</Loaded>
+      <Card title="What raises one" flush>
+        <dl className="divide-y">
+          {Object.entries(KINDS).map(([type, about]) => (
+            <div key={type} className="flex flex-wrap gap-x-4 px-4 py-2">
+              <dt className="w-56">
+                <code>{type}</code>
+              </dt>
+              <dd className="text-muted">{about}</dd>
+            </div>
+          ))}
+        </dl>
+      </Card>
+    </div>
+  );
+}
