@@ -14,6 +14,8 @@ export const nodeLimits = {
   schemaBytes: 64 * KiB,
   schemaDepth: 50,
   listedErrors: 50,
+  /** A record with more values is checked only up to its first error. */
+  fullyListedValues: 10_000,
   httpFields: 200,
   httpReplyBytes: 256 * KiB,
   recipients: 50,

@@ -53,6 +53,8 @@ export async function sendBySmtp(env: Env, server: Server, mail: Mail, deadline:
 
   // Given a socket, nodemailer does not look the name up again by itself.
   const socket: Socket = secure ? connectWithTls({ host, port }) : connect({ host, port });
+  // In a Worker every write adds a listener, which would be logged as a leak.
+  socket.setMaxListeners(0);
   const connection = new SMTPConnection({
     connection: socket,
     host,

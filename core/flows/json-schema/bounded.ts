@@ -7,6 +7,7 @@ import { asRe2 } from './schema.ts';
 
 /** Of a record: what keywords that look across members will have to get through. */
 export interface Extent {
+  values: number;
   keys: Set<string>;
   /** The pairs of items in all its lists. */
   pairs: number;

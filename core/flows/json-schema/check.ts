@@ -24,6 +24,7 @@ function draftOf({ $schema }: JsonSchema): SchemaDraft {
 }
 
 function plain(value: Value, extent: Extent): unknown {
+  extent.values++;
   if (isLosslessNumber(value)) return Number(value.value);
   if (Array.isArray(value)) {
     extent.pairs += value.length ** 2;
@@ -79,18 +80,16 @@ export function checkAgainst(schema: JsonSchema, given: Value, fromText = false)
   const budget = new Budget();
   try {
     const value = fromText ? (coerce(given, [root], lookup, budget) ?? {}) : given;
-    const extent = { keys: new Set<string>(), pairs: 0 };
+    const extent = { keys: new Set<string>(), pairs: 0, values: 0 };
     const instance = plain(value, extent);
-    const run = (stopsEarly: boolean) => validate(instance, root, draftOf(schema), lookup, stopsEarly).errors;
-    const units = bounded(parts, extent, budget, () => {
-      try {
-        return run(false);
-      } catch (error) {
-        // The library passes its errors as arguments, and a huge list of them overflows the stack.
-        if (error instanceof RangeError) return run(true);
-        throw error;
-      }
-    });
+    // The library keeps every error, and those of a large record could fill the memory.
+    const stopsEarly = extent.values > nodeLimits.fullyListedValues;
+    const units = bounded(
+      parts,
+      extent,
+      budget,
+      () => validate(instance, root, draftOf(schema), lookup, stopsEarly).errors,
+    );
     return { value, errors: withoutChoices(units).slice(0, nodeLimits.listedErrors).map(errorOf) };
   } catch (error) {
     if (error instanceof RangeError) throw new TemplateError('The schema refers to itself without end');

@@ -167,7 +167,10 @@ describe('Schema Validator', () => {
     expect(run('validator', { schema: { $ref: '#' } }, {}).error).toContain('refers to itself');
     expect(run('validator', { schema: { uniqueItems: true } }, [...Array(20_000).keys()]).error).toContain('steps');
     expect(errorsOf({ items: { type: 'string' } }, Array(51).fill(1))).toHaveLength(nodeLimits.listedErrors);
-    expect(errorsOf(object({ a: { items: false } }), { a: Array(200_000).fill(1) })[0]).toBe('a[0]: is not allowed');
+    const counts = [-1, 0].map(
+      (more) => errorsOf({ items: false }, Array(nodeLimits.fullyListedValues + more).fill(1)).length,
+    );
+    expect(counts).toEqual([nodeLimits.listedErrors, 1]);
   });
 });
 
