@@ -3,6 +3,7 @@ import { appendFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, expect, test } from 'vitest';
 import { config } from '../../cli/runtime/config.ts';
+import { browser } from '../accounts/people.ts';
 import { startReceiver } from '../support/receiver.ts';
 import { send } from '../support/scenario.ts';
 import { Refused } from './double/account.ts';
@@ -180,6 +181,6 @@ test('at a terminal, staging is deployed beside it through three failures, under
   expect((await api.get('/webhooks')).data).toEqual([]);
   const token = /Create your account +\S+#(\S+)/.exec(output)?.[1];
   const owner = { token, name: 'Owner', email: 'owner@example.com', password: 'a long and made-up password' };
-  expect((await api.api('POST', '/setup', owner, { key: null, headers: { origin: staging.url } })).status).toBe(200);
+  await browser({ url: staging.url, ...api }).post('/setup', owner);
   expect((await staging.succeed('deploy', { terminal: true })).output).not.toContain('Create your account');
 });

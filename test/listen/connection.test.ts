@@ -1,5 +1,6 @@
 import { Webhook } from 'standardwebhooks';
 import { expect, test } from 'vitest';
+import { join, withKey } from '../accounts/people.ts';
 import { until, usePostern } from '../support/index.ts';
 import { send } from '../support/scenario.ts';
 import { eventIdsOf, listen, repliesTo } from './command.ts';
@@ -58,6 +59,16 @@ test('a revoked key gets nothing more and is told so, with or without an event, 
   expect(await names()).toEqual(['staying']);
   await other.stop();
   await until(async () => (await names()).length === 0);
+});
+
+test('a member who is removed is cut off', async () => {
+  const webhook = await postern.post('/webhooks', { name: 'team' });
+  const member = await join(postern, withKey(postern, postern.adminKey), 'admin');
+  const { key } = await member.post('/api-keys', { name: 'laptop', scopes: ['events:read'] });
+  const listener = await listen(postern, webhook.id, { key });
+  await postern.delete(`/members/${member.id}`);
+  await send(webhook.url);
+  expect([await listener.exited, listener.handler.requests]).toEqual([4, []]);
 });
 
 test('deleting the webhook ends the command', async () => {

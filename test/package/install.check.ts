@@ -49,7 +49,10 @@ async function install(source: string) {
 async function start({ folder, postern }, args: string[], ready: RegExp, more = {}) {
   const child = spawn(postern, args, { cwd: folder, env: { ...env, ...more } });
   const closed = once(child, 'close');
-  onTestFinished(async () => void (child.kill('SIGINT'), await closed));
+  onTestFinished(async () => {
+    child.kill('SIGINT');
+    await closed;
+  });
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (text) => (output += text));
   await until(() => ready.test(output) || child.stdout.closed, 120_000);

@@ -46,4 +46,11 @@ test('the keys rotate through an interruption, and every version of the Worker o
   await ci.succeed(ROTATE, { env: { ...given, POSTERN_PREVIOUS_MASTER_KEY: next } });
   expect(versions.at(-1)).toEqual([given.POSTERN_MASTER_KEY, undefined]);
   expect(ci.savedKeys()).toBeUndefined();
+
+  // As after a restore, for which the Worker was given a retired key by hand.
+  const retired = { type: 'secret_text', name: 'POSTERN_PREVIOUS_MASTER_KEY', text: old };
+  cloudflare.account.scripts.get('postern')!.bindings.push(retired);
+  await cloudflare.platform.reload();
+  expect((await ci.succeed(ROTATE, { env: given })).output).toContain('No new key was made');
+  expect(running()).toEqual([given.POSTERN_MASTER_KEY, undefined]);
 });

@@ -35,7 +35,7 @@ async function tablesUnderOldKey(postern: Postern) {
   };
   const tables = new Set<string>();
   for (const [store, query] of Object.entries(stores)) {
-    for (const name of new Set((await query(TABLES)).map((table): string => table.name))) {
+    for (const name of new Set<string>((await query(TABLES)).map((table) => table.name))) {
       const values = (await query(`SELECT * FROM "${name}"`)).flatMap(Object.values);
       if (values.some((value) => String(value).includes(sealedPrefix(oldId)))) tables.add(`${store}.${name}`);
     }

@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { buffer } from 'node:stream/consumers';
 import { endWithTest } from '../../support/lifetime.ts';
-import { emptyAccount, Refused, UPLOAD_TOKEN } from './account.ts';
+import { emptyAccount, Refused, type Routes, UPLOAD_TOKEN } from './account.ts';
 import { pagesRoutes } from './pages.ts';
 import { startPlatform } from './platform.ts';
 import { storageRoutes } from './storage.ts';
@@ -18,7 +18,7 @@ export type Cloudflare = Awaited<ReturnType<typeof startCloudflare>>;
 export async function startCloudflare() {
   const account = emptyAccount();
   const platform = startPlatform(account);
-  const routes = Object.entries({
+  const routes = Object.entries<Routes[string]>({
     'GET /accounts': () => [{ id: ACCOUNT_ID, name: 'Example' }],
     ...storageRoutes(account, platform),
     ...workerRoutes(account, platform),
@@ -71,7 +71,7 @@ export async function startCloudflare() {
     /** Runs when a request has taken effect. If it throws, the caller is told of a failure all the same. */
     after: undefined as ((line: string) => unknown) | undefined,
     binding: (script: string, name: string) => account.scripts.get(script)?.bindings.find((each) => each.name === name),
-    async stop() {
+    stop: async () => {
       server.close().closeAllConnections();
       await platform.stop();
     },
