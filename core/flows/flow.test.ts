@@ -94,7 +94,9 @@ describe('the graph', () => {
     });
     const flow = fc.record({ nodes: fc.oneof(fc.array(node), junk), edges: fc.constant([{}]) });
     fc.assert(
-      fc.property(flow, (given) => void expect(flowSchema.safeParse(given).success).toBe(false)),
+      fc.property(flow, (given) => {
+        expect(flowSchema.safeParse(given).success).toBe(false);
+      }),
       { seed: 7, numRuns: 500 },
     );
   });

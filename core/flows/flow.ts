@@ -71,7 +71,7 @@ function nameNodes({ nodes }: Flow, { issues }: z.RefinementCtx) {
   }
 }
 
-export const flowSchema: z.ZodType<Flow> = z
+export const flowSchema = z
   .strictObject({
     nodes: z.array(nodeSchema).max(...atMost(graphLimits.nodes, 'nodes')),
     edges: z.array(edgeSchema).max(...atMost(graphLimits.edges, 'edges')),
