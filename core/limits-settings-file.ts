@@ -2,6 +2,6 @@ import { MiB } from './units.ts';
 
 export const fileLimits = {
   bytes: 4 * MiB,
-  /** Counted as they expand, so that aliases of aliases cannot fill the memory. */
-  aliases: 10_000,
+  /** Uses of one anchor, counted as they expand, so that aliases of aliases cannot fill the memory. */
+  aliases: 1000,
 };

@@ -8,6 +8,7 @@ import { Client } from '../client.ts';
 import { localCommand } from '../define.ts';
 import { startReceiver } from '../demo/receiver.ts';
 import { createOwner, createWebhooks } from '../demo/set-up.ts';
+import { exitCodes } from '../errors.ts';
 import { note, print, printFields, styled } from '../output.ts';
 import { parsePort } from '../serve/options.ts';
 import { runServer, type Server } from '../serve/server.ts';
@@ -42,7 +43,8 @@ async function play({ url, adminKey, dataDir, stopping }: Server, pace: number) 
 async function run({ port, pace }: { port: number; pace: number }) {
   const data = mkdtempSync(join(tmpdir(), 'postern-demo-'));
   process.once('exit', () => rmSync(data, { recursive: true, force: true, maxRetries: 3 }));
-  // Closing the terminal must clean up too.
+  // A signal alone would skip that. The server takes these over once it runs.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.once(signal, () => process.exit(exitCodes.cancelled));
   process.once('SIGHUP', () => process.kill(process.pid, 'SIGTERM'));
   note('Starting Postern on a temporary folder.');
   // None of this shell's variables, which may be those of a real installation.

@@ -4,9 +4,9 @@ import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { type Bytes, toBytes } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
-import { CliError } from '../errors.ts';
+import { CliError, messageOf } from '../errors.ts';
 import { decodeFile, readInput } from '../input.ts';
-import { note } from '../output.ts';
+import { harmless, note } from '../output.ts';
 import { collect } from '../parsers.ts';
 
 export interface PayloadOptions {
@@ -54,7 +54,7 @@ async function asSentJson(file: string, bytes: Bytes): Promise<Bytes> {
   try {
     JSON.parse(text);
   } catch (error) {
-    throw new CliError(`${file} is not JSON: ${(error as Error).message}. ${wayOut}`, 'invalid');
+    throw new CliError(`${file} is not JSON: ${harmless(messageOf(error))}. ${wayOut}`, 'invalid');
   }
   const sent = toBytes(text);
   if (sent.length !== bytes.length) note(`${file} is sent as UTF-8 without a byte order mark.`);

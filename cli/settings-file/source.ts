@@ -17,6 +17,7 @@ const SYNTAX_MESSAGES: Record<string, string> = {
   MULTIPLE_DOCS: 'A second document starts here, and a settings file is one',
   TAB_AS_INDENT: 'YAML is indented with spaces, not tabs',
   DUPLICATE_KEY: 'This field is given twice',
+  MULTILINE_IMPLICIT_KEY: 'This is not a field, which is a name, a colon and a plain space',
   BLOCK_AS_IMPLICIT_KEY: 'Check the indentation here, and put text that holds ": " in quotes',
 };
 
@@ -61,19 +62,23 @@ export class SettingsSource {
   }
 
   #checkNodes(document: Document, lineOf: (node: unknown) => number) {
+    const anchors = new Map<string | undefined, unknown>();
     visit(document, {
-      // 007 and 12345678901234567890 would lose digits as numbers.
-      Scalar(_, node) {
-        const { value, source = '' } = node;
-        if (typeof value === 'number' && !(isNumber(source) && isSafeNumber(source))) node.value = source;
+      Value(_, node) {
+        anchors.set(node.anchor, node);
+        if (!isScalar(node) || typeof node.value !== 'number') return;
+        // 007 and 12345678901234567890 would lose digits as numbers.
+        const { source = '' } = node;
+        if (!(isNumber(source) && isSafeNumber(source))) node.value = source;
       },
       Pair: (_, { key }) => {
         if (!isScalar(key)) this.#atLine(lineOf(key), 'Put a template that starts with {{ in quotes');
       },
       Alias: (_, alias, ancestors) => {
-        const target = alias.resolve(document);
+        const target = anchors.get(alias.source);
         if (!target) this.#atLine(lineOf(alias), 'There is no such anchor. Put text that starts with * in quotes');
-        else if (ancestors.includes(target)) this.#atLine(lineOf(alias), 'This alias is inside its own anchor');
+        else if (ancestors.some((each) => each === target))
+          this.#atLine(lineOf(alias), 'This alias is inside its own anchor');
       },
     });
   }

@@ -36,7 +36,10 @@ export const isSigned = ({ format }: DestinationView) => format === 'raw' || for
 export function printSigningSecret(destination: DestinationView) {
   if (!destination.signingSecret || !isSigned(destination)) return;
   print();
-  print(`Signing secret of ${destination.name}, shown only now: `, styled('bold', destination.signingSecret));
+  print(
+    `Signing secret of ${destination.name} (${destination.id}), shown only now: `,
+    styled('bold', destination.signingSecret),
+  );
 }
 
 export function printWebhook(webhook: WebhookView) {

@@ -27,7 +27,7 @@ async function refusal(options) {
   return serve.output;
 }
 
-test('a first start prints a next step that works, and Ctrl-C keeps the data for the next', async () => {
+test('a first start prints a link and a next step that work, and Ctrl-C keeps the data for the next', async () => {
   const dataDir = join(tempFolder(), "it's new", '$data');
   const first = await startServe({ dataDir });
   expect((await fetch(`${first.url}/api/health`)).status).toBe(200);
@@ -38,10 +38,15 @@ test('a first start prints a next step that works, and Ctrl-C keeps the data for
   const created = JSON.parse(execSync(command, { stdio: 'pipe', env: { ...process.env, no_proxy: '*' } }).toString());
   expect((await fetch(created.url, { method: 'POST', body: 'hello' })).status).toBe(200);
 
+  const [, token] = /\/setup#(\w+)/.exec(first.output);
+  const owner = { token, name: 'Owner', email: 'owner@example.com', password: 'a made-up password' };
+  expect((await first.api('POST', '/setup', owner, { key: null })).body.role).toBe('owner');
+
   expect(await first.stop()).toBe(0);
   expect(first.output).toContain('Postern has stopped');
   const second = await startServe({ dataDir, args: ['--port', portOf(first.url)] });
   expect(second.adminKey).toBe(first.adminKey);
+  expect(second.output).not.toContain('/setup#');
   expect((await second.get(`/webhooks/${created.id}`)).url).toBe(created.url);
 });
 

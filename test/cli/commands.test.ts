@@ -1,0 +1,164 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { verify } from '@octokit/webhooks-methods';
+import { expect, test } from 'vitest';
+import { closedPortUrl, startReceiver, until, usePostern } from '../support/index.ts';
+import { tempFolder } from '../support/lifetime.ts';
+import { asAdmin, fileWith, runCommand, spawnCommand } from './command.ts';
+
+const postern = usePostern();
+
+/** Words are split at spaces, unless they are passed apart. */
+const run = (words, ...more) =>
+  runCommand([...words.split(' '), ...more], { env: { ...asAdmin(postern), SECRET: 'made-up' } });
+const post = async (url, body, headers = {}) =>
+  (await fetch(url, { method: 'POST', body, headers: { 'content-type': 'application/json', ...headers } })).json();
+
+test('login saves a key for its owner alone, for that installation alone, until logout', async () => {
+  const other = await startReceiver();
+  const env = { XDG_CONFIG_HOME: tempFolder() };
+  const file = join(env.XDG_CONFIG_HOME, 'postern', 'logins.json');
+  const { key } = await postern.post('/api-keys', { name: 'laptop', scopes: ['webhooks:read'] });
+
+  expect((await runCommand(['login', postern.url], { env, input: 'pstn_wrong' })).code).toBe(4);
+  expect(existsSync(file)).toBe(false);
+  const login = await runCommand(['login', `${postern.url}/webhooks`], { env, input: `\uFEFF${key}\r\n` });
+  expect(login.out).toBe(`Logged in to ${postern.url} with the API key "laptop".\n`);
+  expect(statSync(file).mode & 0o777).toBe(0o600);
+
+  const [me, elsewhere] = await Promise.all([
+    runCommand(['whoami', '--json'], { env }),
+    runCommand(['whoami'], { env: { ...env, POSTERN_URL: other.url } }),
+  ]);
+  expect(JSON.parse(me.out)).toMatchObject({ url: postern.url, key: { name: 'laptop' }, scopes: ['webhooks:read'] });
+  expect([elsewhere.code, other.requests]).toEqual([4, []]);
+
+  await runCommand(['logout'], { env });
+  expect(readFileSync(file, 'utf8')).not.toContain(key);
+});
+
+test('the exit code names the kind of failure, and nothing is asked without a terminal', async () => {
+  const receiver = await startReceiver(500);
+  const webhook = await postern.post('/webhooks', {
+    name: 'codes',
+    destinations: [{ url: receiver.url, paused: true }],
+  });
+  await post(webhook.url, '{}');
+  const { key } = await postern.post('/api-keys', { name: 'weak', scopes: ['metrics:read'] });
+
+  const results = await Promise.all([
+    run('send', receiver.url),
+    run('webhooks update codes --set priority=11'),
+    run('webhooks delete codes --force'),
+    run('webhooks show missing'),
+    runCommand(['webhooks', 'list'], { env: { POSTERN_URL: postern.url, POSTERN_API_KEY: key } }),
+    run('webhooks delete codes --yes'),
+    runCommand(['webhooks', 'list'], { env: { POSTERN_URL: await closedPortUrl(), POSTERN_API_KEY: key } }),
+  ]);
+  expect(results.map(({ code }) => code)).toEqual([1, 2, 2, 3, 4, 5, 6]);
+  for (const { err } of results) expect(err).toMatch(/^error: .+\n$/);
+  expect(results[2].err).toContain('add --yes');
+  expect((await postern.get(`/webhooks/${webhook.id}`)).priority).toBe(0);
+});
+
+test("a sender's text and a target's reply cannot steer the terminal, and nothing is coloured", async () => {
+  const steering = '\x1b[2J\x1b]0;title\x07\x9b31m\r\u202e\x7f';
+  const receiver = await startReceiver({ status: 500, body: `reply${steering}` });
+  const webhook = await postern.post('/webhooks', {
+    name: 'steering',
+    destinations: [{ url: receiver.url, retry: { maxRetries: 0 } }],
+  });
+  const body = JSON.stringify({ type: `type${steering}\nforged line`, id: steering });
+  const { eventId } = await post(webhook.url, body, { 'x-note': 'header\x9b2J' });
+  await until(async () => (await postern.get(`/events/${eventId}`)).status === 'failed');
+
+  const [list, shown, dead, exported] = await Promise.all([
+    run('events list --webhook steering'),
+    run('events show --headers', eventId),
+    run('dead-letters list --webhook steering'),
+    run('events export --webhook steering'),
+  ]);
+  for (const { out, err } of [list, shown, dead, exported]) {
+    expect(out).toContain('type\\u001b[2J');
+    expect((out + err).replaceAll('\n', '')).not.toMatch(/[\p{Cc}\p{Bidi_Control}]/u);
+    expect(out).not.toMatch(/^forged/m);
+  }
+  expect(shown.out).toContain('reply\\u001b[2J');
+  expect(JSON.parse(exported.out)).toMatchObject({ id: eventId, body });
+});
+
+test('send signs as the provider would, and takes a file as Windows saves it', async () => {
+  const receiver = await startReceiver();
+  const created = await run('webhooks create code --provider github --secret-env SECRET --json --to', receiver.url);
+  expect(created.out).not.toContain('made-up');
+  const json = '{"id": 12345678901234567890, "name": "Zoë"}\r\n';
+  const file = fileWith('event.json', Buffer.from(`\uFEFF${json}`, 'utf16le'));
+
+  const sent = await run('send code --secret-env SECRET --json', file);
+  expect(await postern.get(`/events/${JSON.parse(sent.out).eventId}`)).toMatchObject({
+    test: false,
+    verifiedBy: expect.any(String),
+  });
+  expect((await receiver.waitFor(1))[0].text).toBe(json);
+
+  const [, broken] = await Promise.all([
+    run('send --example github --secret-env SECRET', receiver.url),
+    run('send code', fileWith('broken.json', '{"id": ')),
+  ]);
+  const { text, headers } = receiver.requests[1];
+  expect(await verify('made-up', text, headers['x-hub-signature-256'])).toBe(true);
+  expect(broken).toMatchObject({ code: 2, err: expect.stringContaining('is not JSON') });
+});
+
+test('tail follows events, and dead letters are redelivered and events replayed', async () => {
+  const receiver = await startReceiver(500);
+  const webhook = await postern.post('/webhooks', {
+    name: 'mending',
+    destinations: [{ url: receiver.url, retry: { maxRetries: 0 } }],
+  });
+  const tail = spawnCommand(['events', 'tail', '--webhook', 'mending', '--json'], { env: asAdmin(postern) });
+  await until(() => tail.err.includes('Waiting'));
+  const ids = [(await post(webhook.url, '{"n":1}')).eventId, (await post(webhook.url, '{"n":2}')).eventId];
+  await until(() => tail.out.includes(ids[1]));
+  await tail.stop();
+  expect(
+    tail.out
+      .trim()
+      .split('\n')
+      .map((line) => JSON.parse(line).id),
+  ).toEqual(ids);
+
+  await until(async () => (await postern.get(`/destinations/${webhook.destinations[0].id}`)).deadLetters === 2);
+  receiver.answer(200);
+  expect((await run('dead-letters redeliver --webhook mending --yes')).out).toBe('Queued again: 2 deliveries.\n');
+  await receiver.waitFor(4);
+  expect((await run('events replay', ids[0])).out).toBe(`Replayed ${ids[0]} to 1 destination.\n`);
+  const triggers = (await receiver.waitFor(5)).map(({ headers }) => headers['postern-trigger']);
+  expect(triggers.slice(2)).toEqual(['redeliver', 'redeliver', 'replay']);
+});
+
+test("the owner's link, an invitation, a reset link and a key all work as printed", async () => {
+  const use = (path, { out }, fields) =>
+    postern.api(
+      'POST',
+      path,
+      { token: new URL(out).hash.slice(1), password: 'a made-up password', ...fields },
+      { key: null },
+    );
+  const [owner, invitation, created] = await Promise.all([
+    run('owner-link'),
+    run('members invite dev@example.com --role viewer'),
+    run('keys create ci --scopes events:read'),
+  ]);
+  expect((await use('/setup', owner, { name: 'Owner', email: 'owner@example.com' })).body.role).toBe('owner');
+  expect((await use('/invitations/accept', invitation, { name: 'Developer' })).body.role).toBe('viewer');
+  const withKey = async () => (await postern.api('GET', '/events', undefined, { key: created.out.trim() })).status;
+  expect(await withKey()).toBe(200);
+
+  const [reset] = await Promise.all([run('reset-password dev@example.com'), run('keys revoke ci --yes')]);
+  expect((await use('/reset-password', reset)).body.user.email).toBe('dev@example.com');
+  expect(await withKey()).toBe(401);
+
+  await run('members remove DEV@example.com --yes');
+  expect((await postern.get('/members')).data.map(({ email }) => email)).toEqual(['owner@example.com']);
+});

@@ -1,0 +1,301 @@
+import { Validator } from '@cfworker/json-schema';
+import { Webhook } from 'standardwebhooks';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { startPostern, startReceiver, until, usePostern } from '../support/index.ts';
+import { asAdmin, fileWith, runCommand } from './command.ts';
+
+const postern = usePostern();
+
+/** A workspace of the test's own, and `apply` in it. */
+async function newWorkspace() {
+  const { id } = await postern.post('/workspaces', { name: crypto.randomUUID() });
+  return {
+    id,
+    webhooks: async () => (await postern.get(`/webhooks?workspaceId=${id}`)).data,
+    apply: (input, args = [], env = {}) =>
+      runCommand(['apply', '-', '-w', id, ...args], { input, env: { ...asAdmin(postern), ...env } }),
+  };
+}
+
+test('export, apply to an empty installation, export again: the same file, and working secrets', async () => {
+  const [receiver, empty] = await Promise.all([startReceiver(), startPostern()]);
+  const shared = await postern.post('/signing-secrets', { name: 'shared', secret: 'made-up-shared' });
+  const key = { name: 'sender', scopes: ['ingress:write'] };
+  const { id: keyId } = await postern.post('/api-keys', key);
+  await empty.post('/api-keys', key);
+  await postern.post('/webhooks', {
+    name: 'zebra: "null" #1',
+    verification: {
+      provider: 'meta',
+      secretId: shared.id,
+      secondSecret: 'made-up-second',
+      verifyToken: 'made-up-token',
+    },
+    requireApiKey: true,
+    allowedApiKeyIds: [keyId],
+    dedup: { key: '{{payload.id}}' },
+    destinations: [
+      { url: `${receiver.url}/made-up-chat`, format: 'slack', paused: true },
+      { url: `${receiver.url}/made-up-other-chat`, format: 'slack' },
+    ],
+  });
+  await postern.post('/webhooks', {
+    name: 'Café',
+    verification: { provider: 'static-secret', secret: 'made-up-static', header: 'X-Secret' },
+    destinations: [
+      {
+        name: 'billing',
+        url: `${receiver.url}/billing`,
+        headers: { 'X-Key': 'made-up-header' },
+        auth: { type: 'bearer', token: 'made-up-bearer' },
+        transform: '{"id": {{payload.id}},\r\n  "text": "${HOME} $${HOME}"}\n',
+        filter: {
+          conditions: [{ not: { path: 'payload.id', op: 'in', value: ['12345678901234567890', '007', null] } }],
+        },
+        retry: { maxRetries: 3 },
+      },
+    ],
+  });
+
+  const first = await runCommand(['export'], { env: asAdmin(postern) });
+  expect(first.code).toBe(0);
+  expect(first.out + first.err).not.toMatch(/made-up|whsec_|\*{8}|(wh|sec|key|dst)_\w{20}/);
+  expect(first.out).not.toContain('timeoutSeconds');
+
+  const names = /variables: (.*)/.exec(first.err)[1].split(', ');
+  const secrets = Object.fromEntries(
+    names.map((name) => [name, name.includes('_URL') ? `${receiver.url}/${name}` : `value-of-${name}`]),
+  );
+  const env = { ...asAdmin(empty), ...secrets };
+  const file = fileWith('postern.yaml', first.out);
+  const applied = await runCommand(['apply', file], { env });
+  expect(applied, applied.err).toMatchObject({ code: 0, out: expect.stringContaining('6 created.') });
+  expect(applied.out + applied.err).not.toMatch(/value-of-|whsec_|\/api\/in\//);
+
+  const before = (await empty.get('/webhooks')).data;
+  const [second, again, withoutSecrets, schema] = await Promise.all([
+    runCommand(['export'], { env }),
+    runCommand(['apply', file], { env }),
+    runCommand(['apply', file], { env: asAdmin(postern) }),
+    runCommand(['schema']),
+  ]);
+  expect(second.out).toBe(first.out);
+  expect(again).toEqual({ code: 0, out: 'No changes.\n', err: '' });
+  expect((await empty.get('/webhooks')).data).toEqual(before);
+  expect(withoutSecrets).toMatchObject({
+    out: 'No changes.\n',
+    err: expect.stringContaining('the stored secrets stay'),
+  });
+
+  const validator = new Validator(JSON.parse(schema.out), '7');
+  expect(validator.validate({ ...parse(first.out), 'x-anchors': {} }).errors).toEqual([]);
+  expect(validator.validate({ webhooks: [{ name: 'a', destinations: [{ url: 'x', retyr: {} }] }] }).valid).toBe(false);
+
+  const { url } = before.find(({ name }) => name === 'Café');
+  await fetch(url, {
+    method: 'POST',
+    headers: { 'x-secret': secrets.CAFE_SECRET, 'content-type': 'application/json' },
+    body: '{"id":1}',
+  });
+  const [delivered] = await receiver.waitFor(1);
+  expect(delivered.headers).toMatchObject({
+    authorization: `Bearer ${secrets.CAFE_BILLING_TOKEN}`,
+    'x-key': secrets.CAFE_BILLING_HEADERS_X_KEY,
+  });
+  expect(JSON.parse(delivered.text)).toEqual({ id: 1, text: '${HOME} $${HOME}' });
+});
+
+test('a change is shown, keeps URLs, and resets what the file no longer says', async () => {
+  const [receiver, workspace] = await Promise.all([startReceiver(), newWorkspace()]);
+  const { destinations, ...old } = await postern.post('/webhooks', {
+    workspaceId: workspace.id,
+    name: 'old',
+    priority: 4,
+    verification: { provider: 'github', secret: 'made-up' },
+    destinations: [
+      {
+        name: 'app',
+        url: receiver.url,
+        headers: { 'X-Gone': '1', 'X-Key': 'old-key' },
+        auth: { type: 'bearer', token: 'x' },
+        retry: { maxRetries: 1 },
+      },
+      { name: 'held', url: `${receiver.url}/held`, paused: true },
+    ],
+  });
+  const file = `webhooks:
+  - name: new
+    renamedFrom: old
+    destinations:
+      - name: app
+        url: ${receiver.url}/v2
+        headers:
+          X-Key: Key \${KEY}
+        auth: { type: basic, username: me, password: "" }
+        signingSecret: \${SIGNING}
+      - name: renamed
+        url: ${receiver.url}/held
+`;
+  const env = { KEY: 'new-made-up-key', SIGNING: `whsec_${btoa('a made-up secret of 32 bytes....')}` };
+
+  const dry = await workspace.apply(file, ['--exit-code'], env);
+  expect(dry.code).toBe(1);
+  for (const line of [
+    '~ webhook new',
+    'priority: 4 -> 0',
+    'retry.maxRetries: 1 -> 20',
+    'headers.X-Gone: ******** -> (none)',
+    'headers.X-Key: a new secret',
+    'signingSecret: a new secret',
+    '3 to update.',
+  ]) {
+    expect(dry.out).toContain(line);
+  }
+  expect(dry.out + dry.err).not.toMatch(/made-up|old-key|whsec_/);
+  expect(await workspace.webhooks()).toMatchObject([
+    { name: 'old', revision: 1, destinations: [{ revision: 1 }, { revision: 1 }] },
+  ]);
+
+  const asWindowsSavesIt = Buffer.from(`\uFEFF${file.replaceAll('\n', '\r\n')}`, 'utf16le');
+  expect((await workspace.apply(asWindowsSavesIt, [], env)).out).toContain('3 updated.');
+  expect(await workspace.webhooks()).toMatchObject([
+    {
+      id: old.id,
+      url: old.url,
+      name: 'new',
+      priority: 0,
+      verification: null,
+      destinations: [{ id: destinations[0].id }, { id: destinations[1].id, name: 'renamed', paused: true }],
+    },
+  ]);
+  expect((await workspace.apply(file, ['--exit-code'], env)).code).toBe(0);
+
+  await fetch(old.url, { method: 'POST', body: '{}' });
+  const [{ url, headers, text }] = await receiver.waitFor(1);
+  expect([url, headers['x-key'], headers['x-gone'], headers.authorization]).toEqual([
+    '/v2',
+    'Key new-made-up-key',
+    undefined,
+    `Basic ${btoa('me:')}`,
+  ]);
+  for (const secret of [env.SIGNING, destinations[0].signingSecret])
+    expect(new Webhook(secret).verify(text, headers)).toEqual({});
+});
+
+test('every problem is named with its line, and nothing is written', async () => {
+  const workspace = await newWorkspace();
+  const { code, out, err } = await workspace.apply(
+    `signingSecrets:
+  - name: key
+    secret: not-a-public-key
+webhooks:
+  - name: fine
+  - name: bad
+    priority: 11
+    destinations:
+      - url: http://no-such-name.example.com/
+      - url: http://localhost:3000/
+        retyr: {}
+        headers:
+          X-Version: 2
+  - name: fine
+  - name: unset
+    verification:
+      provider: github
+      secret: \${EMPTY}
+    allowedApiKeyIds: [nobody]
+  - name: chat
+    verification: { provider: discord, secretId: key }
+hooks: []
+`,
+    [],
+    { EMPTY: '' },
+  );
+  expect([code, out]).toEqual([2, '']);
+  expect([...err.matchAll(/stdin:(\d+): ([^:]+):/g)].map(([, line, field]) => `${line} ${field}`)).toEqual([
+    '3 secret',
+    '7 priority',
+    '9 url',
+    '11 retyr',
+    '13 headers.X-Version',
+    '14 name',
+    '18 verification.secret',
+    '19 allowedApiKeyIds[0]',
+    '22 hooks',
+  ]);
+  expect(err).toContain('the environment variable EMPTY is unset or empty');
+  expect(await workspace.webhooks()).toEqual([]);
+  expect((await postern.get(`/signing-secrets?workspaceId=${workspace.id}`)).data).toEqual([]);
+});
+
+test('only --prune deletes, and never what has undelivered events', async () => {
+  const [receiver, workspace] = await Promise.all([startReceiver(), newWorkspace()]);
+  const create = (name, paused) =>
+    postern.post('/webhooks', { workspaceId: workspace.id, name, destinations: [{ url: receiver.url, paused }] });
+  const [, busy] = await Promise.all([create('kept', false), create('busy', true)]);
+  await fetch(busy.url, { method: 'POST', body: '{}' });
+  const file = 'webhooks:\n  - name: kept\n    priority: 1\n';
+
+  const [refused, cutShort, unpruned] = await Promise.all([
+    workspace.apply(file, ['--prune']),
+    workspace.apply('webhooks:\n', ['--prune']),
+    workspace.apply(file, ['--dry-run']),
+  ]);
+  expect(refused).toMatchObject({
+    code: 5,
+    err: expect.stringContaining('webhook busy cannot be deleted: it has 1 pending'),
+  });
+  expect(cutShort).toMatchObject({ code: 2, err: expect.stringContaining('webhooks: is required') });
+  expect(unpruned.out).toContain('1 to update. Nothing');
+  expect(unpruned.err).toContain('kept without --prune: destination kept/127.0.0.1, webhook busy');
+  expect((await workspace.webhooks()).map(({ priority, destinations }) => [priority, destinations.length])).toEqual([
+    [0, 1],
+    [0, 1],
+  ]);
+
+  const path = `/destinations/${busy.destinations[0].id}`;
+  await postern.patch(path, { paused: false });
+  await until(async () => (await postern.get(path)).backlog === 0);
+  expect((await workspace.apply(file, ['--prune'])).out).toContain('1 updated, 2 deleted.');
+  expect(await workspace.webhooks()).toMatchObject([{ name: 'kept', priority: 1, destinations: [] }]);
+});
+
+test('nothing is guessed between two things of one name', async () => {
+  const [receiver, workspace] = await Promise.all([startReceiver(), newWorkspace()]);
+  const destinations = ['a', 'b'].map((path) => ({ url: `${receiver.url}/${path}`, format: 'slack' }));
+  for (const name of ['chat', 'twin', 'twin'])
+    await postern.post('/webhooks', { workspaceId: workspace.id, name, destinations });
+
+  const [oneOfTwo, twin] = await Promise.all([
+    workspace.apply(JSON.stringify({ webhooks: [{ name: 'chat', destinations: destinations.slice(1) }] })),
+    workspace.apply('webhooks: [name: twin]'),
+  ]);
+  expect(oneOfTwo).toMatchObject({ code: 2, err: expect.stringMatching(/This could be dst_\w+ or dst_/) });
+  expect(twin).toMatchObject({ code: 5, err: expect.stringContaining('More than one webhook is named "twin"') });
+});
+
+test('a plan gives no stored secret away, and sends none to a new origin', async () => {
+  const [receiver, other, workspace] = await Promise.all([startReceiver(), startReceiver(), newWorkspace()]);
+  const {
+    destinations: [chat],
+  } = await postern.post('/webhooks', {
+    workspaceId: workspace.id,
+    name: 'chat',
+    destinations: [{ url: `${receiver.url}/made-up`, format: 'slack', headers: { 'X-Key': 'made-up' } }],
+  });
+  const plan = (changes) =>
+    postern.api('POST', '/plans', {
+      kind: 'destination',
+      id: chat.id,
+      settings: { url: chat.url, format: 'slack', headers: chat.headers, ...changes },
+    });
+
+  const answers = await Promise.all([{}, { format: 'raw' }, { url: other.url }].map(plan));
+  expect(answers.map(({ status, body }) => [status, body.changes ?? body.error.fields[0].path])).toEqual([
+    [200, []],
+    [422, 'url'],
+    [422, 'headers.X-Key'],
+  ]);
+  expect(JSON.stringify(answers)).not.toContain('made-up');
+});
