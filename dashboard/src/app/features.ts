@@ -23,8 +23,8 @@ interface Named extends Entry {
 interface Contributions {
   /** `path` is as in `/events/$id`. A public page has no shell and needs no session. */
   pages: Entry & { path: string; component: ComponentType; isPublic?: boolean };
-  /** G and then `key` goes there. */
-  navigation: Entry & { label: string; to: string; icon: LucideIcon; key: string };
+  /** G and then `key` goes there. It is also marked as current on the pages below `alsoAt`. */
+  navigation: Entry & { label: string; to: string; icon: LucideIcon; key: string; alsoAt?: string };
   /** More places that the command palette finds. */
   commands: Entry & { label: string; to: string; icon: LucideIcon };
   /** At /webhooks/ID/SLUG. */

@@ -1,4 +1,4 @@
-import { Link, Outlet, useNavigate } from '@tanstack/react-router';
+import { Link, Outlet, useLocation, useNavigate } from '@tanstack/react-router';
 import { Building2, ChevronsUpDown, Layers, LogOut, Search, UserRound } from 'lucide-react';
 import { useEffect, useRef, useState } from 'react';
 import { useAction } from '~/api/queries.ts';
@@ -75,6 +75,7 @@ export function Shell() {
   const navigate = useNavigate();
   const [searching, setSearching] = useState(false);
   const entries = contributions('navigation', can);
+  const { pathname } = useLocation();
   const lastKey = useRef('');
 
   useKeys((key) => {
@@ -112,13 +113,17 @@ export function Shell() {
           </span>
         </button>
         <UserMenu />
-        <nav aria-label="Main" className="flex gap-0.5 max-md:w-full max-md:overflow-x-auto md:mt-1 md:flex-col">
-          {entries.map(({ label, to, icon: Icon, key }) => (
+        <nav
+          aria-label="Main"
+          className="flex max-md:w-full max-md:overflow-x-auto max-sm:justify-between md:mt-1 md:flex-col md:gap-0.5"
+        >
+          {entries.map(({ label, to, icon: Icon, key, alsoAt }) => (
             <Link
               key={to}
               to={to}
+              aria-current={alsoAt && pathname.startsWith(alsoAt) ? 'true' : undefined}
               title={`G then ${key.toUpperCase()}`}
-              className="group flex h-8 items-center gap-2.5 rounded-md px-2 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink"
+              className="group flex h-8 items-center gap-2.5 rounded-md px-1.5 sm:px-2 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink"
             >
               <Icon className="group-aria-[current]:text-accent max-md:hidden" />
               {label}

@@ -43,7 +43,7 @@ const look = EditorView.theme({
   '.cm-scroller': { fontFamily: 'var(--font-mono)', lineHeight: '1.25rem', overflow: 'auto' },
   '.cm-content': { padding: '5px 0', caretColor: 'var(--color-ink)' },
   '.cm-line': { padding: '0 10px' },
-  '.cm-placeholder': { color: 'var(--color-muted)' },
+  '.cm-placeholder': { color: 'var(--color-muted)', fontStyle: 'italic' },
   '.cm-slot': { backgroundColor: 'var(--color-accent-soft)', borderRadius: '3px' },
   '.cm-slot, .cm-slot *': { color: 'var(--color-accent)' },
   '.cm-tooltip': {

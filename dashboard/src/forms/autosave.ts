@@ -1,10 +1,9 @@
-import { useBlocker } from '@tanstack/react-router';
 import { useState } from 'react';
 import { api, ApiError } from '~/api/client.ts';
 import { refresh, remember } from '~/api/queries.ts';
 import { createStore } from '~/lib/store.ts';
-import { confirm } from '~/ui/confirm.tsx';
 import { type EditOptions, type Form, isWithin, withPath } from './form.ts';
+import { useLeaveGuard } from './leave-guard.ts';
 
 const PAUSE_MS = 700;
 
@@ -31,6 +30,9 @@ const applied = <T>(object: T, edits: Edit[]) =>
 
 /** What the forms of one resource share: a queue, and the revisions that they made, which are no conflict. */
 const authors = new Map<string, { queue: Promise<void>; revisions: Set<number> }>();
+
+/** Waits for the saves that are under way, in any form. */
+export const savesEnded = () => Promise.all([...authors.values()].map(({ queue }) => queue));
 
 function createSaver<T extends { revision: number }>(path: string) {
   const author = authors.get(path) ?? { queue: Promise.resolve(), revisions: new Set<number>() };
@@ -99,7 +101,7 @@ function createSaver<T extends { revision: number }>(path: string) {
       close(name);
       void save();
     },
-    async settle() {
+    settle: async () => {
       close();
       await save();
       return store.get().edits.length === 0;
@@ -144,14 +146,7 @@ export function useAutosave<T extends { revision: number }>(path: string, read: 
   const error = edits.length > 0 ? state.error : null;
   const saved = reply && reply.revision > read.revision ? reply : read;
 
-  useBlocker({
-    enableBeforeUnload: () => store.get().edits.length > 0,
-    async shouldBlockFn() {
-      if (await saver.settle()) return false;
-      const about = 'Some of your changes could not be saved, and will be lost.';
-      return !(await confirm({ title: 'Leave without saving?', about, action: 'Leave', danger: true }));
-    },
-  });
+  useLeaveGuard(() => store.get().edits.length > 0, saver.settle);
 
   const held = edits.flatMap(({ name, problem, open }) => (problem && !open ? { path: name, message: problem } : []));
   return {

@@ -43,5 +43,7 @@ export function Labelled({ label, labelHidden, hint, problem, children }: Props)
 
 /** Fields side by side, as far as there is room. */
 export const Row = ({ children }: { children: ReactNode }) => (
-  <div className="grid grid-cols-[repeat(auto-fit,minmax(min(12rem,100%),1fr))] gap-4">{children}</div>
+  <div className="grid grid-cols-[repeat(auto-fit,minmax(min(12rem,100%),1fr))] gap-4 [&>:only-child_span:has(>[inputmode=decimal])]:max-w-64">
+    {children}
+  </div>
 );

@@ -10,6 +10,8 @@ import { type Form, FormContext, isWithin, withPath } from './form.ts';
 
 export interface Submission<T = unknown, Result = unknown> extends Form<T> {
   submit: () => void;
+  /** The same, and says whether it succeeded. */
+  attempt: () => Promise<boolean>;
   busy: boolean;
   error: Error | null;
   result: Result | undefined;
@@ -20,7 +22,19 @@ export function useSubmission<T, Result>(initial: T, send: (values: T) => Promis
   const [values, setValues] = useState(initial);
   const [unfinished, setUnfinished] = useState<FieldProblem[]>([]);
   const [tried, setTried] = useState(false);
-  const { mutate, reset, isPending, error, data } = useMutation({ mutationFn: send, onSuccess: () => void refresh() });
+  const { mutateAsync, reset, isPending, error, data } = useMutation({
+    mutationFn: send,
+    onSuccess: () => void refresh(),
+  });
+  async function attempt() {
+    setTried(true);
+    if (unfinished.length > 0 || isPending) return false;
+    // The failure is in `error`.
+    return mutateAsync(values).then(
+      () => true,
+      () => false,
+    );
+  }
   return {
     values,
     problems: [...(tried ? unfinished : []), ...(error instanceof ApiError ? error.fields : [])],
@@ -34,10 +48,8 @@ export function useSubmission<T, Result>(initial: T, send: (values: T) => Promis
       if (error) reset();
     },
     leave() {},
-    submit() {
-      setTried(true);
-      if (unfinished.length === 0 && !isPending) mutate(values);
-    },
+    attempt,
+    submit: () => void attempt(),
   };
 }
 

@@ -48,9 +48,19 @@ export function Page({ title, crumbs, badges, about, actions, wide, children }: 
   );
 }
 
+/** Tabs that do not fit scroll sideways, and the current one may lie beyond the edge. */
+function revealCurrent(nav: HTMLElement | null) {
+  const current = nav?.querySelector<HTMLElement>('[aria-current]');
+  if (nav && current) nav.scrollLeft = current.offsetLeft - (nav.clientWidth - current.clientWidth) / 2;
+}
+
 export function TabLinks({ label, tabs }: { label: string; tabs: { label: string; to: string }[] }) {
   return (
-    <nav aria-label={label} className="flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]">
+    <nav
+      ref={revealCurrent}
+      aria-label={label}
+      className="relative flex gap-5 overflow-x-auto shadow-[inset_0_-1px_var(--color-line)]"
+    >
       {tabs.map((tab) => (
         <Link
           key={tab.to}

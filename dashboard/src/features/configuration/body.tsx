@@ -61,7 +61,6 @@ function TransformFields() {
       <TemplateField
         name="transform"
         label="Template"
-        language={transformContentType.includes('json') ? 'json' : 'text'}
         lines={6}
         placeholder='{ "id": {{payload.id}}, "note": "Got {{meta.type}}" }'
         hint="Type {{ for paths and | for pipes. It is saved when you leave the editor. Empty sends the payload unchanged."

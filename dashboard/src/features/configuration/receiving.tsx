@@ -119,8 +119,8 @@ export function RequestsCard({ webhook }: OfWebhook) {
         <ListField
           name="allowedOrigins"
           label="Allowed origins"
-          placeholder="https://example.com"
-          hint="Sites whose pages may read the reply, with commas between them, or *."
+          placeholder="https://example.com, https://example.org"
+          hint="Sites whose pages may read the reply. * means all."
         />
       </Row>
     </WebhookCard>

@@ -100,7 +100,7 @@ export function CircuitCard({ destination }: OfDestination) {
       <SwitchField
         name="circuit.enabled"
         label="Give a failing target a rest"
-        hint="Counts no answer, 408, 429 and 5xx."
+        hint="A failure here is a 408, a 429, a 5xx or no answer at all."
       />
       <Row>
         <NumberField name="circuit.failureThreshold" label="Opens after" unit="failures" />

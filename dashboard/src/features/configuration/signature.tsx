@@ -12,6 +12,7 @@ import { NumberField, SecretField, TextField } from '~/forms/text-fields.tsx';
 import { humanize } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { confirm } from '~/ui/confirm.tsx';
+import { CopyBox } from '~/ui/copy.tsx';
 import { Select } from '~/ui/inputs.tsx';
 import { listed, type OfWebhook, WebhookCard } from './cards.tsx';
 
@@ -28,12 +29,13 @@ function Options({ provider, saved }: { provider: ProviderView; saved: WebhookVi
   if (options.length === 0) return null;
   return (
     <Row>
-      {options.map(([key, { type, description, enum: values }]) => {
+      {options.map(([key, { type, description, enum: values, default: usual }]) => {
         const field = { name: `verification.${key}`, label: humanize(key.replace(/Seconds$/, '')), hint: description };
         if (values) return <SelectField key={key} {...field} choices={values.map((value) => [value, value])} />;
         if (provider.secretOptions.includes(key))
           return <SecretField key={key} {...field} isSet={saved?.[key] === MASK} />;
-        if (type === 'string') return <TextField key={key} {...field} mono blank={null} save="leave" />;
+        if (type === 'string')
+          return <TextField key={key} {...field} mono blank={typeof usual === 'string' ? usual : null} save="leave" />;
         return <NumberField key={key} {...field} save="leave" unit={key.endsWith('Seconds') ? 'seconds' : undefined} />;
       })}
     </Row>
@@ -75,7 +77,7 @@ function Secret({ webhook, slot }: OfWebhook & { slot: keyof typeof SLOTS }) {
         {shared.length > 0 && (
           <SelectField
             name={`verification.${named}`}
-            label={`${label} from the workspace`}
+            label={slot === 'first' ? 'Or a named secret' : 'Or a second named secret'}
             choices={[['', 'None'], ...shared.map(({ id, name }) => [id, name] as const)]}
           />
         )}
@@ -119,6 +121,7 @@ export function SignatureFields({ webhook, compact }: OfWebhook & { compact?: bo
           />
         )}
       </Labelled>
+      {provider && !compact && webhook.publicUrl && <CopyBox text={webhook.url} what="the URL" />}
       {provider && <Secret webhook={webhook} slot="first" />}
       {provider && !compact && webhook.verification?.hasSecret && <Secret webhook={webhook} slot="second" />}
       {provider && !compact && <Options key={provider.name} provider={provider} saved={webhook.verification} />}

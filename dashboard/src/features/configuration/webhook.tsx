@@ -1,8 +1,8 @@
-import { Suspense, useState } from 'react';
+import { Suspense } from 'react';
 import { contributions } from '~/app/features.ts';
 import { useSession } from '~/app/session.ts';
 import { SampleProvider } from '~/editor/sample.tsx';
-import { FirstTarget, secretOf, SigningSecret } from '~/features/destinations/add.tsx';
+import { FirstTarget, SigningSecret, useNewDestination } from '~/features/destinations/add.tsx';
 import { AddDestinationButton } from '~/features/destinations/list.tsx';
 import { ProtectionNotice } from '~/features/webhooks/address.tsx';
 import { useUrlState } from '~/lib/hooks.ts';
@@ -17,14 +17,14 @@ import { SignatureCard } from './signature.tsx';
 function Delivery({ webhook }: OfWebhook) {
   const editable = useSession().can('webhooks:write');
   const [{ destinationId }, change] = useUrlState();
-  const [secret, setSecret] = useState<string>();
+  const first = useNewDestination(webhook.id);
   const { destinations } = webhook;
   const destination = destinations.find(({ id }) => id === destinationId) ?? destinations[0];
   if (!destination) {
     return (
       <Group title="Delivery" about={DELIVERY_ABOUT}>
         <Card title="Target URL" about="None yet, so events are only stored">
-          {editable && <FirstTarget webhookId={webhook.id} onMade={(made) => setSecret(secretOf(made))} />}
+          {editable && <FirstTarget form={first} />}
         </Card>
       </Group>
     );
@@ -32,8 +32,8 @@ function Delivery({ webhook }: OfWebhook) {
   return (
     <>
       <Group title="Delivery" about={DELIVERY_ABOUT}>
-        {secret && destination === destinations[0] && <SigningSecret secret={secret} />}
-        <div className="flex flex-wrap items-center justify-between gap-2 empty:hidden">
+        {first.secret && destination.id === first.result?.id && <SigningSecret secret={first.secret} />}
+        <div className="flex flex-wrap items-center justify-between gap-2">
           <Segments
             label="Destination"
             choices={destinations.map(({ id, name }) => [id, name])}

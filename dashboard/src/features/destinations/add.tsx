@@ -1,10 +1,10 @@
-import { useState } from 'react';
 import type { DestinationView } from '~core/api/destination.ts';
 import { api } from '~/api/client.ts';
 import { refresh } from '~/api/queries.ts';
 import { formatChoices, isChat } from '~/features/webhooks/catalog.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { FormContext } from '~/forms/form.ts';
+import { useLeaveGuard } from '~/forms/leave-guard.ts';
 import { Row } from '~/forms/labelled.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { TextField, UrlField } from '~/forms/text-fields.tsx';
@@ -27,7 +27,7 @@ export const formatHint = (format: string) =>
       : "A JSON envelope with the event's details and its payload.";
 
 /** A destination is made by a button, never by typing. A chat service's URL brings its format, unless one was chosen. */
-function useNewDestination(webhookId: string, onMade: (made: DestinationView) => void) {
+export function useNewDestination(webhookId: string) {
   const form = useSubmission({ url: '', name: '', format: '' }, async ({ url, name }) => {
     const made = await api.post<DestinationView>(`/webhooks/${webhookId}/destinations`, {
       url,
@@ -35,11 +35,11 @@ function useNewDestination(webhookId: string, onMade: (made: DestinationView) =>
       name: name.trim() || undefined,
     });
     await refresh();
-    onMade(made);
+    return made;
   });
   const guessed = Object.entries(CHAT_URLS).find(([, pattern]) => pattern.test(form.values.url))?.[0];
   const format: string = form.values.format || (guessed ?? 'raw');
-  return { ...form, values: { ...form.values, format } };
+  return { ...form, values: { ...form.values, format }, secret: form.result && secretOf(form.result) };
 }
 
 export const SigningSecret = ({ secret }: { secret: string }) => (
@@ -49,11 +49,11 @@ export const SigningSecret = ({ secret }: { secret: string }) => (
 );
 
 /** Chat messages are not signed. */
-export const secretOf = ({ format, signingSecret }: DestinationView) => (isChat(format) ? undefined : signingSecret);
+const secretOf = ({ format, signingSecret }: DestinationView) => (isChat(format) ? undefined : signingSecret);
 
 /** The form for a webhook's first destination. */
-export function FirstTarget({ webhookId, onMade }: { webhookId: string; onMade: (made: DestinationView) => void }) {
-  const form = useNewDestination(webhookId, onMade);
+export function FirstTarget({ form }: { form: ReturnType<typeof useNewDestination> }) {
+  useLeaveGuard(() => form.values.url !== '' && !form.busy);
   return (
     <form
       className="stack gap-2"
@@ -84,18 +84,18 @@ export function FirstTarget({ webhookId, onMade }: { webhookId: string; onMade: 
 }
 
 export function AddDestination({ webhookId, onClose }: { webhookId: string; onClose: () => void }) {
-  const [secret, setSecret] = useState<string>();
-  const form = useNewDestination(webhookId, (made) => (secretOf(made) ? setSecret(secretOf(made)) : onClose()));
+  const form = useNewDestination(webhookId);
+  const { secret, result } = form;
   return (
     <Dialog
-      title={secret ? 'Destination added' : 'Add destination'}
+      title={result ? 'Destination added' : 'Add destination'}
       about="It gets every event from now on, until you give it a filter."
       shape="medium"
       onClose={onClose}
     >
-      {secret ? (
+      {result ? (
         <>
-          <SigningSecret secret={secret} />
+          {secret && <SigningSecret secret={secret} />}
           <DialogButtons>
             <Button variant="primary" onClick={onClose}>
               Done

@@ -1,16 +1,16 @@
 import { Link, useNavigate } from '@tanstack/react-router';
-import { Check, ChevronRight } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { ChevronRight } from 'lucide-react';
+import { useState } from 'react';
 import type { DestinationView } from '~core/api/destination.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { useSession } from '~/app/session.ts';
 import { SignatureFields } from '~/features/configuration/signature.tsx';
 import { Cards } from '~/features/configuration/webhook.tsx';
-import { FirstTarget, secretOf, SigningSecret } from '~/features/destinations/add.tsx';
+import { FirstTarget, SigningSecret, useNewDestination } from '~/features/destinations/add.tsx';
 import { Address } from '~/features/webhooks/address.tsx';
 import Webhooks from '~/features/webhooks/list.tsx';
 import { useWebhook } from '~/features/webhooks/queries.ts';
-import { useAutosave } from '~/forms/autosave.ts';
+import { savesEnded, useAutosave } from '~/forms/autosave.ts';
 import { Autosaved, SaveStatus } from '~/forms/section.tsx';
 import { UrlField } from '~/forms/text-fields.tsx';
 import { usePathParameter } from '~/lib/hooks.ts';
@@ -18,29 +18,7 @@ import { buttonClass } from '~/ui/button.tsx';
 import { Dialog, DialogButtons } from '~/ui/dialog.tsx';
 import { Loaded, NoSuchPage } from '~/ui/states.tsx';
 import { Arrivals } from './arrivals.tsx';
-
-interface StepProps {
-  number: number;
-  title: string;
-  done?: boolean;
-  status?: ReactNode;
-  children: ReactNode;
-}
-
-const Step = ({ number, title, done, status, children }: StepProps) => (
-  <section aria-label={title} className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-2">
-    <span
-      className={`grid size-6 place-items-center rounded-full text-xs font-semibold ${done ? 'bg-good-soft text-good' : 'bg-hover text-muted'}`}
-    >
-      {done ? <Check role="img" aria-label="Done" className="size-3.5" /> : number}
-    </span>
-    <div className="flex items-center justify-between">
-      <h3 className="font-semibold">{title}</h3>
-      {status}
-    </div>
-    <div className="stack col-span-full gap-3 sm:col-start-2">{children}</div>
-  </section>
-);
+import { Step } from './step.tsx';
 
 const TARGET_STEP = { number: 2, title: 'Where should events go?' };
 
@@ -58,9 +36,13 @@ function Target({ destination, secret }: { destination: DestinationView; secret:
 
 function Steps({ webhook }: { webhook: WebhookView }) {
   const form = useAutosave(`/webhooks/${webhook.id}`, webhook);
-  const [secret, setSecret] = useState<string>();
+  const first = useNewDestination(webhook.id);
   const [hasOpened, setHasOpened] = useState(false);
   const [destination] = webhook.destinations;
+  async function finishTyping() {
+    await savesEnded();
+    return destination || !first.values.url ? true : first.attempt();
+  }
   return (
     <div className="stack gap-5">
       <Address webhook={webhook} compact />
@@ -75,15 +57,13 @@ function Steps({ webhook }: { webhook: WebhookView }) {
         </Autosaved>
       </Step>
       {destination ? (
-        <Target key={destination.id} destination={destination} secret={secret} />
+        <Target key={destination.id} destination={destination} secret={first.secret} />
       ) : (
         <Step {...TARGET_STEP}>
-          <FirstTarget webhookId={webhook.id} onMade={(made) => setSecret(secretOf(made))} />
+          <FirstTarget form={first} />
         </Step>
       )}
-      <Step number={3} title="Watch one arrive">
-        <Arrivals webhook={webhook} beforeTest={form.settle} />
-      </Step>
+      <Arrivals webhook={webhook} finishTyping={finishTyping} />
       <details className="group/all border-t pt-3" onToggle={() => setHasOpened(true)}>
         <summary className="flex w-fit items-center gap-1.5 font-medium">
           <ChevronRight className="text-muted group-open/all:rotate-90" /> Configuration

@@ -9,13 +9,23 @@ import { Badge, StatusCode } from '~/ui/badge.tsx';
 import { Code } from '~/ui/code.tsx';
 import { Ago } from '~/ui/time.tsx';
 
+function reveal(element: HTMLElement | null) {
+  element?.scrollIntoView({ block: 'nearest' });
+}
+
 const ROW = 'stack gap-2 px-3 py-2.5';
 const HEAD = 'flex items-center gap-2.5';
 
+const WAITS: Partial<Record<NonNullable<Delivery['waitingFor']>, string>> = {
+  circuit: 'its circuit is open',
+  earlier_event: 'it waits for an earlier event with the same ordering key',
+  resume: 'it is paused',
+};
+
 function DeliveryRow({ delivery, name }: { delivery: Delivery; name: string }) {
-  const { status, reason, attempts, nextAttemptAt } = delivery;
+  const { status, reason, attempts, nextAttemptAt, waitingFor } = delivery;
   const attempt = attempts.at(-1);
-  const why = attempt?.error ?? reason;
+  const why = attempt?.error ?? reason ?? (waitingFor && WAITS[waitingFor]);
   const verbs = {
     delivered: 'Delivered to',
     pending: 'Not yet delivered to',
@@ -67,7 +77,7 @@ export function Outcome({ webhook, result, direct }: { webhook: WebhookView; res
   const nameOf = ({ destinationId }: Delivery) =>
     webhook.destinations.find(({ id }) => id === destinationId)?.name ?? destinationId;
   return (
-    <div role="status" aria-label="Result" className="stack gap-2">
+    <div ref={reveal} role="status" aria-label="Result" className="stack scroll-mb-5 gap-2">
       <ul className="divide-y rounded-lg border">
         {!direct && (
           <li className={ROW}>

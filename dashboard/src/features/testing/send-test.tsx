@@ -155,18 +155,10 @@ function Composer({ webhook, destination, examples }: Props & { examples: Exampl
         <Button variant="primary" icon={Send} busy={form.busy} className="w-fit" onClick={form.submit}>
           Send
         </Button>
-        {form.result && (
-          <div ref={scrollIntoView}>
-            <Outcome webhook={webhook} result={form.result} direct={destination !== undefined} />
-          </div>
-        )}
+        {form.result && <Outcome webhook={webhook} result={form.result} direct={destination !== undefined} />}
       </div>
     </div>
   );
-}
-
-function scrollIntoView(element: HTMLElement | null) {
-  element?.scrollIntoView({ block: 'nearest' });
 }
 
 function SendTest({ onClose, ...props }: Props & { onClose: () => void }) {

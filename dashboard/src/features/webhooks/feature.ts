@@ -11,7 +11,17 @@ export const feature: Feature = {
     { path: '/webhooks/$id', component: page },
     { path: '/webhooks/$id/$tab', component: page },
   ],
-  navigation: [{ label: 'Webhooks', to: '/webhooks', icon: Webhook, key: 'w', order: 20, scope: 'webhooks:read' }],
+  navigation: [
+    {
+      label: 'Webhooks',
+      to: '/webhooks',
+      icon: Webhook,
+      key: 'w',
+      alsoAt: '/destinations/',
+      order: 20,
+      scope: 'webhooks:read',
+    },
+  ],
   commands: [{ label: 'New webhook', to: '/webhooks/new', icon: Plus, scope: 'webhooks:write' }],
   webhookTabs: [{ slug: '', label: 'Overview', order: -10, component: lazy(() => import('./overview.tsx')) }],
 };

@@ -5,7 +5,7 @@ import { Destinations } from '~/features/destinations/list.tsx';
 import { formatCount, formatMs, plural } from '~/lib/format.ts';
 import { Card, Facts, Figures } from '~/ui/card.tsx';
 import { Copyable } from '~/ui/copy.tsx';
-import { Ago, Time } from '~/ui/time.tsx';
+import { Time } from '~/ui/time.tsx';
 import { Address, ProtectionNotice } from './address.tsx';
 import { useProvider } from './catalog.ts';
 import { gatesOf } from './health.tsx';
@@ -54,14 +54,7 @@ export default function Overview({ webhook }: { webhook: WebhookView }) {
             facts={{
               'Internal id': <Copyable text={webhook.id} what="the internal id" />,
               Protection: gatesOf(webhook, provider?.title).join(', ') || 'None',
-              Created: (
-                <>
-                  <Time time={webhook.createdAt} />
-                  <span className="text-muted">
-                    , changed <Ago time={webhook.updatedAt} />
-                  </span>
-                </>
-              ),
+              Created: <Time time={webhook.createdAt} />,
             }}
           />
         </Card>
