@@ -16,6 +16,8 @@ export interface Env extends LedgerEnv {
   POSTERN_MASTER_KEY?: string;
   /** Set only while the master key is being replaced. */
   POSTERN_PREVIOUS_MASTER_KEY?: string;
+  /** Which workspaces may read which D1 bindings. */
+  POSTERN_D1_SOURCES?: string;
   POSTERN_PUBLIC_URL?: string;
   POSTERN_PRIVATE_TARGETS?: string;
 }

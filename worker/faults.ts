@@ -1,7 +1,7 @@
 import { messageOf, Refusal, unavailable } from '../core/errors.ts';
 
 /** Drizzle's own message quotes the query's parameters, so only its cause is logged. */
-const loggable = (error: unknown) =>
+export const loggable = (error: unknown) =>
   error instanceof Error && messageOf(error).startsWith('Failed query') ? error.cause : error;
 
 /** An unexpected error is logged, and the caller learns only that it may try again. */

@@ -6,6 +6,7 @@ import { welcome } from '../serve/welcome.ts';
 const EXAMPLES = `
 Examples:
   postern serve --port 9000 --data /var/lib/postern
+  POSTERN_D1_SOURCES=CRM:ws_default postern serve --d1 CRM=crm.sqlite
   POSTERN_PUBLIC_URL=https://hooks.example.com postern serve --client-ip-header X-Forwarded-For`;
 
 export const serve = (program: Command) =>
@@ -16,6 +17,7 @@ export const serve = (program: Command) =>
     .option('--host <address>', 'the address to listen on', parseHost, '127.0.0.1')
     .option('--data <folder>', 'where events, settings and keys are kept', parseFolder, '.postern')
     .option('--client-ip-header <name>', "the header in which your proxy gives the caller's address", parseHeaderName)
+    .option('--d1 <NAME=FILE...>', 'a D1 database for row sends, copied at each start from an SQLite or .sql file')
     .addHelpText('after', EXAMPLES)
     .action(run);
 

@@ -11,7 +11,7 @@ interface WranglerConfig {
   assets: { binding: string; directory: string };
   triggers: { crons: string[] };
   durable_objects: { bindings: { name: string; class_name: string }[] };
-  d1_databases: { binding: string; database_name: string; migrations_dir: string }[];
+  d1_databases: { binding: string; database_name: string; migrations_dir?: string }[];
   r2_buckets: { binding: string; bucket_name: string }[];
   queues: {
     producers: { binding: string; queue: string }[];

@@ -48,7 +48,8 @@ export async function migrate(dataDir: string) {
   const miniflare = new Miniflare({ ...sharedOptions(dataDir), d1Databases, modules: true, script: '' });
   try {
     for (const { binding, migrations_dir } of config.d1_databases) {
-      await applyMigrations(await miniflare.getD1Database(binding), packagePath(migrations_dir));
+      // One without migrations is the operator's, bound as a data source.
+      if (migrations_dir) await applyMigrations(await miniflare.getD1Database(binding), packagePath(migrations_dir));
     }
   } finally {
     await miniflare.dispose();

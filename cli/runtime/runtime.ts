@@ -3,6 +3,7 @@ import { packagePath } from '../package-path.ts';
 import { assetsBinding } from './assets.ts';
 import { config, sharedOptions, workerOptions } from './config.ts';
 import type { ClientAddress } from './entry/client-address.ts';
+import { sourceDatabases } from './sources.ts';
 
 export interface RuntimeOptions {
   /** The Worker's bundle. By default, the one that is deployed. */
@@ -41,6 +42,7 @@ export async function startRuntime(options: RuntimeOptions) {
   const miniflare = new Miniflare({
     ...sharedOptions(options.dataDir),
     ...workerOptions,
+    d1Databases: { ...workerOptions.d1Databases, ...sourceDatabases(options.variables) },
     modules: [
       module('entry.js', packagePath('dist/local-entry.js')),
       module('worker.js', options.bundle ?? packagePath(config.main)),

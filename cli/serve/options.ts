@@ -6,6 +6,7 @@ export interface ServeOptions {
   host: string;
   data: string;
   clientIpHeader?: string;
+  d1?: string[];
 }
 
 export function parsePort(text: string): number {

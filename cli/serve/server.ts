@@ -3,6 +3,7 @@ import { CliError } from '../errors.ts';
 import { harmless } from '../output.ts';
 import { migrate } from '../runtime/migrate.ts';
 import { startRuntime } from '../runtime/runtime.ts';
+import { fillSources } from '../runtime/sources.ts';
 import { supplyCron } from './cron.ts';
 import { claimDataFolder } from './data-folder.ts';
 import { lookUpName } from './dns.ts';
@@ -51,6 +52,7 @@ export async function runServer(
     }),
   );
   await migrate(dataDir);
+  await fillSources(dataDir, variables, options.d1);
   const runtime = await startRuntime({ ...environment, host, port, dataDir, variables, resolve: lookUpName, log });
 
   const stopCron = supplyCron(runtime);

@@ -4,6 +4,9 @@ export const scopeDescriptions = {
   'webhooks:write': 'Create, change and delete webhooks and destinations; release kept calls; erase events.',
   'events:read': 'Read events, calls, deliveries and their bodies.',
   'events:write': 'Replay, redeliver, cancel and test; post to webhooks that require an API key.',
+  'rows:read': 'Browse the rows of views, and read their sends.',
+  'rows:send': "Send rows to a view's destinations; resend, cancel and test.",
+  'views:write': 'Connect data sources and see their tables; create, change and delete views.',
   'metrics:read': 'Read counts, latency and Prometheus metrics.',
   'secrets:read': 'List named signing secrets, without their values.',
   'secrets:write': 'Create, change and delete named signing secrets.',
@@ -14,7 +17,7 @@ export const scopeDescriptions = {
   'members:read': 'List members.',
   'members:write': 'Invite, change, remove and reset the passwords of members no stronger than itself.',
   'audit:read': 'Read the audit log.',
-  'organization:write': 'Rename the organization. Only owners hold this.',
+  'organization:write': 'Rename the organization and choose its preset. Only owners hold this.',
 } as const;
 
 export type AccessScope = keyof typeof scopeDescriptions;
@@ -29,7 +32,7 @@ export type Role = (typeof roles)[number];
 
 export const roleDescriptions: Record<Role, string> = {
   viewer: 'Reads webhooks, events and metrics.',
-  member: 'Also sends tests, replays and redelivers.',
+  member: 'Also sends tests, replays and redelivers, and browses and sends rows.',
   admin: 'Also manages webhooks, destinations, keys, secrets, workspaces and members.',
   owner: 'Also manages the organization and its owners.',
 };
@@ -45,7 +48,7 @@ const READING: AccessScope[] = [
 
 export const roleScopes: Record<Role, readonly AccessScope[]> = {
   viewer: READING,
-  member: [...READING, 'events:write', 'ingress:write'],
+  member: [...READING, 'events:write', 'ingress:write', 'rows:read', 'rows:send'],
   admin: accessScopes.filter((scope) => scope !== 'organization:write'),
   owner: accessScopes,
 };

@@ -5,7 +5,7 @@ import { type Client, inOrganization, join, newKey, newOrganization, withKey } f
 import { type Details, routes, type Row } from './routes.ts';
 import { kinds, newThings, type Things } from './things.ts';
 
-const postern = usePostern();
+const postern = usePostern({ env: { POSTERN_D1_SOURCES: 'CRM:ws_default' } });
 
 interface Caller {
   client: Client;

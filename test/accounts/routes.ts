@@ -35,6 +35,8 @@ const listener = { listenerId: `lsn_${'0'.repeat(27)}`, forwardUrl: 'http://loca
 const listenerReply = { ...listener, statusCode: 200, error: null, durationMs: 1, responseBody: 'ok' };
 const newSecret = async () => ({ name: crypto.randomUUID(), secret: 'made-up' });
 const newCredential = async (it) => ({ name: crypto.randomUUID(), settings: { type: 'chat', url: it.targetUrl } });
+const newView = async ({ idOf }) => ({ ...name, dataSourceId: await idOf('data-sources'), table: 'contacts' });
+const toView = async ({ idOf }) => ({ destinationId: await idOf('view-destinations') });
 const newInvitation = async () => ({ email: newEmail(), role: 'viewer' });
 const ofMember = async ({ the }) => ({ email: (await the('members')).email });
 const invitation = async ({ the }) => ({ token: tokenOf(await the('invitations')) });
@@ -96,6 +98,29 @@ export const routes: Record<string, Row> = {
   'GET /bulk-jobs': ['viewer', 'events:read'],
   'GET /bulk-jobs/{id}': ['viewer', 'events:read'],
   'POST /bulk-jobs/{id}/stop': ['member', 'events:write'],
+
+  'POST /data-sources': ['admin', 'views:write', { body: { ...name, binding: 'CRM' } }],
+  'GET /data-sources': ['admin', 'views:write'],
+  'GET /d1-bindings': ['admin', 'views:write'],
+  'GET /data-sources/{id}': ['admin', 'views:write'],
+  'PATCH /data-sources/{id}': ['admin', 'views:write', { body: name }],
+  'DELETE /data-sources/{id}': ['admin', 'views:write'],
+  'GET /data-sources/{id}/tables': ['admin', 'views:write'],
+  'GET /data-sources/{id}/columns': ['admin', 'views:write', { query: { table: 'contacts' } }],
+  'POST /views': ['admin', 'views:write', { body: newView }],
+  'GET /views': ['member', 'rows:read'],
+  'GET /views/{id}': ['member', 'rows:read'],
+  'PATCH /views/{id}': ['admin', 'views:write', { body: name }],
+  'DELETE /views/{id}': ['admin', 'views:write'],
+  'POST /views/{id}/destinations': ['admin', 'webhooks:write', { body: async (it) => ({ url: it.targetUrl }) }],
+  'POST /views/{id}/rows': ['member', 'rows:read'],
+  'POST /views/{id}/sends': ['member', 'rows:send', { body: async (it) => ({ ...(await toView(it)), keys: [] }) }],
+  'POST /views/{id}/test': ['member', 'rows:send', { body: toView }],
+  'GET /views/{id}/sends': ['member', 'rows:read'],
+  'GET /row-sends/{id}': ['member', 'rows:read'],
+  'POST /row-sends/{id}/resend': ['member', 'rows:send'],
+  // It has ended.
+  'POST /row-sends/{id}/cancel': ['member', 'rows:send', { status: 409 }],
 
   'GET /stats': ['viewer', 'metrics:read'],
   'GET /metrics': ['viewer', 'metrics:read'],

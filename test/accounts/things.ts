@@ -46,6 +46,20 @@ const makers: Record<string, (things: Things) => Promise<{ id: string }>> = {
     await send((await the('webhooks')).url, ORDER);
     return (await postern.get(`/webhooks/${await idOf('webhooks')}/calls?outcome=deduplicated`)).data[0];
   },
+  async 'data-sources'({ postern }) {
+    await postern.d1('CRM', 'CREATE TABLE IF NOT EXISTS contacts AS SELECT 1 AS id');
+    return postern.post('/data-sources', { name: 'CRM', binding: 'CRM' });
+  },
+  views: async ({ postern, idOf }) =>
+    postern.post('/views', { name: 'Contacts', dataSourceId: await idOf('data-sources'), table: 'contacts' }),
+  'view-destinations': async ({ postern, idOf, targetUrl }) =>
+    postern.post(`/views/${await idOf('views')}/destinations`, { url: targetUrl, retry: { maxRetries: 0 } }),
+  async 'row-sends'({ postern, idOf }) {
+    const destinationId = await idOf('view-destinations');
+    const job = await postern.post(`/views/${await idOf('views')}/sends`, { destinationId, all: true });
+    await postern.idle();
+    return job;
+  },
   'bulk-jobs': ({ postern }) => postern.post('/bulk-jobs', { action: 'cancel', filter: {} }),
 };
 

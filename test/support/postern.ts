@@ -100,7 +100,7 @@ function createPostern({ env, names = {} }: Options) {
     setLedgerSize: (bytes: number | null): Promise<void> => control('setLedgerSize', bytes),
     /** The rows from every ledger so far. Blobs are Buffers. */
     ledgerSql: (sql: string) => control('ledgerSql', sql),
-    d1: (database: 'DB' | 'LOG', sql: string) => control('d1', database, sql),
+    d1: (database: string, sql: string) => control('d1', database, sql),
     objects: (): Promise<string[]> => control('objects'),
   });
   return { postern, start };

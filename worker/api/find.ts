@@ -1,6 +1,6 @@
 // Looks things up for a principal. What belongs to another organization, or a workspace beyond its own, does not exist.
 import { and, desc, eq, type SQL } from 'drizzle-orm';
-import { invalidInput, notFound } from '../../core/errors.ts';
+import { invalidInput, notFound, Refusal } from '../../core/errors.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { destinations, webhooks, workspaces } from '../../core/tables/settings.ts';
 import { reaches } from '../auth/principal.ts';
@@ -32,7 +32,14 @@ async function findWebhookWhere({ db, principal }: Asking, where: SQL, what: str
   return row;
 }
 
-export const findWebhook = (asking: Asking, id: string) => findWebhookWhere(asking, eq(webhooks.id, id), 'webhook');
+const findAnyWebhook = (asking: Asking, id: string) => findWebhookWhere(asking, eq(webhooks.id, id), 'webhook');
+
+/** A view's webhook can be read like any other, and only its view changes or fires it. */
+export async function findWebhook(asking: Asking, id: string) {
+  const found = await findAnyWebhook(asking, id);
+  if (!found.webhook.ofView || asking.request.method === 'GET') return found;
+  throw new Refusal('conflict', 'This webhook belongs to a view, and is changed only through /views.');
+}
 
 export async function findDestination(asking: Asking, id: string) {
   const [destination] = await asking.db.select().from(destinations).where(eq(destinations.id, id));
@@ -40,7 +47,7 @@ export async function findDestination(asking: Asking, id: string) {
   return { destination, ...(await findWebhookWhere(asking, eq(webhooks.id, destination.webhookId), 'destination')) };
 }
 
-const KINDS = { evt: 'event', call: 'call', dlv: 'delivery' };
+const KINDS = { evt: 'event', call: 'call', dlv: 'delivery', run: 'run' };
 
 /** Resolves the id of something that a ledger holds. The id grants nothing: its webhook must be within reach. */
 export async function findInLedger(asking: Asking, kind: keyof typeof KINDS, id = asking.id) {
@@ -60,7 +67,7 @@ export async function findLog<Filter extends Narrowing>(asking: Asking, filter: 
   const { workspaceId, webhookId, destinationId } = filter;
   const found = destinationId
     ? await findDestination(asking, destinationId)
-    : webhookId && (await findWebhook(asking, webhookId));
+    : webhookId && (await findAnyWebhook(asking, webhookId));
   if (!found) return { workspace: await findWorkspace(asking, workspaceId), filter };
 
   const { webhook, workspace } = found;

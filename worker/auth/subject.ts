@@ -7,6 +7,8 @@ import { coversWorkspaces } from '../../core/api/scopes.ts';
 import { notFound } from '../../core/errors.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { links, members, users } from '../../core/tables/accounts.ts';
+import { dataSources, rowSends, views } from '../../core/tables/rows.ts';
+import { flowLinks } from '../../core/tables/flows.ts';
 import {
   apiKeys,
   bulkJobs,
@@ -58,6 +60,13 @@ const inLedger =
   };
 
 const destinationsWorkspace = sql`(SELECT ${webhooks.workspaceId} FROM ${webhooks} WHERE ${webhooks.id} = ${destinations.webhookId})`;
+const ofItsView = (value: Value) => sql`(SELECT ${value} FROM ${views} WHERE ${views.id} = ${rowSends.viewId})`;
+const ofLinksSource = (
+  value: Value,
+) => sql`(SELECT ${value} FROM ${webhooks} JOIN ${workspaces} ON ${workspaces.id} = ${webhooks.workspaceId}
+  WHERE ${webhooks.id} = ${flowLinks.sourceId})`;
+const linksOrganization = ofLinksSource(workspaces.organizationId);
+const linksSource = ofLinksSource(sql`${webhooks.settings} ->> 'name'`);
 const workspaceSettings = sql`json_object('name', ${workspaces.name}, 'alertWebhookId', ${workspaces.alertWebhookId},
   'retention', json_object('eventDays', ${workspaces.eventDays}, 'deliveryDays', ${workspaces.deliveryDays}))`;
 const memberSettings = sql`json_object('name', (SELECT ${users.email} FROM ${users} WHERE ${users.id} = ${members.userId}),
@@ -74,9 +83,14 @@ const KINDS = new Map<string, Kind>([
   ['dst', inWorkspace(destinations, destinationsWorkspace, destinations.settings)],
   ['sec', inWorkspace(signingSecrets, signingSecrets.workspaceId, named(signingSecrets.name))],
   ['bulk', inWorkspace(bulkJobs, bulkJobs.workspaceId, named(sql`${bulkJobs.request} ->> 'action'`))],
+  ['src', inWorkspace(dataSources, dataSources.workspaceId, named(dataSources.name))],
+  ['view', inWorkspace(views, views.workspaceId, views.settings)],
+  ['send', inWorkspace(rowSends, ofItsView(views.workspaceId), named(ofItsView(sql`${views.settings} ->> 'name'`)))],
   ['evt', inLedger('evt')],
   ['call', inLedger('call')],
   ['dlv', inLedger('dlv')],
+  ['run', inLedger('run')],
+  ['lnk', inOrganization(flowLinks, linksOrganization, named(linksSource))],
 ]);
 
 export async function locate({ db }: Visit, id: string): Promise<Subject | undefined> {
@@ -89,7 +103,7 @@ export async function locate({ db }: Visit, id: string): Promise<Subject | undef
 /** The narrowest thing that a query, a body or the body's filter names. */
 export function idNamedIn(query: unknown, body: unknown): string | undefined {
   const places = [query, body, isRecord(body) && body['filter']].filter(isRecord);
-  return ['destinationId', 'webhookId', 'workspaceId']
+  return ['destinationId', 'webhookId', 'sourceId', 'dataSourceId', 'workspaceId']
     .flatMap((field) => places.map((place) => place[field]))
     .find((value) => typeof value === 'string');
 }

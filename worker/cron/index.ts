@@ -8,6 +8,7 @@ import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
 import { wakeBulkJob } from '../jobs/bulk.ts';
 import { askLedger } from '../ledgers.ts';
+import { expireRowSends, resumeRowSends } from '../rows/upkeep.ts';
 import { publish } from '../settings/publish.ts';
 import { expireAccountRows } from './account-upkeep.ts';
 import { expireLog, makeRoomInLog } from './log-upkeep.ts';
@@ -64,7 +65,16 @@ async function resumeBulkJobs(env: Env, now: number) {
 }
 
 export async function tick(env: Env) {
-  for (const task of [publishPending, wakeLedgers, resumeBulkJobs, expireLogs, makeRoomInLog, expireAccountRows]) {
+  for (const task of [
+    publishPending,
+    wakeLedgers,
+    resumeBulkJobs,
+    resumeRowSends,
+    expireRowSends,
+    expireLogs,
+    makeRoomInLog,
+    expireAccountRows,
+  ]) {
     await task(env, Date.now()).catch((error: unknown) => console.error(`Cron could not ${task.name}.`, error));
   }
 }

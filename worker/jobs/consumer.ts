@@ -3,12 +3,15 @@ import { runnerLimits } from '../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { lanes, type Lease, type Wakeup } from '../../durable-objects/protocol.ts';
 import type { Background, Env } from '../env.ts';
+import { loggable } from '../faults.ts';
 import { askLedger } from '../ledgers.ts';
+import { runRowSend } from '../rows/job.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 import { runBulkJob } from './bulk.ts';
 import { capacityOf, runLeases, type Turn } from './runner.ts';
 
 const wakeupSchema = z.object({ ledger: z.string(), lane: z.enum(lanes), priority: z.number() });
+const rowSendSchema = z.object({ rowSendId: z.string() });
 const bulkSchema = z.object({ bulkJobId: z.string() });
 
 /** A consumer finishes one batch before it takes the next, so a turn is short and the ledger asks for another. */
@@ -71,7 +74,14 @@ export async function consume(batch: MessageBatch, env: Env, background: Backgro
   const bodies = batch.messages.map(({ body }) => body);
   const held = new Set<Lease>();
   const wakeups = bodies.flatMap((body) => wakeupSchema.safeParse(body).data ?? []);
-  await finishOrLeave(runWakeups(env, wakeups, held), held, background);
+  const rowSends = bodies
+    .flatMap((body) => rowSendSchema.safeParse(body).data ?? [])
+    .map(({ rowSendId }) =>
+      runRowSend(env, rowSendId).catch((error: unknown) =>
+        console.error('A row send stalled; cron resumes it.', loggable(error)),
+      ),
+    );
+  await Promise.all([finishOrLeave(runWakeups(env, wakeups, held), held, background), ...rowSends]);
   for (const { bulkJobId } of bodies.flatMap((body) => bulkSchema.safeParse(body).data ?? [])) {
     await runBulkJob(env, bulkJobId).catch((error: unknown) =>
       console.error('A bulk job stalled; cron resumes it.', error),

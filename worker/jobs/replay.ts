@@ -1,28 +1,51 @@
+import type { z } from 'zod';
+import type { replaySchema } from '../../core/api/event.ts';
+import { Refusal } from '../../core/errors.ts';
 import { scopeOf } from '../../core/events.ts';
 import { routeTo } from '../../core/routing.ts';
 import type { Scope } from '../../core/templates/scope.ts';
 import type { Env } from '../env.ts';
 import { askLedger, ledgerAt } from '../ledgers.ts';
+import { deliveryOfSend } from '../rows/progress.ts';
 import { withScope } from '../scope.ts';
 import { underSettings } from '../settings/cache.ts';
+
+/** Rows go to the destination that the person chose, and to no other. A bulk job passes over the others. */
+async function onlyItsOwn(
+  env: Env,
+  ledger: string,
+  seq: number,
+  wanted: readonly string[] | undefined,
+  bulkId?: string,
+) {
+  const own = (await askLedger(env, ledger, (stub) => stub.delivery(deliveryOfSend(seq))))?.destinationId;
+  if (!bulkId && wanted?.some((id) => id !== own)) {
+    throw new Refusal(
+      'conflict',
+      'Rows are replayed only to the destination that they were sent to. Start a new send.',
+    );
+  }
+  return own && (wanted?.includes(own) ?? true) ? [own] : [];
+}
 
 /** Routes a stored event under today's settings. Null means that it is gone. */
 export async function replayEvent(
   env: Env,
   { ledger, seq }: { ledger: string; seq: number },
-  destinationIds: readonly string[] | undefined,
+  { destinationIds, runFlow }: z.output<typeof replaySchema>,
   bulkId?: string,
 ) {
   const event = await askLedger(env, ledger, (stub) => stub.arrival(seq));
   if (!event?.isEvent || !event.body) return null;
+  const allowed = event.source === 'rows' ? await onlyItsOwn(env, ledger, seq, destinationIds, bulkId) : destinationIds;
   return underSettings(env, ledger, async (settings) => {
-    const chosen = settings.destinations.filter(({ id }) => destinationIds?.includes(id) ?? true);
+    const chosen = settings.destinations.filter(({ id }) => allowed?.includes(id) ?? true);
     const route = (scope: Scope) => chosen.map((destination) => routeTo(destination, scope));
     const readsPayload = chosen.some(({ filter, orderingKey }) => filter.conditions.length > 0 || orderingKey !== null);
     const routes = readsPayload
       ? await withScope(env, settings, event, route)
       : route(scopeOf(settings, event, new Uint8Array()));
     // Not retried: a second try after one that committed would replay twice.
-    return ledgerAt(env, ledger).replay(settings.version, seq, routes, bulkId);
+    return ledgerAt(env, ledger).replay(settings.version, seq, routes, { runFlow, bulkId });
   });
 }

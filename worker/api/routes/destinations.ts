@@ -11,13 +11,21 @@ import {
 import { Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { settingsLimits } from '../../../core/limits.ts';
+import { rowDestinationProblems } from '../../../core/rows/destinations.ts';
 import { newSigningSecret } from '../../../core/signing.ts';
-import { type DestinationRow, destinations, webhooks } from '../../../core/tables/settings.ts';
+import {
+  type DestinationRow,
+  destinations,
+  type WebhookRow,
+  type WebhookRow,
+  webhooks,
+} from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { askLedger } from '../../ledgers.ts';
 import { commit } from '../../settings/publish.ts';
 import { openDestination, sealDestination, type Signing } from '../../settings/stored.ts';
 import { findDestination, findWebhook } from '../find.ts';
+import { chainProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
 import { addressProblems, forceQuery, refuseIfAny, refuseIfUndelivered } from '../settings-checks.ts';
@@ -34,7 +42,7 @@ export async function newDestinationRow(
   return { signingSecret, row: { id, webhookId, ...stored, createdAt: now, updatedAt: now } };
 }
 
-type Change = (destination: Destination, signing: Signing) => Promise<Partial<DestinationRow>>;
+type Change = (destination: Destination, signing: Signing, webhook: WebhookRow) => Promise<Partial<DestinationRow>>;
 
 /** Applies a change to the destination in the path, and gives its webhook. */
 const changeDestination = (asking: Asking, change: Change) =>
@@ -43,12 +51,27 @@ const changeDestination = (asking: Asking, change: Change) =>
     const { destination: row, webhook } = await findDestination(asking, id);
     checkRevision(asking, row.revision);
     const { destination, signing } = await openDestination(env, row.settings, row.sealed);
-    const changes = { ...(await change(destination, signing)), revision: row.revision + 1, updatedAt: now };
+    const changes = { ...(await change(destination, signing, webhook)), revision: row.revision + 1, updatedAt: now };
     const unchanged = and(eq(destinations.id, id), eq(destinations.revision, row.revision));
     const update = db.update(destinations).set(changes).where(unchanged).returning({ id: destinations.id });
     const [[saved]] = await commit(env, [update], eq(webhooks.id, webhook.id));
     return saved && webhook;
   });
+
+export async function addDestination(
+  asking: Asking,
+  webhook: WebhookRow,
+  input: z.output<typeof newDestinationSchema>,
+) {
+  const { env, db } = asking;
+  if ((await db.$count(destinations, eq(destinations.webhookId, webhook.id))) >= settingsLimits.destinations) {
+    throw new Refusal('conflict', `A webhook has at most ${settingsLimits.destinations} destinations.`);
+  }
+  refuseIfAny(await addressProblems(asking, input));
+  const { row, signingSecret } = await newDestinationRow(asking, webhook.id, input);
+  await commit(env, [db.insert(destinations).values(row)], eq(webhooks.id, webhook.id));
+  return { ...(await viewDestination(asking, webhook, row.id)), signingSecret };
+}
 
 const create = operation({
   route: 'POST /webhooks/{id}/destinations',
@@ -58,17 +81,7 @@ const create = operation({
   body: newDestinationSchema,
   response: destinationViewSchema,
   status: 201,
-  async handle(asking) {
-    const { env, db, id, body } = asking;
-    const { webhook } = await findWebhook(asking, id);
-    if ((await db.$count(destinations, eq(destinations.webhookId, id))) >= settingsLimits.destinations) {
-      throw new Refusal('conflict', `A webhook has at most ${settingsLimits.destinations} destinations.`);
-    }
-    refuseIfAny(await addressProblems(asking, body));
-    const { row, signingSecret } = await newDestinationRow(asking, id, body);
-    await commit(env, [db.insert(destinations).values(row)], eq(webhooks.id, id));
-    return { ...(await viewDestination(asking, webhook, row.id)), signingSecret };
-  },
+  handle: async (asking) => addDestination(asking, (await findWebhook(asking, asking.id)).webhook, asking.body),
 });
 
 const read = operation({
@@ -88,9 +101,13 @@ const update = operation({
   response: destinationViewSchema,
   async handle(asking) {
     const { env, id, body } = asking;
-    const webhook = await changeDestination(asking, async (current, signing) => {
+    const webhook = await changeDestination(asking, async (current, signing, { ofView }) => {
       const next = patchDestination(current, body);
-      refuseIfAny(await addressProblems(asking, next, current));
+      if (ofView) refuseIfAny(rowDestinationProblems(next));
+      refuseIfAny([
+        ...(await addressProblems(asking, next, current)),
+        ...(await chainProblems(asking, owner, next, current)),
+      ]);
       return sealDestination(env, next, signing);
     });
     if (body['paused'] === false) await askLedger(env, webhook.ledger, (ledger) => ledger.resume(id));

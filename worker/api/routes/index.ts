@@ -5,16 +5,23 @@ import { bulkJobOperations } from './bulk-jobs.ts';
 import { callOperations } from './calls.ts';
 import { catalogOperations } from './catalog.ts';
 import { credentialOperations } from './credentials.ts';
+import { dataSourceOperations } from './data-sources.ts';
 import { deliveryOperations } from './deliveries.ts';
 import { destinationOperations } from './destinations.ts';
 import { eventOperations } from './events.ts';
+import { flowOperations } from './flows.ts';
 import { installationOperations } from './installation.ts';
+import { linkOperations } from './links.ts';
 import { listenOperations } from './listen.ts';
 import { metricsOperations } from './metrics.ts';
 import { planOperations } from './plan.ts';
 import { previewOperations } from './preview.ts';
+import { rowSendOperations } from './row-sends.ts';
+import { rowOperations } from './rows.ts';
+import { runOperations } from './runs.ts';
 import { signingSecretOperations } from './signing-secrets.ts';
 import { testOperations } from './tests.ts';
+import { viewOperations } from './views.ts';
 import { webhookOperations } from './webhooks.ts';
 import { workspaceOperations } from './workspaces.ts';
 
@@ -24,9 +31,15 @@ export const operationsByTag: Record<string, Operation[]> = {
   Destinations: destinationOperations,
   Events: [...eventOperations, ...previewOperations],
   Deliveries: deliveryOperations,
+  Flows: flowOperations,
+  Runs: runOperations,
+  Links: linkOperations,
   Calls: callOperations,
   Tests: testOperations,
   'Bulk jobs': bulkJobOperations,
+  'Data sources': dataSourceOperations,
+  Views: [...viewOperations, ...rowOperations],
+  'Row sends': rowSendOperations,
   Metrics: metricsOperations,
   Workspaces: workspaceOperations,
   'API keys': apiKeyOperations,

@@ -12,6 +12,7 @@ import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { links, members } from '../../../core/tables/accounts.ts';
 import { credentials } from '../../../core/tables/flows.ts';
+import { dataSources } from '../../../core/tables/rows.ts';
 import {
   apiKeys,
   bulkJobs,
@@ -84,7 +85,10 @@ const update = operation({
     const current = await findWorkspace(asking, id);
     const { name, retention, alertWebhookId } = validate(workspaceSchema, applyPatch(settingsOf(current), body));
     const itsWebhooks = and(eq(webhooks.workspaceId, id), eq(webhooks.deleted, false));
-    if (alertWebhookId !== null && !(await db.$count(webhooks, and(itsWebhooks, eq(webhooks.id, alertWebhookId))))) {
+    if (
+      alertWebhookId !== null &&
+      !(await db.$count(webhooks, and(itsWebhooks, eq(webhooks.ofView, false), eq(webhooks.id, alertWebhookId))))
+    ) {
       throw invalidInput([{ path: 'alertWebhookId', message: 'is not the id of a webhook in this workspace' }]);
     }
     const expiredBefore = Math.max(current.expiredBefore, now - current.eventDays * DAY_MS);
@@ -135,10 +139,15 @@ const remove = operation({
     }
     await commitProvided(asking, {
       conditions: [
-        [not(anyRow(webhooks, eq(webhooks.workspaceId, id))), new Refusal('conflict', 'Delete its webhooks first.')],
+        [
+          not(anyRow(webhooks, eq(webhooks.workspaceId, id))),
+          new Refusal('conflict', 'Delete its webhooks and views first.'),
+        ],
       ],
       statements: [
-        ...[signingSecrets, credentials, bulkJobs].map((table) => db.delete(table).where(eq(table.workspaceId, id))),
+        ...[signingSecrets, credentials, dataSources, bulkJobs].map((table) =>
+          db.delete(table).where(eq(table.workspaceId, id)),
+        ),
         ...dropFromLists(asking),
         db.delete(workspaces).where(eq(workspaces.id, id)),
       ],

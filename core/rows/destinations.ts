@@ -1,0 +1,36 @@
+// A view's destinations are ordinary ones with other defaults.
+import { z } from 'zod';
+import { type Destination, newDestinationSchema } from '../api/destination.ts';
+import { applyPatch, isRecord } from '../api/patch.ts';
+import type { FieldProblem } from '../errors.ts';
+import { formats } from '../formats/index.ts';
+
+export const rowDestinationDefaults = {
+  signatureHeader: 'Postern-Signature',
+  timeoutSeconds: 30,
+  retry: {
+    maxRetries: 2,
+    strategy: 'exponential',
+    delaySeconds: 1,
+    factor: 4,
+    jitter: 0,
+    retryOn: ['5xx', 429, 'no-answer'],
+  },
+  circuit: { enabled: false },
+  recovery: { enabled: false },
+};
+
+function withRowDefaults(given: unknown) {
+  const isChat = Object.entries(formats).some(
+    ([name, { chat }]) => chat && isRecord(given) && given['format'] === name,
+  );
+  return applyPatch({ ...rowDestinationDefaults, ...(isChat && { signatureHeader: null }) }, given);
+}
+
+export const newRowDestinationSchema = z.preprocess(withRowDefaults, newDestinationSchema);
+
+/** Either would send a failed document by itself, perhaps after the person has sent the rows again. */
+export const rowDestinationProblems = (destination: Destination): FieldProblem[] =>
+  (['circuit', 'recovery'] as const)
+    .filter((policy) => destination[policy].enabled)
+    .map((policy) => ({ path: `${policy}.enabled`, message: 'must stay false for a view, where failed is final' }));

@@ -1,0 +1,1 @@
+ALTER TABLE `organizations` ADD `preset` text DEFAULT 'enterprise' NOT NULL;

@@ -1,0 +1,166 @@
+import { and, eq } from 'drizzle-orm';
+import pMap from 'p-map';
+import { pageOf, pageQuery } from '../../../core/api/common.ts';
+import {
+  isUnfinished,
+  newRowSendSchema,
+  type RowSelection,
+  rowSendSchema,
+  testSendSchema,
+} from '../../../core/api/row-send.ts';
+import type { Key, ViewSettings } from '../../../core/api/view.ts';
+import { invalidInput, Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { runnerLimits } from '../../../core/limits.ts';
+import { notAColumn } from '../../../core/rows/query.ts';
+import { rowSends } from '../../../core/tables/rows.ts';
+import type { WebhookRow } from '../../../core/tables/settings.ts';
+import { ledgerAt } from '../../ledgers.ts';
+import { findSend, findView } from '../../rows/find.ts';
+import { moveSend, wakeRowSend } from '../../rows/job.ts';
+import { deliveryOfSend, progressOf } from '../../rows/progress.ts';
+import { present } from '../find.ts';
+import { newestFirst } from '../newest-first.ts';
+import { type Asking, operation } from '../operation.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+import { viewWebhook } from '../views.ts';
+
+/** A send to a paused destination would wait, and arrive when nobody expects it. */
+async function refuseUnlessOpen(asking: Asking, webhook: WebhookRow, id: string) {
+  const destination = (await viewWebhook(asking, webhook)).destinations.find((each) => each.id === id);
+  if (!destination) throw invalidInput([{ path: 'destinationId', message: 'is not a destination of this view' }]);
+  const { name, enabled, paused, pausedReason } = destination;
+  if (!enabled) throw new Refusal('conflict', `${name} is disabled. Enable it first.`);
+  if (paused)
+    throw new Refusal('conflict', `${name} is paused${pausedReason ? `: ${pausedReason}` : ''}. Resume it first.`);
+}
+
+/** What can be told without asking the database. The job checks the rest. */
+const unknownColumns = ({ columns }: ViewSettings, { filter = [] }: RowSelection) =>
+  filter.flatMap(({ column }, index) =>
+    columns.includes(column) ? [] : { path: `filter[${index}].column`, message: notAColumn(column, 'this view') },
+  );
+
+const distinct = (keys: Key[]) => [...new Map(keys.map((key) => [JSON.stringify([key].flat()), key])).values()];
+
+async function start(asking: Asking, destinationId: string, selection: RowSelection, test: boolean) {
+  const { env, db, principal, now } = asking;
+  const { view, webhook } = await findView(asking, asking.id);
+  refuseIfAny(unknownColumns(view.settings, selection));
+  await refuseUnlessOpen(asking, webhook, destinationId);
+  const id = newId('send', now);
+  const order = { view: view.settings, selection: { ...selection, keys: selection.keys && distinct(selection.keys) } };
+  const work =
+    selection.keys?.length === 0
+      ? ({ status: 'nothing_to_send', rowCount: 0 } as const)
+      : ({ status: 'queued', order } as const);
+  const [send] = await db
+    .insert(rowSends)
+    .values({
+      id,
+      viewId: view.id,
+      destinationId,
+      test,
+      ...work,
+      createdBy: principal.actor,
+      createdAt: now,
+      updatedAt: now,
+    })
+    .returning();
+  if (work.status === 'queued') {
+    await wakeRowSend(env, id).catch((error: unknown) => console.error('A row send is left for cron to start.', error));
+  }
+  return progressOf(env, webhook.ledger, present(send, 'row send'));
+}
+
+async function current(asking: Asking) {
+  const { send, webhook } = await findSend(asking);
+  return progressOf(asking.env, webhook.ledger, send);
+}
+
+const create = operation({
+  route: 'POST /views/{id}/sends',
+  summary: 'Send rows to a destination of the view',
+  description: 'It answers at once with the job, which then reads the rows and sends them as one document.',
+  scope: 'rows:send',
+  action: 'row-send.create',
+  body: newRowSendSchema,
+  response: rowSendSchema,
+  status: 202,
+  handle({ body: { destinationId, ...selection }, ...asking }) {
+    return start(asking, destinationId, selection, false);
+  },
+});
+
+const test = operation({
+  route: 'POST /views/{id}/test',
+  summary: 'Send one made-up row',
+  description: "It has the view's columns, and the header `Postern-Test: true`.",
+  scope: 'rows:send',
+  body: testSendSchema,
+  response: rowSendSchema,
+  status: 202,
+  handle: (asking) => start(asking, asking.body.destinationId, {}, true),
+});
+
+const list = operation({
+  route: 'GET /views/{id}/sends',
+  summary: "List a view's sends",
+  scope: 'rows:read',
+  query: pageQuery.extend({ destinationId: testSendSchema.shape.destinationId.optional() }),
+  response: pageOf(rowSendSchema),
+  async handle(asking) {
+    const { env, id, query } = asking;
+    const { webhook } = await findView(asking, id);
+    const toIt = query.destinationId ? eq(rowSends.destinationId, query.destinationId) : undefined;
+    const page = await newestFirst(asking, rowSends, and(eq(rowSends.viewId, id), toIt));
+    const concurrency = runnerLimits.connections;
+    return { ...page, data: await pMap(page.data, (send) => progressOf(env, webhook.ledger, send), { concurrency }) };
+  },
+});
+
+const read = operation({
+  route: 'GET /row-sends/{id}',
+  summary: "Read a send's progress, with every attempt",
+  scope: 'rows:read',
+  response: rowSendSchema,
+  handle: current,
+});
+
+const resend = operation({
+  route: 'POST /row-sends/{id}/resend',
+  summary: 'Send the same document again',
+  description: 'The same bytes under the same id, whatever has become of the rows since.',
+  scope: 'rows:send',
+  response: rowSendSchema,
+  async handle(asking) {
+    const { send, webhook } = await findSend(asking);
+    if (send.eventSeq === null) throw new Refusal('conflict', 'This send has no document. Start a new send.');
+    await refuseUnlessOpen(asking, webhook, send.destinationId);
+    const answer = await ledgerAt(asking.env, webhook.ledger).act('redeliver', deliveryOfSend(send.eventSeq));
+    if (typeof answer !== 'object') throw new Refusal('conflict', 'Its document is no longer kept. Start a new send.');
+    return current(asking);
+  },
+});
+
+const cancel = operation({
+  route: 'POST /row-sends/{id}/cancel',
+  summary: 'Stop a send',
+  description: 'An attempt that is under way runs to its end.',
+  scope: 'rows:send',
+  response: rowSendSchema,
+  async handle(asking) {
+    const { env, id } = asking;
+    const { status } = await current(asking);
+    if (!isUnfinished(status)) throw new Refusal('conflict', 'It has ended, so there is nothing to cancel.');
+    const stop = (from: 'queued' | 'reading') => moveSend(env, id, from, { status: 'cancelled', order: null });
+    if (!((await stop('queued')) ?? (await stop('reading')))) {
+      const { send, webhook } = await findSend(asking);
+      if (send.eventSeq === null) throw new Refusal('conflict', 'It has just moved on. Try again in a moment.');
+      await ledgerAt(env, webhook.ledger).act('cancel', deliveryOfSend(send.eventSeq));
+    }
+    return current(asking);
+  },
+});
+
+export const rowSendOperations = [create, test, list, read, resend, cancel];

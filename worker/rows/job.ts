@@ -1,0 +1,119 @@
+// A send is read once, frozen in R2 and handed to its view's ledger, which delivers it like any event.
+// Each step is a conditional write, so a repeated message, a crash or a cancel cannot make two documents of one send.
+import { and, eq } from 'drizzle-orm';
+import type { SendStatus } from '../../core/api/row-send.ts';
+import type { Bytes } from '../../core/bytes.ts';
+import { Refusal } from '../../core/errors.ts';
+import { newObjectKey } from '../../core/ids.ts';
+import { rowLimits } from '../../core/limits-rows.ts';
+import { dataSources, type RowSendRow, rowSends, type SendOrder, views } from '../../core/tables/rows.ts';
+import { webhooks } from '../../core/tables/settings.ts';
+import { MINUTE_MS } from '../../core/units.ts';
+import { BodyMissing, withBytes } from '../bodies.ts';
+import { settingsDb } from '../database.ts';
+import type { Env } from '../env.ts';
+import { fire } from '../fire.ts';
+import { reserve } from '../memory.ts';
+import { readDocument } from './read-document.ts';
+import { withSource } from './sources.ts';
+
+/** A reservation counts a large body twice. A reading holds it as the database's reply, as rows and as bytes. */
+const COPIES = 1.5;
+const ROOM_HELD_MS = 2 * MINUTE_MS;
+
+export const wakeRowSend = (env: Env, rowSendId: string) => env.ROWS_QUEUE.send({ rowSendId });
+
+/** Gives the send as changed, or nothing if it had moved on from that status. */
+export async function moveSend(env: Env, id: string, from: SendStatus, changes: Partial<RowSendRow>) {
+  const update = settingsDb(env)
+    .update(rowSends)
+    .set({ updatedAt: Date.now(), ...changes });
+  return (await update.where(and(eq(rowSends.id, id), eq(rowSends.status, from))).returning())[0];
+}
+
+async function load(env: Env, id: string) {
+  const [job] = await settingsDb(env)
+    .select({ send: rowSends, view: views, source: dataSources, ledger: webhooks.ledger })
+    .from(rowSends)
+    .innerJoin(views, eq(views.id, rowSends.viewId))
+    .innerJoin(dataSources, eq(dataSources.id, views.dataSourceId))
+    .innerJoin(webhooks, eq(webhooks.id, views.webhookId))
+    .where(eq(rowSends.id, id));
+  return job;
+}
+
+type Job = NonNullable<Awaited<ReturnType<typeof load>>>;
+
+class NoRoom extends Error {}
+
+/** Leaves the send with its document frozen, ended, or queued again. */
+async function freeze(env: Env, { send, view, source, ledger }: Job, order: SendOrder) {
+  const move = (changes: Partial<RowSendRow>) => moveSend(env, send.id, 'reading', { order: null, ...changes });
+  let release = () => {};
+  const makeRoom = async (bytes: number) => {
+    release = await reserve('outgoing', 'rows', COPIES * bytes, ROOM_HELD_MS).catch(() => Promise.reject(new NoRoom()));
+  };
+  try {
+    const { document, rowCount, missing } = await withSource(
+      env,
+      source,
+      (reader) => readDocument(reader, view, send, order, makeRoom),
+      rowLimits.readSeconds,
+    );
+    const counts = {
+      rowCount,
+      missingCount: missing.length,
+      missingKeys: missing.slice(0, rowLimits.missingKeysListed),
+    };
+    if (!document) return await move({ ...counts, status: 'nothing_to_send' });
+    // Under the ledger's prefix, whose sweep removes it if nothing else does.
+    const objectKey = newObjectKey(ledger, Date.now());
+    await env.BODIES.put(objectKey, document);
+    return await move({ ...counts, status: 'sending', sizeBytes: document.length, objectKey });
+  } catch (error) {
+    if (error instanceof NoRoom) {
+      if (await move({ status: 'queued', order })) await wakeRowSend(env, send.id);
+    } else if (error instanceof Refusal) {
+      await move({
+        status: error.code === 'payload_too_large' || error.code === 'invalid_input' ? 'refused' : 'failed',
+        reason: error.message,
+      });
+    } else throw error;
+    return undefined;
+  } finally {
+    release();
+  }
+}
+
+async function handOver(env: Env, ledger: string, { id, test, destinationId, objectKey, sizeBytes }: RowSendRow) {
+  if (!objectKey) return;
+  const headers = {
+    'content-type': 'application/json',
+    'postern-delivery-id': id,
+    ...(test && { 'postern-test': 'true' }),
+  };
+  const type = test ? 'rows.test' : 'rows.sent';
+  const fireWith = (bytes: Bytes) =>
+    fire(env, ledger, { source: 'rows', key: id, type, bytes, headers, destinationId });
+  const fired = await withBytes(env, ledger, { key: objectKey, size: sizeBytes ?? 0 }, fireWith).catch(
+    (error: unknown) => {
+      if (error instanceof BodyMissing) return { status: 'refused', reason: error.message } as const;
+      throw error;
+    },
+  );
+  const outcome =
+    fired.status === 'fired' ? { eventSeq: fired.seq } : ({ status: 'failed', reason: fired.reason } as const);
+  await settingsDb(env)
+    .update(rowSends)
+    .set({ ...outcome, objectKey: null, updatedAt: Date.now() })
+    .where(and(eq(rowSends.id, id), eq(rowSends.objectKey, objectKey)));
+  await env.BODIES.delete(objectKey);
+}
+
+/** Throws on a fault of Postern's own, and cron then resumes it. */
+export async function runRowSend(env: Env, id: string) {
+  const claimed = await moveSend(env, id, 'queued', { status: 'reading' });
+  const job = await load(env, id);
+  const send = job && (claimed?.order ? await freeze(env, job, claimed.order) : job.send);
+  if (job && send) await handOver(env, job.ledger, send);
+}
