@@ -17,11 +17,14 @@ import { listen } from './commands/listen.ts';
 import { login } from './commands/login.ts';
 import { members } from './commands/members.ts';
 import { rotate } from './commands/rotate.ts';
+import { rows } from './commands/rows.ts';
 import { secrets } from './commands/secrets.ts';
 import { send } from './commands/send.ts';
 import { serve } from './commands/serve.ts';
 import { settingsFile } from './commands/settings-file.ts';
+import { sources } from './commands/sources.ts';
 import { stats } from './commands/stats.ts';
+import { views } from './commands/views.ts';
 import { webhooks } from './commands/webhooks.ts';
 import { workspaces } from './commands/workspaces.ts';
 import { examplesHelp } from './define.ts';
@@ -33,6 +36,7 @@ const commands = {
   'Develop:': [listen, send, catalog],
   'Settings:': [webhooks, destinations, secrets, workspaces, settingsFile],
   'History:': [events, deliveries, deadLetters, calls, bulkJobs, stats],
+  'Row sends:': [sources, views, rows],
   'Access:': [login, keys, members],
   'More:': [api],
 };

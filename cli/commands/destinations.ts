@@ -27,7 +27,7 @@ export const forceOption = ['--force', 'even with undelivered events, which are 
 export async function remove(
   client: Client,
   options: { force?: boolean; yes?: boolean; json?: boolean },
-  kind: 'webhooks' | 'destinations',
+  kind: 'webhooks' | 'destinations' | 'views',
   id: string,
   name: string,
 ) {

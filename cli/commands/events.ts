@@ -23,7 +23,7 @@ import { eventColumns, loadNames, printEvent, printHeaders } from '../views/hist
 import { counted, noteLimit, printBody } from '../views/parts.ts';
 
 type ListOptions = FilterOptions & { limit: number; json?: boolean };
-type ReplayOptions = FilterOptions & BulkOptions & { to?: string[] };
+type ReplayOptions = FilterOptions & BulkOptions & { to?: string[]; runFlow?: boolean };
 
 async function printEvents(client: Client, { json, limit }: ListOptions, events: EventSummary[]) {
   if (json) return printJson(events);
@@ -52,11 +52,12 @@ async function replay(client: Client, options: ReplayOptions, ids: string[]) {
   const filter = await filterOf(client, options);
   checkSelection(ids, isNarrowed(filter), options);
   const destinationIds = options.to && (await Promise.all(options.to.map((each) => destinationIdOf(client, each))));
-  if (ids.length === 0) return runBulk(client, options, { action: 'replay', filter, destinationIds });
+  const request = { destinationIds, runFlow: options.runFlow };
+  if (ids.length === 0) return runBulk(client, options, { action: 'replay', filter, ...request });
 
   const results = [];
   for (const id of ids) {
-    const result = await client.post<{ deliveries: Delivery[] }>(`/events/${segment(id)}/replay`, { destinationIds });
+    const result = await client.post<{ deliveries: Delivery[] }>(`/events/${segment(id)}/replay`, request);
     const started = result.deliveries.filter(({ status }) => status !== 'skipped').length;
     const skipped = result.deliveries.length - started;
     if (!options.json)
@@ -134,6 +135,7 @@ export function events(program: Command) {
     ),
   )
     .option('--to <destination>', 'only to this destination; repeatable', collect)
+    .option('--run-flow', "also run the webhook's flow")
     .action(withClient(replay));
 
   withEventFilter(

@@ -23,6 +23,7 @@ type Action = BulkJobView['action'];
 const WORDS: Record<Action, { verb: string; done: string; things: (count: number) => string }> = {
   replay: { verb: 'Replay', done: 'Replayed', things: (count) => counted(count, 'event') },
   redeliver: { verb: 'Redeliver', done: 'Queued again:', things: (count) => counted(count, 'delivery', 'deliveries') },
+  resume: { verb: 'Resume', done: 'Resumed', things: (count) => counted(count, 'run') },
   cancel: { verb: 'Cancel', done: 'Cancelled', things: (count) => counted(count, 'delivery', 'deliveries') },
 };
 
@@ -52,7 +53,7 @@ export async function watchJob(client: Client, started: BulkJobView, options: { 
 export async function runBulk(
   client: Client,
   options: BulkOptions,
-  request: { action: Action; filter: Query; destinationIds?: string[] },
+  request: { action: Action; filter: Query; destinationIds?: string[]; runFlow?: boolean },
 ) {
   const { verb, things } = WORDS[request.action];
   const { count } = await client.post<{ count: number }>('/bulk-jobs/count', request);

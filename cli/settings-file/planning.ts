@@ -28,8 +28,8 @@ export interface Answer {
 
 /** One apply before it writes, as its sections see it. */
 export class Planning {
-  /** What the file names and the workspace lacks, with its id once it has been created. */
-  readonly #coming = new Map<string, string | null>();
+  /** The file's own entries, with their ids once they exist. */
+  readonly #announced = new Map<string, string | null>();
   /** Ids that the file refers to. */
   readonly referredTo = new Set<string>();
 
@@ -57,17 +57,16 @@ export class Planning {
     return typeof value === 'string' ? this.environment.fill(value).text.trim() : undefined;
   }
 
-  /** Lets the file refer to something that a step will create. That step calls the result with the id. */
-  announce(list: Referent['list'], name: string) {
-    this.#coming.set(`${list} ${name}`, null);
-    return (id: string) => void this.#coming.set(`${list} ${name}`, id);
+  /** Lets the file refer to one of its own entries. For a new one, the step that creates it gives the id later. */
+  announce(list: Referent['list'], name: string, id?: string) {
+    this.#announced.set(`${list} ${name}`, id ?? null);
   }
 
   /** Null for what is yet to be created. */
   #idOf(referent: Referent, reference: string, refuse: (message: string) => void): string | null {
     const name = reference.trim();
-    const coming = this.#coming.get(`${referent.list} ${name}`);
-    if (coming !== undefined) return coming;
+    const announced = this.#announced.get(`${referent.list} ${name}`);
+    if (announced !== undefined) return announced;
     const [found, other] = namesakes(this.workspace, referent, name);
     if (other) refuse(`more than one ${referent.what} is named "${name}"; give its id`);
     if (!found && !isId(referent.prefix, name)) refuse(`there is no ${referent.what} "${name}" that this key can list`);

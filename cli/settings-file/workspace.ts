@@ -28,6 +28,7 @@ const signingSecret: Referent = { list: 'signingSecrets', prefix: 'sec', what: '
 const REFERENCES: Record<string, Referent> = {
   'verification.secretId': signingSecret,
   'verification.secondSecretId': signingSecret,
+  chainTo: { list: 'webhooks', prefix: 'wh', what: 'webhook' },
   allowedApiKeyIds: { list: 'apiKeys', prefix: 'key', what: 'API key' },
 };
 

@@ -39,10 +39,11 @@ const WAITS: Record<NonNullable<Delivery['waitingFor']>, string> = {
   retry: 'a retry',
   circuit: 'the circuit to close',
   earlier_event: 'an earlier event',
+  validator: "the flow's Schema Validator",
   resume: 'the destination to be resumed',
 };
 
-function printAttempt({ number, startedAt, statusCode, durationMs, error, responseBody }: Attempt) {
+export function printAttempt({ number, startedAt, statusCode, durationMs, error, responseBody }: Attempt) {
   const facts = [durationMs !== null && `${durationMs} ms`, error, clip(responseBody?.trim(), 100)];
   print(`  ${number}. ${timePart(startedAt)}  `, statusCodePart(statusCode), '  ', facts.filter(Boolean).join('  '));
 }

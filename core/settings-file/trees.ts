@@ -20,6 +20,14 @@ export function mapTexts<T>(tree: T, change: (text: string, path: Path) => unkno
   ) as T;
 }
 
+/** The order of an object's members makes no difference. */
+export function isSameTree(one: unknown, other: unknown): boolean {
+  if (Array.isArray(one) && Array.isArray(other))
+    return one.length === other.length && one.every((item, index) => isSameTree(item, other[index]));
+  if (!isRecord(one) || !isRecord(other)) return one === other;
+  return Object.keys({ ...one, ...other }).every((key) => isSameTree(valueAt(one, [key]), valueAt(other, [key])));
+}
+
 const isNothing = (value: unknown) => value === undefined || value === null;
 
 /** Where two trees differ. A list counts as one value, and null as none. */
@@ -28,30 +36,24 @@ export function differences(before: unknown, after: unknown, path: Path = []): P
     const keys = new Set([...Object.keys(after), ...Object.keys(before ?? {})]);
     return [...keys].flatMap((key) => differences(valueAt(before, [key]), valueAt(after, [key]), [...path, key]));
   }
-  const isSame =
-    Array.isArray(before) && Array.isArray(after)
-      ? before.length === after.length && before.every((item, index) => isSameTree(item, after[index]))
-      : (before ?? null) === (after ?? null);
-  return isSame ? [] : [path];
+  return isSameTree(before ?? null, after ?? null) ? [] : [path];
 }
 
-export const isSameTree = (one: unknown, other: unknown) => differences(one, other).length === 0;
-
-/** An object with another value in one of these is of another shape, and a PATCH replaces it whole. */
-const DISCRIMINATORS = ['provider', 'type'];
+/** A union with another value in this field is of another shape, and a PATCH replaces it whole. */
+const DISCRIMINATORS = ['verification.provider', 'auth.type'];
 
 /** `after` with a null wherever only `before` has a member, since a PATCH keeps what it does not name. */
-export function withRemovals(before: unknown, after: Tree): Tree {
+export function withRemovals(before: unknown, after: Tree, path: Path = []): Tree {
   if (!isRecord(before)) return after;
-  const isReshaped = DISCRIMINATORS.some((key) => key in before && key in after && before[key] !== after[key]);
-  if (isReshaped) return after;
+  const reshapes = (key: string) => DISCRIMINATORS.includes([...path, key].join('.')) && before[key] !== after[key];
+  if (Object.keys(after).some(reshapes)) return after;
   return Object.fromEntries([
     ...Object.keys(before)
       .filter((key) => !Object.hasOwn(after, key))
       .map((key) => [key, null]),
     ...Object.entries(after).map(([key, value]) => [
       key,
-      isRecord(value) ? withRemovals(valueAt(before, [key]), value) : value,
+      isRecord(value) ? withRemovals(valueAt(before, [key]), value, [...path, key]) : value,
     ]),
   ]);
 }

@@ -46,6 +46,7 @@ test('the exit code names the kind of failure, and nothing is asked without a te
   await post(webhook.url, '{}');
   const { key } = await postern.post('/api-keys', { name: 'weak', scopes: ['metrics:read'] });
 
+  const nowhere = await closedPortUrl();
   const results = await Promise.all([
     run('send', receiver.url),
     run('webhooks update codes --set priority=11'),
@@ -53,7 +54,7 @@ test('the exit code names the kind of failure, and nothing is asked without a te
     run('webhooks show missing'),
     runCommand(['webhooks', 'list'], { env: { POSTERN_URL: postern.url, POSTERN_API_KEY: key } }),
     run('webhooks delete codes --yes'),
-    runCommand(['webhooks', 'list'], { env: { POSTERN_URL: await closedPortUrl(), POSTERN_API_KEY: key } }),
+    runCommand(['webhooks', 'list'], { env: { POSTERN_URL: nowhere, POSTERN_API_KEY: key } }),
   ]);
   expect(results.map(({ code }) => code)).toEqual([1, 2, 2, 3, 4, 5, 6]);
   for (const { err } of results) expect(err).toMatch(/^error: .+\n$/);

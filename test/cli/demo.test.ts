@@ -11,7 +11,7 @@ test('the demo really fails, opens a circuit and recovers, and leaves nothing be
     env: { TMPDIR: tempFolder(), POSTERN_PUBLIC_URL: 'https://hooks.example.com' },
   });
   await until(() => demo.out.includes('The circuit is closed') || demo.err.includes('error'), 50_000);
-  expect(demo.out, demo.err).toMatch(
+  expect(demo.out + demo.err).toMatch(
     /repeat is deduplicated[^]*answered 401[^]*is open[^]*is back[^]*Failed for good: 0/,
   );
 

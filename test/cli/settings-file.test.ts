@@ -24,7 +24,7 @@ test('export, apply to an empty installation, export again: the same file, and w
   const key = { name: 'sender', scopes: ['ingress:write'] };
   const { id: keyId } = await postern.post('/api-keys', key);
   await empty.post('/api-keys', key);
-  await postern.post('/webhooks', {
+  const zebra = await postern.post('/webhooks', {
     name: 'zebra: "null" #1',
     verification: {
       provider: 'meta',
@@ -35,6 +35,8 @@ test('export, apply to an empty installation, export again: the same file, and w
     requireApiKey: true,
     allowedApiKeyIds: [keyId],
     dedup: { key: '{{payload.id}}' },
+    params: { order: '{{payload.id}}' },
+    schedules: [{ name: 'yearly', cron: '0 0 1 1 *', enabled: false, payload: { cursor: null } }],
     destinations: [
       { url: `${receiver.url}/made-up-chat`, format: 'slack', paused: true },
       { url: `${receiver.url}/made-up-other-chat`, format: 'slack' },
@@ -54,6 +56,7 @@ test('export, apply to an empty installation, export again: the same file, and w
           conditions: [{ not: { path: 'payload.id', op: 'in', value: ['12345678901234567890', '007', null] } }],
         },
         retry: { maxRetries: 3 },
+        chainTo: zebra.id,
       },
     ],
   });
@@ -62,6 +65,7 @@ test('export, apply to an empty installation, export again: the same file, and w
   expect(first.code).toBe(0);
   expect(first.out + first.err).not.toMatch(/made-up|whsec_|\*{8}|(wh|sec|key|dst)_\w{20}/);
   expect(first.out).not.toContain('timeoutSeconds');
+  expect(first.out).toContain('cursor: null');
 
   const names = /variables: (.*)/.exec(first.err)[1].split(', ');
   const secrets = Object.fromEntries(
@@ -70,7 +74,7 @@ test('export, apply to an empty installation, export again: the same file, and w
   const env = { ...asAdmin(empty), ...secrets };
   const file = fileWith('postern.yaml', first.out);
   const applied = await runCommand(['apply', file], { env });
-  expect(applied, applied.err).toMatchObject({ code: 0, out: expect.stringContaining('6 created.') });
+  expect(applied).toMatchObject({ code: 0, out: expect.stringContaining('6 created.') });
   expect(applied.out + applied.err).not.toMatch(/value-of-|whsec_|\/api\/in\//);
 
   const before = (await empty.get('/webhooks')).data;
@@ -112,6 +116,7 @@ test('a change is shown, keeps URLs, and resets what the file no longer says', a
     workspaceId: workspace.id,
     name: 'old',
     priority: 4,
+    params: { type: 'a', gone: 'b' },
     verification: { provider: 'github', secret: 'made-up' },
     destinations: [
       {
@@ -127,6 +132,7 @@ test('a change is shown, keeps URLs, and resets what the file no longer says', a
   const file = `webhooks:
   - name: new
     renamedFrom: old
+    params: { type: c }
     destinations:
       - name: app
         url: ${receiver.url}/v2
@@ -144,6 +150,7 @@ test('a change is shown, keeps URLs, and resets what the file no longer says', a
   for (const line of [
     '~ webhook new',
     'priority: 4 -> 0',
+    'params.gone: "b" -> (none)',
     'retry.maxRetries: 1 -> 20',
     'headers.X-Gone: ******** -> (none)',
     'headers.X-Key: a new secret',
@@ -207,6 +214,10 @@ webhooks:
     allowedApiKeyIds: [nobody]
   - name: chat
     verification: { provider: discord, secretId: key }
+  - name: waits
+    responseMode: sync
+    destinations:
+      - { url: "http://localhost:3000/", chainTo: waits }
 hooks: []
 `,
     [],
@@ -222,7 +233,9 @@ hooks: []
     '14 name',
     '18 verification.secret',
     '19 allowedApiKeyIds[0]',
-    '22 hooks',
+    '23 responseMode',
+    '25 chainTo',
+    '26 hooks',
   ]);
   expect(err).toContain('the environment variable EMPTY is unset or empty');
   expect(await workspace.webhooks()).toEqual([]);

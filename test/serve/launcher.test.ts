@@ -20,9 +20,9 @@ function isClosed(url) {
   );
 }
 
-async function refusal(options) {
+async function refusal(options, exitCode = 1) {
   const serve = spawnServe(options);
-  expect(await serve.exited).toBe(1);
+  expect(await serve.exited).toBe(exitCode);
   expect(serve.output.trim()).toMatch(/^error: .*$/);
   return serve.output;
 }
@@ -102,7 +102,7 @@ test.each([
   [{ env: { POSTERN_PUBLIC_URL: 'hooks.example.com' } }, 'POSTERN_PUBLIC_URL is "hooks.example.com"'],
   [{ env: { POSTERN_MASTER_KEY: 'short' } }, 'at least 32 characters'],
 ])('refuses %j', async (options, cause) => {
-  expect(await refusal(options)).toContain(cause);
+  expect(await refusal(options, options.args ? 2 : 1)).toContain(cause);
 });
 
 test.each(['SIGKILL', 'SIGTERM'])('%s to the launcher alone frees the port and the folder', async (signal) => {

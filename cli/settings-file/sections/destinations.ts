@@ -102,6 +102,8 @@ export async function planDestinations(planning: Planning, webhook: Entry, paren
 
   const steps: Step[] = [];
   for (const { at, fields, name, current } of entries) {
+    if (planning.text({ at, fields }, 'chainTo') === parent.name)
+      planning.source.refuse(at, 'chainTo', 'must be another webhook');
     const stored = current && { ...current, signingSecret: MASK };
     const answer = await planning.ask({ at, fields, kind: KIND, id: current?.id, stored });
     if (!answer?.changes.length) continue;

@@ -33,7 +33,7 @@ async function planSecret(planning: Planning, file: Entry, entry: Entry & { name
   const { client, source, workspace } = planning;
   const { name } = entry;
   const id = workspace.signingSecrets.find((each) => each.name === name)?.id;
-  const created = id ? undefined : planning.announce('signingSecrets', name);
+  planning.announce('signingSecrets', name, id);
   const answer = await planning.ask({ ...entry, kind: 'signingSecret', id, stored: id ? { secret: MASK } : undefined });
   if (!answer?.changes.length) return [];
 
@@ -43,7 +43,7 @@ async function planSecret(planning: Planning, file: Entry, entry: Entry & { name
     const saved = await (id
       ? client.patch<SigningSecretView>(`${PATH}/${id}`, answer.body())
       : client.post<SigningSecretView>(PATH, { ...answer.body(), workspaceId: client.workspaceId }));
-    created?.(saved.id);
+    planning.announce('signingSecrets', name, saved.id);
     return { id: saved.id };
   };
   return [{ action: id ? 'update' : 'create', kind: KIND, name, changes: answer.changes, run }];

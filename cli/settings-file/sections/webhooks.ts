@@ -56,6 +56,7 @@ async function planWebhook(planning: Planning, entry: Wanted): Promise<Step[]> {
       workspaceId: client.workspaceId,
     });
     parent.id = id;
+    planning.announce('webhooks', name, id);
     return { id, url };
   };
   return [{ action: current ? 'update' : 'create', kind: KIND, name, changes: answer.changes, run }, ...below];
@@ -78,11 +79,13 @@ export const webhooks: Section = {
     if (!file.fields['webhooks']) planning.source.refuse([], 'webhooks', 'is required; for none, write "webhooks: []"');
     const entries: Wanted[] = uniquelyNamed(planning, planning.entries(file, 'webhooks'));
     const others = pairUp(planning, entries);
-    const steps = await pMap(entries, (entry) => planWebhook(planning, entry), { concurrency: CONCURRENCY });
+    for (const { name, current } of entries) planning.announce('webhooks', name, current?.id);
+    const steps = (await pMap(entries, (entry) => planWebhook(planning, entry), { concurrency: CONCURRENCY })).flat();
     const deletions = byName(others).map(({ id, name, destinations }) => ({
       ...deletion(planning, KIND, name, '/webhooks', id),
       obstacle: undelivered(destinations),
     }));
-    return [...steps.flat(), ...deletions];
+    // Webhooks go first, since a destination may chain to any of them.
+    return [...steps.toSorted((a, b) => Number(b.kind === KIND) - Number(a.kind === KIND)), ...deletions];
   },
 };

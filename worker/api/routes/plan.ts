@@ -15,6 +15,7 @@ import { requireScope } from '../../auth/principal.ts';
 import { unseal } from '../../settings/seal.ts';
 import { openDestination, openWebhook, sealDestination, sealWebhook } from '../../settings/stored.ts';
 import { findDestination, findWebhook, findWorkspace, present } from '../find.ts';
+import { chainProblems, syncProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';
 import { addressProblems, referenceProblems, refuseIfAny } from '../settings-checks.ts';
 
@@ -56,7 +57,10 @@ async function planWebhook(asking: Asking, { id, workspaceId, settings }: PlanRe
   const workspace = found?.workspace ?? (await findWorkspace(asking, workspaceId));
   const current = found && (await openWebhook(asking.env, found.webhook.settings, found.webhook.sealed));
   const { next, ...plan } = rehearse(webhookRules, current, settings);
-  refuseIfAny(await referenceProblems(asking, workspace, next));
+  refuseIfAny([
+    ...(await referenceProblems(asking, workspace, next)),
+    ...(await syncProblems(asking, next.responseMode, id)),
+  ]);
   // Sealing is what refuses settings that are too large.
   await sealWebhook(asking.env, next);
   return plan;
@@ -68,8 +72,10 @@ const destinationRules = {
   patch: patchDestination,
 };
 
-async function planDestination(asking: Asking, { id, settings: given }: PlanRequest): Promise<Plan> {
-  const row = id === undefined ? undefined : (await findDestination(asking, id)).destination;
+async function planDestination(asking: Asking, { id, workspaceId, settings: given }: PlanRequest): Promise<Plan> {
+  const found = id === undefined ? undefined : await findDestination(asking, id);
+  const owner = found?.webhook ?? { workspaceId: (await findWorkspace(asking, workspaceId)).id };
+  const row = found?.destination;
   const stored = row && (await openDestination(asking.env, row.settings, row.sealed));
   const { signingSecret: ownSecret, ...settings } = given;
   const { signingSecret } = validate(rotateSecretSchema, {
@@ -80,7 +86,10 @@ async function planDestination(asking: Asking, { id, settings: given }: PlanRequ
     paused: stored?.destination.paused,
     ...settings,
   });
-  refuseIfAny(await addressProblems(asking, next, stored?.destination));
+  refuseIfAny([
+    ...(await addressProblems(asking, next, stored?.destination)),
+    ...(await chainProblems(asking, owner, next, stored?.destination)),
+  ]);
   await sealDestination(asking.env, next, { signingSecret: MASK, previousSecret: null });
   return {
     changes: [...changes, ...secretChange('signingSecret', stored?.signing.signingSecret, signingSecret)],
