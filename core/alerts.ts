@@ -20,6 +20,10 @@ const kinds = {
     severity: 'warning',
     title: (name, count) => `${count === 1 ? 'A delivery' : `${count} deliveries`} to ${name} failed for good`,
   },
+  'run.failed': {
+    severity: 'warning',
+    title: (name, count) => `${count === 1 ? 'A run' : `${count} runs`} of ${name} failed`,
+  },
   'webhook.bad_signatures': {
     severity: 'warning',
     title: (name) => `Calls to ${name} are failing the signature check`,

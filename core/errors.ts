@@ -15,7 +15,9 @@ export const errorStatuses = {
   payload_too_large: 413,
   invalid_input: 422,
   rate_limited: 429,
+  flow_failed: 500,
   unavailable: 503,
+  flow_timeout: 504,
 } as const;
 
 export type ErrorCode = keyof typeof errorStatuses;

@@ -5,7 +5,9 @@ import type { Bytes } from './bytes.ts';
 import type { HeaderMap } from './call.ts';
 import type { LedgerSettings } from './ledger-settings.ts';
 import { Payload } from './payloads/payload.ts';
+import type { Value } from './payloads/value.ts';
 import { classify, type Labels, routeTo } from './routing.ts';
+import { bindParams } from './runs/params.ts';
 import type { Scope } from './templates/scope.ts';
 
 /** The step of another webhook's run that fired an event. Only Postern writes this. */
@@ -62,7 +64,9 @@ export function scopeOf(
     correlationId: caller?.correlationId ?? event.id ?? undefined,
     ...(caller && { callerType: caller.type, callerId: caller.id }),
   };
-  return { payload: new Payload(bytes, headers), headers, query, meta };
+  const scope: Scope = { payload: new Payload(bytes, headers), headers, query, meta };
+  let params: Value | undefined;
+  return { ...scope, params: () => (params ??= bindParams(settings.webhook.params, scope)) };
 }
 
 /** Without a `type`, it is typed as a call would be, or else after its source. */

@@ -2,7 +2,7 @@ import { base32hexnopad } from '@scure/base';
 import { randomBytes } from './bytes.ts';
 
 const STAMP_LENGTH = 11;
-const LEDGER_ID = /^(evt|call|dlv)_([0-9a-v]{11})([0-9a-v]{16})([0-9a-v]{2,8})?$/;
+const LEDGER_ID = /^(evt|call|dlv|run)_([0-9a-v]{11})([0-9a-v]{16})([0-9a-v]{2,8})?$/;
 
 const randomText = (bytes: number) => base32hexnopad.encode(randomBytes(bytes)).toLowerCase();
 const stampText = (stamp: number) => stamp.toString(32).padStart(STAMP_LENGTH, '0');
@@ -27,13 +27,16 @@ export const isToken = (text: string) => /^[0-9a-v]{32}$/.test(text);
 
 export const eventIdOf = (ledger: string, seq: number) => `evt_${stampText(seq)}${ledger}`;
 export const callIdOf = (ledger: string, seq: number) => `call_${stampText(seq)}${ledger}`;
-export const deliveryIdOf = (ledger: string, { seq, n }: DeliveryRef) =>
-  `dlv_${stampText(seq)}${ledger}${n.toString(32).padStart(2, '0')}`;
+const numberedId = (prefix: string, ledger: string, { seq, n }: DeliveryRef) =>
+  `${prefix}_${stampText(seq)}${ledger}${n.toString(32).padStart(2, '0')}`;
+export const deliveryIdOf = (ledger: string, ref: DeliveryRef) => numberedId('dlv', ledger, ref);
+export const runIdOf = (ledger: string, ref: DeliveryRef) => numberedId('run', ledger, ref);
+export const toolIdOf = (nodeId: string, webhookId: string) => `${nodeId}/${webhookId}`;
 
 /** Sorts below the id of every event from this time on, and above every earlier one. */
 export const eventIdFloor = (time: number) => eventIdOf('', stampAt(Math.max(0, time)));
 
-/** The nth delivery of the event with this sequence number. */
+/** The nth delivery or run of the event with this sequence number. */
 export interface DeliveryRef {
   seq: number;
   n: number;
@@ -43,9 +46,10 @@ export interface LedgerRef extends DeliveryRef {
   ledger: string;
 }
 
-export function parseLedgerId(kind: 'evt' | 'call' | 'dlv', id: string): LedgerRef | undefined {
+export function parseLedgerId(kind: 'evt' | 'call' | 'dlv' | 'run', id: string): LedgerRef | undefined {
   const [, prefix, stamp, ledger, n] = LEDGER_ID.exec(id) ?? [];
-  if (prefix !== kind || !stamp || !ledger || (kind === 'dlv') !== (n !== undefined)) return undefined;
+  if (prefix !== kind || !stamp || !ledger || (kind === 'dlv' || kind === 'run') !== (n !== undefined))
+    return undefined;
   return { ledger, seq: Number.parseInt(stamp, 32), n: Number.parseInt(n ?? '0', 32) };
 }
 
@@ -54,7 +58,7 @@ export const newObjectKey = (ledger: string, now: number) => `${ledger}/${now}/$
 export const timeOfObjectKey = (key: string) => Number(key.split('/')[1]);
 
 /** Keeps the order within each ledger. */
-export function groupByLedger(kind: 'evt' | 'dlv', items: readonly { id: string }[]): Map<string, LedgerRef[]> {
+export function groupByLedger(kind: 'evt' | 'dlv' | 'run', items: readonly { id: string }[]): Map<string, LedgerRef[]> {
   const groups = new Map<string, LedgerRef[]>();
   for (const ref of items.flatMap(({ id }) => parseLedgerId(kind, id) ?? [])) {
     if (!groups.get(ref.ledger)?.push(ref)) groups.set(ref.ledger, [ref]);

@@ -1,6 +1,9 @@
 import type { Destination } from './api/destination.ts';
+import type { Link } from './api/link.ts';
 import type { MaskedWebhook } from './api/webhook.ts';
 import type { Retention } from './api/workspace.ts';
+import type { Flow } from './flows/flow.ts';
+import type { Preset } from './limits.ts';
 
 export interface SealedDestination extends Destination {
   id: string;
@@ -16,12 +19,22 @@ export interface IngressKey {
   mayPost: boolean;
 }
 
+/** The graph itself is kept apart, since it is large and a run keeps to its own version. */
+export interface FlowSummary {
+  version: number;
+  longestStepMs: number;
+  answers: 'ai' | 'validator' | null;
+  holdsDestinations: boolean;
+  toolIds: string[];
+}
+
 /** All that a webhook needs in order to run without D1. Its ledger keeps a copy, with the secrets still sealed. */
 export interface LedgerSettings {
   version: number;
   ledger: string;
   webhookId: string;
   workspace: { id: string; name: string };
+  organization: { id: string; preset: Preset };
   origin: string;
   token: string;
   previousToken: { token: string; expiresAt: number } | null;
@@ -36,8 +49,9 @@ export interface LedgerSettings {
   alertLedger: string | null;
   /** It carries a view's row sends. */
   ofView: boolean;
-  // NOTE to the nodes helper, change of plan: credentials are NOT copied here. `openCredential(env, workspaceId, name)`
-  // reads D1 each time (the engine postpones the step if that throws), so credential routes need not republish anything.
+  flow: FlowSummary | null;
+  /** Those that leave this webhook. */
+  links: Link[];
 }
 
 /** What is left of a deleted webhook, so that no late copy of its settings can bring it back. */
@@ -47,3 +61,6 @@ export interface Tombstone {
   webhookId: string;
   deleted: true;
 }
+
+/** What a ledger is handed after a change. */
+export type Snapshot = (LedgerSettings & { graph: Flow | null }) | Tombstone;

@@ -112,6 +112,10 @@ export const runnerLimits = {
   slowSeconds: 2,
   /** Attempts of unknown result that a delivery survives. */
   lostAttempts: 25,
+  /** Runs of one webhook that take steps at the same time. */
+  runsAtOnce: 100,
+  /** Allowed for a step that fires another webhook. */
+  firingSeconds: 5,
 };
 
 export const searchLimits = {
@@ -120,6 +124,7 @@ export const searchLimits = {
   /** The newest ones; the rest are paged by their own route. */
   attemptsShown: 100,
   deliveriesShown: 200,
+  runsShown: 20,
 };
 
 export const providerLimits = {
@@ -140,3 +145,38 @@ export const floodLimits = {
   /** A large body counts as several calls. */
   bytesPerCall: 256 * KiB,
 };
+
+export const runLimits = {
+  steps: 10_000,
+  /** What one step puts out, as JSON. A record that passes unchanged does not count. */
+  stepOutputBytes: MiB,
+  outputBytes: 4 * MiB,
+  /** Of the steps that are still to come, such as delayed items. */
+  waitingBytes: 768 * KiB,
+  logEntries: 50,
+  /** How long a sync call is held. */
+  syncSeconds: { validator: 20, ai: 55 },
+  params: 30,
+  paramBytes: 8 * KiB,
+};
+
+export const linkLimits = {
+  linksPerWebhook: 50,
+  /** Events that one event may set off on other webhooks, through any number of steps. */
+  descendants: 2500,
+  chainReplyBytes: 256 * KiB,
+  toolResultBytes: 64 * KiB,
+  toolWaitSeconds: 60,
+  schedules: 20,
+  /** How far back a schedule makes up for due times at which Postern was not running. */
+  scheduleCatchUpHours: 24,
+};
+
+/** An organization has one of these. Null is no limit. */
+export const presets = {
+  free: { syncWaitSeconds: 10, depth: 2, linkCallsPerMinute: 60 },
+  pro: { syncWaitSeconds: 60, depth: 5, linkCallsPerMinute: 600 },
+  enterprise: { syncWaitSeconds: 300, depth: 10, linkCallsPerMinute: null },
+};
+
+export type Preset = keyof typeof presets;

@@ -7,15 +7,18 @@ import { expiringJobs, redelivering } from './chores/outages.ts';
 import { LOG_DELAY_MS, outbox } from './chores/outbox.ts';
 import { purgingDestinations, purgingWebhook } from './chores/purge.ts';
 import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
+import { firingSchedules } from './chores/schedules.ts';
 import { takeExpectation } from './jobs/expect-work.ts';
 import { expireLeases } from './jobs/settle.ts';
 import { wakeRunners } from './jobs/wakeups.ts';
+import { expireRunLeases } from './runs/progress.ts';
 import { liveSettings } from './settings.ts';
 import type { Store } from './store.ts';
 import { storeTally } from './tally.ts';
 
 const liveChores = [
   outbox,
+  firingSchedules,
   redelivering,
   discardedObjects,
   purgingDestinations,
@@ -72,6 +75,7 @@ export class Alarm {
     store.transaction(() => {
       storeTally(store, now);
       expireLeases(store, now);
+      expireRunLeases(store, now);
     });
     takeExpectation(store);
     return wakeRunners(store, now);

@@ -1,12 +1,14 @@
-import type { LedgerSettings, Tombstone } from '../core/ledger-settings.ts';
+import type { LedgerSettings, Snapshot } from '../core/ledger-settings.ts';
 import { DAY_MS } from '../core/units.ts';
 import { orphanSweepSlot } from './chores/objects.ts';
 import { purgeSlot, webhookPurgeSlot } from './chores/purge.ts';
+import { planSchedules } from './chores/schedules.ts';
 import { closing } from './intake/accept.ts';
 import { expectWork } from './jobs/expect-work.ts';
 import { gateOf } from './jobs/gate.ts';
 import { tryAgainNow } from './jobs/health.ts';
 import { forgetState } from './jobs/target-state.ts';
+import { replaceFlow } from './runs/versions.ts';
 import { settingsSlot } from './settings.ts';
 import type { Store } from './store.ts';
 
@@ -27,13 +29,21 @@ function applyDestinationChanges(store: Store, before: LedgerSettings, after: Le
 }
 
 /** Takes only a higher version, and nothing after a tombstone. */
-export function configure(store: Store, next: LedgerSettings | Tombstone, now: number) {
+export function configure(store: Store, snapshot: Snapshot, now: number) {
   const before = settingsSlot.get(store);
-  if (before && ('deleted' in before || before.version >= next.version)) return;
-  settingsSlot.set(store, next);
+  if (before && ('deleted' in before || before.version >= snapshot.version)) return;
   closing(store).until = 0;
   expectWork(store);
-  if ('deleted' in next) webhookPurgeSlot.set(store, { dueAt: now, last: false });
-  else if (before) applyDestinationChanges(store, before, next, now);
+  if ('deleted' in snapshot) {
+    settingsSlot.set(store, snapshot);
+    return webhookPurgeSlot.set(store, { dueAt: now, last: false });
+  }
+
+  const { graph, ...next } = snapshot;
+  settingsSlot.set(store, next);
+  if (before) applyDestinationChanges(store, before, next, now);
   else orphanSweepSlot.set(store, { dueAt: now + DAY_MS });
+  if (next.flow?.version !== before?.flow?.version)
+    replaceFlow(store, next.flow && graph && { version: next.flow.version, flow: graph }, now);
+  planSchedules(store, now);
 }

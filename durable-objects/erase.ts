@@ -3,6 +3,7 @@ import { markGone } from './changes.ts';
 import { deleteDelivery, deliveriesOf } from './deliveries.ts';
 import { endJob, jobAt } from './jobs/table.ts';
 import { deleteReplies } from './listen/replies.ts';
+import { deleteRuns } from './runs/table.ts';
 import { mirror, type Store } from './store.ts';
 
 /** What the calls under each budget add up to, once that has been needed. */
@@ -16,6 +17,7 @@ export function deleteArrival(store: Store, seq: number, now: number) {
     deleteDelivery(store, delivery);
   }
   deleteReplies(store, seq);
+  deleteRuns(store, seq);
   type Deleted = { objectKey: string | null; budget: string | null; weight: number };
   const deleted = store.all<Deleted>('DELETE FROM arrivals WHERE seq = ? RETURNING objectKey, budget, weight', seq);
   discardObjects(store, deleted);

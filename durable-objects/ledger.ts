@@ -3,8 +3,9 @@ import type { CallOutcome } from '../core/api/call.ts';
 import type { DeliveryStatus } from '../core/api/delivery.ts';
 import type { ListenerReply } from '../core/api/listen.ts';
 import type { DeliveryRef } from '../core/ids.ts';
-import type { LedgerSettings, Tombstone } from '../core/ledger-settings.ts';
+import type { Snapshot } from '../core/ledger-settings.ts';
 import type { Route } from '../core/routing.ts';
+import type { RunProgress } from '../core/runs/state.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { Alarm } from './alarm.ts';
 import { type Budget, readArrival } from './arrivals.ts';
@@ -39,9 +40,15 @@ import type {
 } from './protocol.ts';
 import { keptSeqs, listCalls, viewCall } from './reads/calls.ts';
 import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/events.ts';
+import { readFirstRun, readRun } from './reads/runs.ts';
 import { scanBodies } from './reads/search.ts';
-import { ledgerStatus, undelivered } from './reads/status.ts';
+import { ledgerStatus, undelivered, unfinishedRuns } from './reads/status.ts';
 import { reseal, type SealedCall, sealedUnderOtherKey } from './resealing.ts';
+import { nudgeRun, resumeRun, stopRun } from './runs/actions.ts';
+import { awaitReply, flowEndOf } from './runs/answers.ts';
+import { firingCounts, spendOnDescendant } from './runs/descendants.ts';
+import { checkpoint } from './runs/progress.ts';
+import { flowAt } from './runs/versions.ts';
 import { liveSettings, settingsOf } from './settings.ts';
 import { type LedgerEnv, Store } from './store.ts';
 import { count } from './tally.ts';
@@ -89,7 +96,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
     this.#alarm.ring(Date.now());
   }
 
-  configure(settings: LedgerSettings | Tombstone) {
+  configure(settings: Snapshot) {
     const now = Date.now();
     this.#store.migrate();
     this.#store.transaction(() => configure(this.#store, settings, now));
@@ -141,11 +148,11 @@ export class Ledger extends DurableObject<LedgerEnv> {
     return this.#write((store, now) => settle(store, settlement, capacity, now));
   }
 
-  replay(version: number, seq: number, routes: Route[], bulkId?: string) {
+  replay(version: number, seq: number, routes: Route[], options: { runFlow: boolean; bulkId?: string }) {
     return this.#writeUnder(version, (store, now) => {
-      const rows = replay(store, seq, routes, bulkId, now);
+      const rows = replay(store, seq, routes, options, now);
       if (typeof rows === 'string') return { status: 'unchanged' as const, why: rows };
-      return { status: 'replayed' as const, deliveries: bulkId ? [] : this.#viewResent(rows, now) };
+      return { status: 'replayed' as const, deliveries: options.bulkId ? [] : this.#viewResent(rows, now) };
     });
   }
 
@@ -158,6 +165,51 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   actInBulk(action: keyof typeof deliveryActions, refs: DeliveryRef[], statuses: DeliveryStatus[], bulkId: string) {
     return this.#write((store, now) => applyToMany(store, action, refs, statuses, bulkId, now));
+  }
+
+  flow(key: number) {
+    return this.#read((store) => flowAt(store, key));
+  }
+
+  checkpoint(ticket: Ticket, progress: RunProgress, leaseMs: number) {
+    return this.#write((store, now) => checkpoint(store, ticket, progress, leaseMs, now));
+  }
+
+  async awaitReply(seq: number, callSeq: number, waitSeconds: number) {
+    return this.#read((store) => awaitReply(store, seq, callSeq, waitSeconds));
+  }
+
+  flowEnd(seq: number) {
+    return this.#read((store) => flowEndOf(store, seq));
+  }
+
+  nudgeRun(ref: DeliveryRef) {
+    this.#write((store, now) => nudgeRun(store, ref, now));
+  }
+
+  spendOnDescendant(seq: number, key: string) {
+    return this.#write((store) => spendOnDescendant(store, seq, key));
+  }
+
+  firingCounts() {
+    return this.#read(firingCounts.get);
+  }
+
+  /** Gives how many were resumed. `requestId` makes a repeat of the same request recognisable. */
+  resumeRuns(refs: DeliveryRef[], latestFlow: boolean, requestId: string) {
+    return this.#write((store, now) => refs.filter((ref) => resumeRun(store, ref, latestFlow, requestId, now)).length);
+  }
+
+  stopRun(ref: DeliveryRef) {
+    return this.#write((store, now) => stopRun(store, ref, now));
+  }
+
+  run(ref: DeliveryRef, after: number, nodeId: string | null) {
+    return this.#read((store, now) => readRun(store, ref, after, nodeId, now));
+  }
+
+  firstRun(seq: number) {
+    return this.#read((store) => readFirstRun(store, seq));
   }
 
   erase(seq: number) {
@@ -176,7 +228,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
   prepareToDelete(destinationId?: string) {
     return this.#read((store, now) => {
       const ids = destinationId ? [destinationId] : settingsOf(store).destinations.map(({ id }) => id);
-      const counts = ids.map((id) => undelivered(store, id));
+      const counts = [...ids.map((id) => undelivered(store, id)), ...(destinationId ? [] : [unfinishedRuns(store)])];
       const pending = counts.reduce((total, { backlog }) => total + backlog, 0);
       const failed = counts.reduce((total, { deadLetters }) => total + deadLetters, 0);
       if (pending + failed === 0) closing(store).until = now + 5 * SECOND_MS;

@@ -7,9 +7,18 @@ import type { Bytes } from '../core/bytes.ts';
 import type { HeaderMap, Reply } from '../core/call.ts';
 import type { Dedup } from '../core/dedup.ts';
 import type { Caller } from '../core/events.ts';
+import type { Flow } from '../core/flows/flow.ts';
 import type { DeliveryRef } from '../core/ids.ts';
 import type { LedgerSettings } from '../core/ledger-settings.ts';
 import type { Labels, Route } from '../core/routing.ts';
+import type { ChainTask, RunProgress, RunState, Step } from '../core/runs/state.ts';
+import { SECOND_MS } from '../core/units.ts';
+
+/** What a lease allows beyond its requests: for reading the body, rendering, and settling. */
+export const LEASE_MARGIN_MS = 12 * SECOND_MS;
+
+/** A request starts only if it would time out this long before the lease does, which leaves time to settle. */
+export const SETTLE_MS = 2 * SECOND_MS;
 
 export type Body = { bytes: Bytes } | { key: string; size: number };
 
@@ -144,10 +153,20 @@ export interface AlertLease extends LeaseBase {
   alert: Alert;
 }
 
-export type Lease = DeliveryLease | HealthLease | AlertLease;
+export interface RunLease extends LeaseBase {
+  kind: 'run';
+  ticket: Ticket;
+  flowKey: number | null;
+  state: RunState;
+  /** Those that led to what is on the agenda. */
+  steps: Step[];
+  event: StoredEvent;
+}
+
+export type Lease = DeliveryLease | HealthLease | AlertLease | RunLease;
 
 /** The accepting request holds the event already, so its leases come without. */
-export type FirstLease = Omit<DeliveryLease, 'event'>;
+export type FirstLease = Omit<DeliveryLease, 'event'> | Omit<RunLease, 'event'>;
 
 export interface TryResult extends Try {
   retryAfterSeconds?: number;
@@ -155,14 +174,38 @@ export interface TryResult extends Try {
   superseded?: true;
 }
 
+/** The reply to a successful delivery, on its way to the next webhook. */
+export type Chain = Pick<ChainTask, 'webhookId' | 'reply'>;
+
 export type DeliveryResult =
-  | { outcome: 'tried'; tries: TryResult[] }
+  | { outcome: 'tried'; tries: TryResult[]; chain?: Chain }
   /** No request could be made, and none ever can under these settings. */
   | { outcome: 'unsendable'; reason: string }
   /** Postern's own trouble, which costs the delivery nothing. */
   | { outcome: 'postponed'; reason: string };
 
+export interface RunSettlement {
+  kind: 'run';
+  ticket: Ticket;
+  progress: RunProgress | null;
+  /** Postern's own trouble, which kept the runner from going on. */
+  setback: string | null;
+}
+
+export interface FlowEnd {
+  error: string | null;
+  /** As JSON. */
+  result: string | null;
+}
+
+/** A test of a flow alone. */
+export interface FlowTrial {
+  draft?: Flow;
+  from?: { run: DeliveryRef; step: number; nodeId: string };
+}
+
 export type Settlement =
+  | RunSettlement
   | { kind: 'delivery'; ticket: Ticket; destinationId: string; attempt: AttemptStart; result: DeliveryResult }
   | { kind: 'health'; destinationId: string; healthy: boolean; durationMs: number }
   | { kind: 'alert'; job: DeliveryRef };
@@ -175,7 +218,7 @@ export interface Stale {
 
 export type Acceptance =
   | { status: 'accepted'; seq: number; leases: FirstLease[]; filling: boolean }
-  | { status: 'deduplicated'; seq: number }
+  | { status: 'deduplicated'; seq: number; callSeq: number }
   | { status: 'rate_limited'; retryAfterSeconds: number }
   | { status: 'unavailable'; reason: string };
 
@@ -185,4 +228,5 @@ export interface AcceptOptions {
   again?: boolean;
   /** A test of one destination: a single attempt, at once, whatever its state. */
   once?: boolean;
+  trial?: FlowTrial;
 }

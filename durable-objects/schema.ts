@@ -115,6 +115,48 @@ export const migrations = [
   CREATE INDEX jobs_due ON jobs (target, state, dueAt);
   CREATE INDEX jobs_in_line ON jobs (target, line) WHERE line IS NOT NULL;
 
+  -- Runs share an event's numbers with its deliveries.
+  CREATE TABLE runs (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    status TEXT NOT NULL,
+    trigger TEXT NOT NULL,
+    flowKey INTEGER,
+    bulkId TEXT,
+    createdAt INTEGER NOT NULL,
+    finishedAt INTEGER,
+    state TEXT NOT NULL,
+    answer TEXT,
+    PRIMARY KEY (seq, n)
+  ) WITHOUT ROWID;
+  CREATE INDEX runs_failed ON runs (seq) WHERE status = 'failed';
+
+  CREATE TABLE steps (
+    seq INTEGER NOT NULL,
+    n INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    parent INTEGER NOT NULL,
+    item INTEGER,
+    nodeId TEXT,
+    name TEXT NOT NULL,
+    type TEXT NOT NULL,
+    status TEXT NOT NULL,
+    reason TEXT,
+    port TEXT,
+    attempt INTEGER NOT NULL,
+    startedAt INTEGER NOT NULL,
+    durationMs INTEGER NOT NULL,
+    target TEXT,
+    record TEXT,
+    result TEXT,
+    PRIMARY KEY (seq, n, number)
+  ) WITHOUT ROWID;
+
+  CREATE TABLE flows (key INTEGER PRIMARY KEY, retiredAt INTEGER, graph TEXT NOT NULL);
+
+  -- The firings that an event has paid for from its budget.
+  CREATE TABLE descendants (seq INTEGER NOT NULL, key TEXT NOT NULL, PRIMARY KEY (seq, key)) WITHOUT ROWID;
+
   -- Bodies in R2 that rows refer to, and those still to be deleted there.
   CREATE TABLE objects (key TEXT PRIMARY KEY, discarded INTEGER NOT NULL) WITHOUT ROWID;
   CREATE INDEX objects_discarded ON objects (key) WHERE discarded = 1;

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { time } from './common.ts';
 import { deliveryFilterSchema } from './delivery.ts';
 import { eventFilterSchema, replaySchema } from './event.ts';
+import { resumeSchema, runFilterSchema } from './run.ts';
 
 const ids = z.array(z.string().max(60)).min(1).max(1000).optional();
 
@@ -13,7 +14,13 @@ export const bulkRequestSchema = z
         action: z.literal('replay'),
         filter: eventFilterSchema,
         eventIds: ids.describe('Only these among the matching events.'),
-        destinationIds: replaySchema.shape.destinationIds,
+        ...replaySchema.shape,
+      }),
+      z.strictObject({
+        action: z.literal('resume'),
+        filter: runFilterSchema.omit({ status: true }).describe('It matches failed runs.'),
+        eventIds: ids.describe('Only runs of these events.'),
+        ...resumeSchema.shape,
       }),
       z.strictObject({
         action: z.enum(['redeliver', 'cancel']),
@@ -21,7 +28,7 @@ export const bulkRequestSchema = z
         eventIds: ids.describe('Only deliveries of these events.'),
       }),
     ],
-    { error: 'must be replay, redeliver or cancel' },
+    { error: 'must be replay, redeliver, cancel or resume' },
   )
   .meta({ id: 'BulkRequest' });
 
@@ -33,7 +40,7 @@ export const bulkJobSchema = z
   .object({
     id: z.string(),
     workspaceId: z.string(),
-    action: z.enum(['replay', 'redeliver', 'cancel']),
+    action: z.enum(['replay', 'redeliver', 'cancel', 'resume']),
     status: z.enum(bulkStatuses),
     total: z.int().describe('How many matched at the start.'),
     applied: z.int(),

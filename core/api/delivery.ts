@@ -7,8 +7,17 @@ export type DeliveryStatus = (typeof deliveryStatuses)[number];
 export const triggers = ['initial', 'retry', 'replay', 'redeliver', 'test'] as const;
 export type Trigger = (typeof triggers)[number];
 
-/** Why a delivery will not arrive: the first five go with `failed`, the last two with `skipped`. */
-export const causes = ['exhausted', 'not_retried', 'unsendable', 'expired', 'loop', 'filtered', 'disabled'] as const;
+/** Why a delivery will not arrive: the first five go with `failed`, the last three with `skipped`. */
+export const causes = [
+  'exhausted',
+  'not_retried',
+  'unsendable',
+  'expired',
+  'loop',
+  'filtered',
+  'disabled',
+  'rejected',
+] as const;
 export type Cause = (typeof causes)[number];
 
 export const trySchema = z.object({
@@ -59,7 +68,7 @@ export const deliverySchema = deliverySummarySchema
   .extend({
     nextAttemptAt: time.nullable(),
     waitingFor: z
-      .enum(['answer', 'turn', 'retry', 'circuit', 'earlier_event', 'resume'])
+      .enum(['answer', 'turn', 'retry', 'circuit', 'earlier_event', 'resume', 'validator'])
       .nullable()
       .describe('What a pending delivery needs next.'),
     attempts: z.array(attemptSchema).describe('Oldest first; the last 100.'),

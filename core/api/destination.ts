@@ -74,6 +74,9 @@ export const destinationFields = z.strictObject({
     .refine((rate) => rate === 0 || rate >= 0.1, 'must be 0 for no limit, or at least 0.1')
     .default(0),
   orderingKey: blankAsNull(templateSchema('text')).default(null).describe('Events of one key go in order of arrival.'),
+  chainTo: blankAsNull(z.string().trim().max(60))
+    .default(null)
+    .describe('A webhook of the workspace, on which the reply to each successful delivery becomes an event.'),
   retry: retrySchema.prefault({}),
   circuit: circuitSchema.prefault({}),
   healthThresholds: healthThresholdsSchema.prefault({}),

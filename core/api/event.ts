@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { severities } from '../templates/scope.ts';
 import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
 import { deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
+import { type RunStatus, runSummarySchema } from './run.ts';
 
 export const eventStatuses = [
   'pending',
@@ -27,11 +28,15 @@ export const sources = [
 ] as const;
 export type Source = (typeof sources)[number];
 
-/** The first of these that any delivery has decides the event's status. */
+/** The first of these that any delivery has decides the event's status. A run counts while it has not gone well. */
 const PRECEDENCE = ['failed', 'pending', 'delivered', 'cancelled'] as const;
 
-export function eventStatusOf(deliveries: readonly { status: DeliveryStatus }[]): EventStatus {
-  const decisive = PRECEDENCE.find((status) => deliveries.some((delivery) => delivery.status === status));
+export function eventStatusOf(
+  deliveries: readonly { status: DeliveryStatus }[],
+  runs: readonly { status: RunStatus }[],
+): EventStatus {
+  const troubled = runs.filter(({ status }) => status === 'failed' || status === 'pending');
+  const decisive = PRECEDENCE.find((status) => [...deliveries, ...troubled].some((each) => each.status === status));
   return decisive ?? (deliveries.length > 0 ? 'filtered' : 'stored');
 }
 
@@ -67,6 +72,7 @@ export const eventSchema = eventSummarySchema
     releasedAt: time.nullable().describe('When a kept call or a repeat was let through.'),
     ...requestFields,
     deliveries: z.array(deliverySchema).describe('Oldest first; the last 200.'),
+    runs: z.array(runSummarySchema).describe('Oldest first; the last 20.'),
   })
   .meta({ id: 'Event' });
 
@@ -76,6 +82,7 @@ export const eventFilterSchema = z.strictObject({
   ...logFilterFields,
   status: oneOrMore(eventStatuses).optional(),
   severity: oneOrMore(severities).optional(),
+  source: oneOrMore(sources).optional(),
   id: z.string().trim().max(300).optional().describe("Postern's id for the event, or the sender's."),
 });
 
@@ -93,7 +100,10 @@ export const searchResultSchema = pageOf(eventSummarySchema).extend({
 });
 
 export const replaySchema = z.strictObject({
-  destinationIds: z.array(z.string()).min(1).optional().describe('By default all of them.'),
+  destinationIds: z
+    .array(z.string())
+    .optional()
+    .describe('By default all of them. Empty, with `runFlow`, means the flow alone.'),
   runFlow: z.boolean().default(false).describe("Also run the webhook's flow, if it has one."),
 });
 
@@ -111,10 +121,9 @@ export const verifiedAgainSchema = pageOf(
   }),
 );
 
-export function viewEventSummary(
-  event: Omit<EventSummary, 'test' | 'receivedAt'> & { receivedAt: number },
-): EventSummary {
-  const { id, webhookId, status, reason, source, type, severity, category, senderId, contentType, sizeBytes } = event;
-  const labels = { source, test: source === 'test', type, severity, category, senderId };
+export function viewEventSummary(event: Omit<EventSummary, 'receivedAt'> & { receivedAt: number }): EventSummary {
+  const { id, webhookId, status, reason, source, test, type, severity, category, senderId, contentType, sizeBytes } =
+    event;
+  const labels = { source, test, type, severity, category, senderId };
   return { id, webhookId, status, reason, ...labels, contentType, sizeBytes, receivedAt: isoTime(event.receivedAt) };
 }

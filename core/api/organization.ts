@@ -1,14 +1,21 @@
 import { z } from 'zod';
+import { type Preset, presets } from '../limits.ts';
 import { email } from './account.ts';
 import { actorSchema } from './audit.ts';
 import { name, time } from './common.ts';
 import { roles } from './scopes.ts';
 import { workspaceIdsInput, workspaceIdsView } from './workspace.ts';
 
-export const organizationSchema = z.strictObject({ name });
+const preset = z
+  .enum(Object.keys(presets) as [Preset, ...Preset[]])
+  .describe('The limits on calls between its webhooks.');
+
+export const organizationSchema = z.strictObject({ name, preset: preset.default('enterprise') });
+
+export const organizationPatchSchema = z.strictObject({ name: name.optional(), preset: preset.optional() });
 
 export const organizationViewSchema = z
-  .object({ id: z.string(), name: z.string(), createdAt: time })
+  .object({ id: z.string(), name: z.string(), preset, createdAt: time })
   .meta({ id: 'Organization' });
 
 const role = z.enum(roles);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { deliverySchema } from './delivery.ts';
 
-const testPayloadFields = {
+export const testPayloadFields = {
   example: z.string().optional().describe('A name from `GET /examples`.'),
   payload: z.unknown().optional().describe('Any JSON value.'),
   body: z.string().optional().describe('The exact text to send.'),
@@ -19,9 +19,9 @@ const testPayloadFields = {
     .default({}),
 };
 
-const oneBody = (input: { example?: unknown; payload?: unknown; body?: unknown }) =>
+export const oneBody = (input: { example?: unknown; payload?: unknown; body?: unknown }) =>
   [input.example, input.payload, input.body].filter((given) => given !== undefined).length <= 1;
-const ONE_BODY = 'give only one of example, payload and body';
+export const ONE_BODY = 'give only one of example, payload and body';
 
 export const destinationTestSchema = z.strictObject(testPayloadFields).refine(oneBody, ONE_BODY);
 export type TestPayload = z.output<typeof destinationTestSchema>;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { parseRange } from '../addresses.ts';
 import { ingressLimits, settingsLimits } from '../limits.ts';
+import { paramsSchema } from '../runs/params.ts';
+import { schedulesSchema } from '../schedules.ts';
 import { templateSchema } from '../templates/index.ts';
 import { blankAsNull, name, overlapSeconds, time, workspaceField } from './common.ts';
 import { destinationViewSchema, newDestinationSchema } from './destination.ts';
@@ -61,6 +63,9 @@ export const webhookSchema = z.strictObject({
     .prefault({})
     .describe("Templates that take precedence over the provider and the payload's own fields."),
   priority: z.int().min(0).max(10).default(0).describe('0 goes first when the queues are busy.'),
+  responseMode: z.enum(['none', 'sync']).default('none').describe("`sync` holds a call for its flow's answer."),
+  params: paramsSchema.prefault({}).describe('Templates, which others read as `params.NAME`. Null removes one.'),
+  schedules: schedulesSchema.default([]),
 });
 
 export type Webhook = z.output<typeof webhookSchema>;
@@ -110,6 +115,7 @@ export const webhookViewSchema = z
     previousUrlExpiresAt: time.nullable(),
     ...webhookSchema.shape,
     verification: verificationViewSchema.nullable(),
+    params: z.record(z.string(), z.string()),
     destinations: z.array(destinationViewSchema),
     revision: z.int().describe('Send it as `If-Match` to change only what you have seen.'),
     createdAt: time,

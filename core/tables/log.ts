@@ -3,10 +3,13 @@ import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { DeliverySummary } from '../api/delivery.ts';
 import type { EventStatus, Source } from '../api/event.ts';
+import type { LogEntry, RunSummary } from '../api/run.ts';
 import type { Sums } from '../rollups.ts';
 import type { Severity } from '../templates/scope.ts';
 
 export type LoggedDelivery = Omit<DeliverySummary, 'eventId' | 'webhookId' | 'eventType'>;
+
+export type LoggedRun = RunSummary & { logs: LogEntry[] };
 
 export const loggedEvents = sqliteTable(
   'events',
@@ -19,6 +22,7 @@ export const loggedEvents = sqliteTable(
     status: text('status').$type<EventStatus>().notNull(),
     reason: text('reason'),
     source: text('source').$type<Source>().notNull(),
+    test: integer('test', { mode: 'boolean' }).notNull().default(false),
     type: text('type'),
     severity: text('severity').$type<Severity>().notNull(),
     category: text('category'),
@@ -30,9 +34,12 @@ export const loggedEvents = sqliteTable(
     endedAt: integer('ended_at'),
     /** Only its delivery log is left. */
     expired: integer('expired', { mode: 'boolean' }).notNull(),
-    /** It did not verify, or has a delivery that is pending or failed. */
+    /** It did not verify, or has a delivery or a run that is pending or failed. */
     troubled: integer('troubled', { mode: 'boolean' }).notNull(),
     deliveries: text('deliveries', { mode: 'json' }).$type<LoggedDelivery[]>().notNull(),
+    /** This and `correlationId` are null without a run, which keeps such an event out of their indexes. */
+    runs: text('runs', { mode: 'json' }).$type<LoggedRun[]>(),
+    correlationId: text('correlation_id'),
   },
   (table) => [
     primaryKey({ columns: [table.webhookId, table.id] }),
@@ -40,6 +47,12 @@ export const loggedEvents = sqliteTable(
     index('events_troubled')
       .on(table.workspaceId, table.id)
       .where(sql`troubled = 1`),
+    index('events_with_runs')
+      .on(table.workspaceId, table.id)
+      .where(sql`runs IS NOT NULL`),
+    index('events_by_correlation')
+      .on(table.correlationId)
+      .where(sql`correlation_id IS NOT NULL`),
   ],
 );
 

@@ -6,12 +6,14 @@ import type { BulkRequest, bulkStatuses } from '../api/bulk.ts';
 import type { Destination } from '../api/destination.ts';
 import type { AccessScope } from '../api/scopes.ts';
 import type { MaskedWebhook } from '../api/webhook.ts';
+import type { Preset } from '../limits.ts';
 
 export const DEFAULT_ORGANIZATION_ID = 'org_default';
 
 export const organizations = sqliteTable('organizations', {
   id: text('id').primaryKey(),
   name: text('name').notNull(),
+  preset: text('preset').$type<Preset>().notNull().default('enterprise'),
   createdAt: integer('created_at').notNull(),
 });
 

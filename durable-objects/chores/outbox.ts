@@ -5,7 +5,9 @@ import type { Sums } from '../../core/rollups.ts';
 import { KiB, MINUTE_MS } from '../../core/units.ts';
 import { summaryOf } from '../arrivals.ts';
 import { readThrough } from '../changes.ts';
+import { summariseRun } from '../reads/runs.ts';
 import { summariseDelivery, summariseEvent, visibleDeliveries } from '../reads/summaries.ts';
+import { runsOf } from '../runs/table.ts';
 import { liveSettings, settingsOf } from '../settings.ts';
 import { loggedSlot, nextStamp } from '../stamps.ts';
 import type { Store } from '../store.ts';
@@ -50,7 +52,12 @@ function fill(store: Store, batch: LogBatch, rows: { seq: number }[], stamp: num
     }
     const all = visibleDeliveries(store, seq);
     const deliveries = all.slice(-searchLimits.deliveriesShown).map((row) => summariseDelivery(ledger, row));
-    const event = { ...summariseEvent(store, arrival, all), stamp, deliveries };
+    const allRuns = runsOf(store, seq);
+    const runs = allRuns
+      .slice(-searchLimits.runsShown)
+      .map((run) => ({ ...summariseRun(store, arrival, run), logs: run.state.logs }));
+    const ofRuns = { runs: runs.length > 0 ? runs : null, correlationId: runs[0]?.correlationId ?? null };
+    const event = { ...summariseEvent(store, arrival, all, allRuns), stamp, deliveries, ...ofRuns };
     length += JSON.stringify(event).length;
     batch.events.push(event);
   }

@@ -7,6 +7,7 @@ import { deliveriesOf } from '../deliveries.ts';
 import { deleteArrival } from '../erase.ts';
 import { deleteReplies } from '../listen/replies.ts';
 import { endOf } from '../reads/summaries.ts';
+import { deleteRuns, runsOf } from '../runs/table.ts';
 import { settingsOf } from '../settings.ts';
 import { type Store, stateSlot } from '../store.ts';
 import type { Chore } from './chore.ts';
@@ -34,7 +35,7 @@ function expiring(name: string, period: 'eventDays' | 'deliveryDays', expire: ty
       if (row.expired && period === 'eventDays') continue;
       const deliveries = deliveriesOf(store, row.seq);
       const busy = store.first('SELECT 1 FROM jobs WHERE seq = ?', row.seq);
-      if (busy || (endOf(row, deliveries) ?? Infinity) >= cutoff) firstLeft ??= row.seq;
+      if (busy || (endOf(row, [...deliveries, ...runsOf(store, row.seq)]) ?? Infinity) >= cutoff) firstLeft ??= row.seq;
       else expire(store, row, deliveries.length > 0, now);
     }
     const after = rows.at(-1)?.seq ?? pass.after ?? pass.floor;
@@ -60,6 +61,7 @@ function expireEvent(store: Store, { seq }: ArrivalSummary, hasDeliveries: boole
   if (!hasDeliveries) return deleteArrival(store, seq, now);
   discardObjects(store, store.all('SELECT objectKey FROM arrivals WHERE seq = ?', seq));
   deleteReplies(store, seq);
+  deleteRuns(store, seq);
   const emptied = { bytes: null, objectKey: null, headers: '{}', query: '', url: null, clientIp: null, reply: null };
   store.update('arrivals', { seq }, { ...emptied, expired: 1 });
   store.run("UPDATE deliveries SET recovered = 1 WHERE seq = ? AND status = 'failed'", seq);

@@ -4,14 +4,15 @@ import { GB, MINUTE_MS } from '../../core/units.ts';
 import { admissionColumns, insertArrival } from '../arrivals.ts';
 import { discardObjects } from '../bodies.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
-import { createDeliveries } from '../jobs/create.ts';
 import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
+import { createTrial } from '../runs/create.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { count } from '../tally.ts';
 import { claimKey, originalOf } from './dedup.ts';
 import { keepUnderBudget } from './kept-calls.ts';
 import { secondsUntilRoom } from './rate-window.ts';
+import { createWork } from './work.ts';
 
 /** Set while the API deletes something on the strength of its having no undelivered events. */
 export const closing = note(() => ({ until: 0 }));
@@ -31,7 +32,7 @@ function answerGivenBefore(store: Store, requestId: string, now: number): Accept
   const query = 'SELECT seq, repeatOf FROM arrivals WHERE seq > ? AND requestId = ? ORDER BY seq DESC LIMIT 1';
   const row = store.first<{ seq: number; repeatOf: number | null }>(query, stampAt(now - MINUTE_MS), requestId);
   if (!row) return undefined;
-  if (row.repeatOf !== null) return { status: 'deduplicated', seq: row.repeatOf };
+  if (row.repeatOf !== null) return { status: 'deduplicated', seq: row.repeatOf, callSeq: row.seq };
   return { status: 'accepted', seq: row.seq, leases: [], filling: false };
 }
 
@@ -49,11 +50,10 @@ export function accept(
   const columns = admissionColumns(admission);
   const repeatOf = originalOf(store, admission.dedup, now);
   if (repeatOf !== null) {
-    if (arrival.call) {
-      keepUnderBudget(store, 'repeat', arrival, { ...columns, outcome: 'deduplicated', isEvent: 0, repeatOf }, now);
-      count(store, { deduplicated: 1 }, now);
-    }
-    return { status: 'deduplicated', seq: repeatOf };
+    if (!arrival.call) return { status: 'deduplicated', seq: repeatOf, callSeq: repeatOf };
+    count(store, { deduplicated: 1 }, now);
+    const repeat = { ...columns, outcome: 'deduplicated', isEvent: 0, repeatOf };
+    return { status: 'deduplicated', seq: repeatOf, callSeq: keepUnderBudget(store, 'repeat', arrival, repeat, now) };
   }
 
   const refuse = (answer: Acceptance) => {
@@ -75,7 +75,11 @@ export function accept(
   claimKey(store, admission.dedup, seq, now);
   countEvent(store, admission, now);
   const trigger = arrival.source === 'test' ? 'test' : 'initial';
-  const { leases } = createDeliveries(store, seq, admission.routes, { ...options, trigger, firstNumber: 1 }, now);
+  const { trial, capacity, once } = options;
+  const leases = trial
+    ? createTrial(store, seq, trial, capacity, now)
+    : createWork(store, seq, admission.routes, { trigger, capacity, once, firstNumber: 1, runsFlow: !once }, now)
+        .leases;
   return { status: 'accepted', seq, leases, filling: room === 'filling' };
 }
 

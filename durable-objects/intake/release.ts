@@ -2,11 +2,11 @@ import { timeOfStamp } from '../../core/ids.ts';
 import { admissionColumns, type Budget } from '../arrivals.ts';
 import { markChanged, markGone } from '../changes.ts';
 import { budgetTotals } from '../erase.ts';
-import { createDeliveries } from '../jobs/create.ts';
 import type { Admission } from '../protocol.ts';
 import type { Store } from '../store.ts';
 import { countEvent } from './accept.ts';
 import { claimKey, originalOf } from './dedup.ts';
+import { createWork } from './work.ts';
 
 export type Release = { status: 'released' } | { status: 'deduplicated'; seq: number } | { status: 'not_held' };
 
@@ -28,7 +28,7 @@ export function release(store: Store, seq: number, held: Budget, admission: Admi
   claimKey(store, admission.dedup, seq, now);
   countEvent(store, admission, now);
   const trigger = row.source === 'test' ? 'test' : 'initial';
-  createDeliveries(store, seq, admission.routes, { trigger, firstNumber: 1 }, now);
+  createWork(store, seq, admission.routes, { trigger, firstNumber: 1, runsFlow: true }, now);
   markChanged(store, seq, now);
   return { status: 'released' };
 }

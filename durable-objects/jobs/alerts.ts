@@ -1,8 +1,10 @@
 // An alert is a job that hands an event to the workspace's alert webhook.
 import type { Alert } from '../../core/alerts.ts';
+import { originOf } from '../../core/events.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
+import { callerOf, summaryOf } from '../arrivals.ts';
 import type { AlertLease } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { nextStamp } from '../stamps.ts';
@@ -17,6 +19,7 @@ const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: n
   'destination.recovered': { line: 'health', gatherMs: 0, quietMs: 0 },
   'destination.paused': { line: 'paused', gatherMs: 0, quietMs: 0 },
   'delivery.dead_lettered': { line: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
+  'run.failed': { line: 'runs', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
   'webhook.bad_signatures': { line: 'signatures', gatherMs: 0, quietMs: HOUR_MS },
   'webhook.storage_nearly_full': { line: 'storage', gatherMs: 0, quietMs: DAY_MS },
 };
@@ -53,9 +56,22 @@ export function raiseAlert(
   expectWork(store);
 }
 
-export function announceDeadLetter(store: Store, destination: SealedDestination, reason: string, now: number) {
+/** An alert may be linked on to other webhooks, where its trouble must not raise the next one. */
+export function descendsFromAlert(store: Store, seq: number): boolean {
+  const arrival = summaryOf(store, seq);
+  return arrival !== undefined && originOf({ source: arrival.source, caller: callerOf(arrival) }) === 'alert';
+}
+
+export function announceDeadLetter(
+  store: Store,
+  seq: number,
+  destination: SealedDestination,
+  reason: string,
+  now: number,
+) {
   count(store, { deadLettered: 1 }, now, destination.id);
-  raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${reason}`, now);
+  if (!descendsFromAlert(store, seq))
+    raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${reason}`, now);
 }
 
 /** Claiming only puts the job off. Its id makes a second hand-over a repeat, so it needs no token. */

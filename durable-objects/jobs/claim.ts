@@ -2,6 +2,7 @@ import { circuitOf, nextProbeAt } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import type { DeliveryRow } from '../deliveries.ts';
 import type { Capacity, Lease } from '../protocol.ts';
+import { claimRuns, nextRunAt, runLane } from '../runs/leases.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { claimAlerts } from './alerts.ts';
@@ -18,7 +19,7 @@ import {
   takeTurn,
 } from './gate.ts';
 import { grantWithEvent } from './grant.ts';
-import { dueJobs, type Job, newJob, selectJobs } from './table.ts';
+import { dueJobs, type Job, newJob, RUNS, selectJobs } from './table.ts';
 import { changeState, stateOf } from './target-state.ts';
 
 /** A probe picks from this many of the oldest, so that it never scans a whole backlog. */
@@ -86,20 +87,27 @@ export function claimFor(store: Store, destination: SealedDestination, capacity:
 
 const lastServedAt = note(() => new Map<string, number>());
 
-/** Fills a woken runner, sharing it between the destinations of its lane. */
+/** Fills a woken runner, sharing it between the destinations of its lane and the runs. */
 export function claim(store: Store, capacity: Capacity, now: number): Lease[] {
   const served = lastServedAt(store);
-  const ready = settingsOf(store)
+  const takers = settingsOf(store)
     .destinations.filter((destination) => (nextStartAt(store, destination, now) ?? Infinity) <= now)
     .filter((destination) => laneOf(store, destination, now) === capacity.lane)
-    .toSorted((a, b) => (served.get(a.id) ?? 0) - (served.get(b.id) ?? 0));
+    .map((destination) => ({
+      id: destination.id,
+      take: (share: Capacity) => claimFor(store, destination, share, now),
+    }));
+  if ((nextRunAt(store) ?? Infinity) <= now && runLane(store, now) === capacity.lane) {
+    takers.push({ id: RUNS, take: (share) => claimRuns(store, share, now) });
+  }
+  takers.sort((a, b) => (served.get(a.id) ?? 0) - (served.get(b.id) ?? 0));
 
   const leases: Lease[] = capacity.lane === 'ordinary' ? claimAlerts(store, now) : [];
-  for (const [index, destination] of ready.entries()) {
-    const jobs = Math.ceil((capacity.jobs - leases.length) / (ready.length - index));
+  for (const [index, { id, take }] of takers.entries()) {
+    const jobs = Math.ceil((capacity.jobs - leases.length) / (takers.length - index));
     if (jobs <= 0) break;
-    served.set(destination.id, now);
-    leases.push(...claimFor(store, destination, { ...capacity, jobs }, now));
+    served.set(id, now);
+    leases.push(...take({ ...capacity, jobs }));
   }
   return leases;
 }

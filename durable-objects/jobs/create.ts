@@ -9,7 +9,7 @@ import type { Store } from '../store.ts';
 import { announceDeadLetter } from './alerts.ts';
 import { circuitRoom, leaseMs, room } from './gate.ts';
 import { grant, sendsEventBody } from './grant.ts';
-import { addJob, earliestDue, firstInLine, type Job, newJob } from './table.ts';
+import { addJob, earliestDue, firstInLine, type Job, NEVER, newJob } from './table.ts';
 import { expectWork } from './expect-work.ts';
 
 interface Options {
@@ -19,6 +19,8 @@ interface Options {
   capacity?: Capacity;
   once?: boolean;
   bulkId?: string;
+  /** They wait for a Schema Validator. */
+  held?: boolean;
 }
 
 function mayStartAtOnce(store: Store, job: Job, destination: SealedDestination, now: number): boolean {
@@ -30,7 +32,7 @@ function mayStartAtOnce(store: Store, job: Job, destination: SealedDestination, 
 
 /** Makes an event's deliveries with their jobs, and leases those that the caller can start now. */
 export function createDeliveries(store: Store, seq: number, routes: readonly Route[], options: Options, now: number) {
-  const { trigger, firstNumber, capacity, once, bulkId = null } = options;
+  const { trigger, firstNumber, capacity, once, held, bulkId = null } = options;
   const leases: FirstLease[] = [];
   const deliveries = routes.map(({ destinationId, orderingKey, stopped }, index) => {
     const destination = destinationOf(store, destinationId);
@@ -38,7 +40,7 @@ export function createDeliveries(store: Store, seq: number, routes: readonly Rou
     const line = once ? null : (orderingKey ?? null);
     const job: Job = { ...newJob({ seq, n: firstNumber + index }, destinationId, line, now), trigger };
     const fits = capacity && leases.length < capacity.jobs && leaseMs(destination) <= capacity.withinMs;
-    const startsNow = !stopped && fits && (once || mayStartAtOnce(store, job, destination, now));
+    const startsNow = !stopped && !held && fits && (once || mayStartAtOnce(store, job, destination, now));
     const ended = stopped?.cause === 'loop' ? 'failed' : 'skipped';
     const delivery: DeliveryRow = {
       seq,
@@ -63,10 +65,10 @@ export function createDeliveries(store: Store, seq: number, routes: readonly Rou
     if (startsNow) {
       leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, false, now));
     } else if (!stopped) {
-      addJob(store, job);
+      addJob(store, held ? { ...job, dueAt: NEVER, notBefore: NEVER } : job);
       expectWork(store);
     } else if (ended === 'failed') {
-      announceDeadLetter(store, destination, stopped.reason, now);
+      announceDeadLetter(store, seq, destination, stopped.reason, now);
     }
     return delivery;
   });

@@ -3,14 +3,11 @@ import { circuitOf, healthOf } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import type { Lane } from '../protocol.ts';
+import { type Lane, LEASE_MARGIN_MS } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
-import { earliestDue, leasedCount } from './table.ts';
+import { earliestDue, leasedCount, NEVER } from './table.ts';
 import { stateOf } from './target-state.ts';
-
-/** For reading the body, rendering, and settling. */
-export const LEASE_MARGIN_MS = 12 * SECOND_MS;
 
 /** A rate limit spaces attempts evenly. A runner gets one up to this long before its turn, and waits. */
 const PACE_HORIZON_MS = 250;
@@ -92,14 +89,17 @@ export function nextStartAt(store: Store, destination: SealedDestination, now: n
   const passesAt = openUntil ?? (circuitRoom(store, destination, now) > 0 ? 0 : Infinity);
   const at = Math.min(Math.max(dueAt ?? Infinity, passesAt), probeDueAt(store, destination) ?? Infinity);
   const turnAt = destination.ratePerSecond === 0 ? 0 : Math.ceil(gateOf(store, id).nextStartAt - PACE_HORIZON_MS);
-  return at === Infinity ? null : Math.max(at, turnAt);
+  return at >= NEVER ? null : Math.max(at, turnAt);
 }
 
 /** Slow as soon as an attempt has been out for long, without waiting for its timeout. */
-export function laneOf(store: Store, destination: SealedDestination, now: number): Lane {
+export function laneFor(store: Store, target: string, leasedForMs: number, now: number): Lane {
   if (settingsOf(store).ofView) return 'rows';
-  if (stateOf(store, destination.id).slow) return 'slow';
-  const oldestLeasedAt = (earliestDue(store, destination.id, 'leased') ?? Infinity) - leaseMs(destination);
+  if (stateOf(store, target).slow) return 'slow';
+  const oldestLeasedAt = (earliestDue(store, target, 'leased') ?? Infinity) - leasedForMs;
   if (now - oldestLeasedAt >= runnerLimits.slowSeconds * SECOND_MS) return 'slow';
-  return leaseMs(destination) < runnerLimits.afterReplySeconds * SECOND_MS ? 'ordinary' : 'long';
+  return leasedForMs < runnerLimits.afterReplySeconds * SECOND_MS ? 'ordinary' : 'long';
 }
+
+export const laneOf = (store: Store, destination: SealedDestination, now: number) =>
+  laneFor(store, destination.id, leaseMs(destination), now);

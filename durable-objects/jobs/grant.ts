@@ -2,7 +2,7 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { readArrival } from '../arrivals.ts';
 import { keepBody, discardObjects } from '../bodies.ts';
 import { deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
-import type { DeliveryLease, FirstLease, FrozenBody, Ticket } from '../protocol.ts';
+import type { DeliveryLease, FrozenBody, Ticket } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { leaseMs, takeTurn } from './gate.ts';
@@ -18,7 +18,7 @@ export function grant(
   destination: SealedDestination,
   probe: boolean,
   now: number,
-): FirstLease {
+): Omit<DeliveryLease, 'event'> {
   const { seq, n } = job;
   const token = crypto.randomUUID();
   const startsAt = takeTurn(store, destination, now);

@@ -1,4 +1,6 @@
 import type { Capacity, Lease, Settlement } from '../protocol.ts';
+import { claimRuns, nextRunAt } from '../runs/leases.ts';
+import { settleRun } from '../runs/progress.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { settleAlert } from './alerts.ts';
@@ -8,11 +10,17 @@ import { noteDuration, noteSuccess } from './health.ts';
 import { settleDelivery } from './settle.ts';
 import { expectWork } from './expect-work.ts';
 
-/** Records a job's result, and gives its runner the destination's next job if it can take one. */
+/** Records a job's result, and gives its runner the next job of the same target if it can take one. */
 export function settle(store: Store, settlement: Settlement, capacity: Capacity, now: number): Lease[] {
   if (settlement.kind === 'alert') {
     settleAlert(store, settlement.job, now);
     return [];
+  }
+  if (settlement.kind === 'run') {
+    settleRun(store, settlement, now);
+    const leases = capacity.jobs > 0 ? claimRuns(store, capacity, now) : [];
+    if (leases.length === 0 && nextRunAt(store) !== null) expectWork(store);
+    return leases;
   }
   const destination = destinationOf(store, settlement.destinationId);
   if (!destination) return [];

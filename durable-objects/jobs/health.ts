@@ -11,7 +11,7 @@ import { expectWork } from './expect-work.ts';
 
 export const GONE_REASON = 'The target answered 410 Gone. Set paused to false to resume.';
 
-export function noteDuration(store: Store, { id }: SealedDestination, durationMs: number) {
+export function noteDuration(store: Store, { id }: { id: string }, durationMs: number) {
   const slow = durationMs >= runnerLimits.slowSeconds * SECOND_MS;
   if (slow !== stateOf(store, id).slow) changeState(store, id, { slow });
 }

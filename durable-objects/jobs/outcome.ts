@@ -24,7 +24,7 @@ export function fail(store: Store, job: Job, cause: Cause, reason: string, chang
   }
   finish(store, job, { ...changes, status: 'failed', cause, reason }, now);
   const destination = destinationOf(store, job.target);
-  if (destination && !job.once) announceDeadLetter(store, destination, reason, now);
+  if (destination && !job.once) announceDeadLetter(store, job.seq, destination, reason, now);
 }
 
 /** Puts a leased job back, unless that attempt was to be its last. */

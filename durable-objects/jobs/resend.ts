@@ -5,9 +5,10 @@ import type { Route } from '../../core/routing.ts';
 import { summaryOf } from '../arrivals.ts';
 import { markChanged } from '../changes.ts';
 import { deliveryAt, type DeliveryRow, updateDelivery } from '../deliveries.ts';
+import { createWork } from '../intake/work.ts';
+import { nextNumber } from '../runs/table.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { createDeliveries } from './create.ts';
 import { expectWork } from './expect-work.ts';
 import { tryAgainNow } from './health.ts';
 import { finish } from './outcome.ts';
@@ -19,22 +20,25 @@ export function replay(
   store: Store,
   seq: number,
   routes: readonly Route[],
-  bulkId: string | undefined,
+  { runFlow, bulkId }: { runFlow: boolean; bulkId?: string },
   now: number,
 ): DeliveryRow[] | Unchanged {
   const event = summaryOf(store, seq);
   if (!event?.isEvent || event.expired) return 'not_found';
   if (event.budget) return 'unverified';
-  if (bulkId && store.first('SELECT 1 FROM deliveries WHERE seq = ? AND bulkId = ?', seq, bulkId)) return [];
+  const touched = (table: string) =>
+    bulkId && store.first(`SELECT 1 FROM ${table} WHERE seq = ? AND bulkId = ?`, seq, bulkId);
+  if (touched('deliveries') || touched('runs')) return [];
 
   // The replay takes the place of what failed, so auto-recovery must not send that as well.
   for (const { destinationId, stopped } of routes) {
     const query = "UPDATE deliveries SET recovered = 1 WHERE seq = ? AND destinationId = ? AND status = 'failed'";
     if (!stopped) store.run(query, seq, destinationId);
   }
-  const firstNumber = store.number('SELECT max(n) FROM deliveries WHERE seq = ?', seq) + 1;
+  if (runFlow) store.run('DELETE FROM descendants WHERE seq = ?', seq);
   markChanged(store, seq, now);
-  return createDeliveries(store, seq, routes, { trigger: 'replay', firstNumber, bulkId }, now).deliveries;
+  const options = { trigger: 'replay', firstNumber: nextNumber(store, seq), runsFlow: runFlow, bulkId } as const;
+  return createWork(store, seq, routes, options, now).deliveries;
 }
 
 /** Gives a delivery a fresh run of attempts under its own id. One that is still pending is brought forward. */

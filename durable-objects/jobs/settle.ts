@@ -3,22 +3,22 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { deliveryLimits, runnerLimits } from '../../core/limits.ts';
 import { isRetried, nextRetryAt } from '../../core/retry.ts';
 import { latencySums } from '../../core/rollups.ts';
-import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { SECOND_MS } from '../../core/units.ts';
 import { deliveryAt, recordAttempt, updateDelivery } from '../deliveries.ts';
 import type { AttemptStart, Settlement, TryResult } from '../protocol.ts';
+import { createChain } from '../runs/create.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { count } from '../tally.ts';
 import { noteDuration, noteFailure, noteSuccess } from './health.ts';
 import { fail, finish, waitAgain } from './outcome.ts';
-import { dueJobs, type Job, jobAt } from './table.ts';
+import { backoffMs, dueJobs, type Job, jobAt } from './table.ts';
 
 const LOST = 'result unknown: Postern was interrupted during the attempt';
 
 const succeeded = ({ statusCode }: TryResult) => statusCode !== null && statusCode >= 200 && statusCode < 300;
 const describe = ({ statusCode, error }: TryResult) => error ?? `the target answered ${statusCode}`;
 const noTry = (url: string, error: string) => ({ url, statusCode: null, error, durationMs: null, responseBody: null });
-const backoffMs = (setbacks: number) => Math.min(2 ** setbacks * SECOND_MS, 10 * MINUTE_MS);
 
 const attemptColumns = ({ number, startsAt }: AttemptStart, lastStatusCode: number | null) => ({
   attempts: number,
@@ -86,8 +86,9 @@ function settleLate(store: Store, job: Job | undefined, { ticket, attempt, resul
   if (attempt.number < delivery.attempts) return;
   const changes = { lastStatusCode: last.statusCode };
   const undecided = job?.state === 'waiting' && job.firstNumber <= attempt.number;
-  if (undecided && succeeded(last)) finish(store, job, { ...changes, status: 'delivered' }, now);
-  else updateDelivery(store, ticket, changes, now);
+  if (!undecided || !succeeded(last)) return updateDelivery(store, ticket, changes, now);
+  finish(store, job, { ...changes, status: 'delivered' }, now);
+  if (result.chain) createChain(store, job, result.chain, now);
 }
 
 export function settleDelivery(
@@ -103,6 +104,7 @@ export function settleDelivery(
   switch (result.outcome) {
     case 'tried':
       recordAttempt(store, job, attempt, result.tries);
+      if (result.chain) createChain(store, job, result.chain, now);
       return settleTried(
         store,
         job,

@@ -1,11 +1,19 @@
 import type { Alert } from '../../core/alerts.ts';
 import type { Trigger } from '../../core/api/delivery.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { AttemptStart } from '../protocol.ts';
 import type { Store } from '../store.ts';
 
-/** The target of jobs that hand an alert to another webhook. Every other target is a destination's id. */
+/** The targets of jobs that hand an alert to another webhook, and of runs. Every other target is a destination's id. */
 export const ALERTS = 'alerts';
+export const RUNS = 'runs';
+
+/** When a delivery that waits for a validator may start. */
+export const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** For trouble of Postern's own, which is no reason to spend a retry. */
+export const backoffMs = (setbacks: number) => Math.min(2 ** setbacks * SECOND_MS, 10 * MINUTE_MS);
 
 interface Progress {
   /** That of its next attempt. */
@@ -23,6 +31,10 @@ interface Progress {
   /** `resumeAt` is the turn that a probe took it ahead of, and that it goes back to. */
   lease?: AttemptStart & { token: string; resumeAt?: number };
   alert?: Alert;
+  /** That of a run's latest lease. */
+  token?: string;
+  /** While it was leased, the flow that its run waits for ended. */
+  nudged?: true;
 }
 
 interface Columns extends DeliveryRef {

@@ -2,10 +2,11 @@
 import { runnerLimits } from '../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { type Lane, laneQueues, lanes, type Wakeup } from '../protocol.ts';
+import { nextRunAt, runLane, runRoom } from '../runs/leases.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { circuitRoom, gateOf, laneOf, nextStartAt, room } from './gate.ts';
-import { ALERTS, earliestDue } from './table.ts';
+import { ALERTS, earliestDue, RUNS } from './table.ts';
 
 /** More than one, since Cloudflare adds consumers only to a queue that has a backlog. */
 const MOST_OUTSTANDING = 3;
@@ -45,17 +46,24 @@ export function wakeRunners(store: Store, now: number): number {
   if (alertAt <= now) startable.ordinary += 1;
   const times = [alertAt];
 
-  for (const destination of settingsOf(store).destinations) {
-    const { id } = destination;
-    const startAt = nextStartAt(store, destination, now) ?? Infinity;
-    const leaseExpiresAt = Math.max(earliestDue(store, id, 'leased') ?? Infinity, now + 1);
-    times.push(startAt, leaseExpiresAt, gateOf(store, id).healthProbeUntil);
-    if (startAt > now) continue;
-    const most = MOST_OUTSTANDING * runnerLimits.connections;
-    const limit = Math.min(most, room(store, destination, now), circuitRoom(store, destination, now));
+  const look = (target: string, startAt: number | null, lane: () => Lane, free: () => number) => {
+    times.push(startAt ?? Infinity, Math.max(earliestDue(store, target, 'leased') ?? Infinity, now + 1));
+    if (startAt === null || startAt > now) return;
     const query =
       "SELECT count(*) FROM (SELECT 1 FROM jobs WHERE target = ? AND state = 'waiting' AND dueAt <= ? LIMIT ?)";
-    startable[laneOf(store, destination, now)] += Math.max(1, store.number(query, id, now, limit));
+    const limit = Math.min(MOST_OUTSTANDING * runnerLimits.connections, free());
+    startable[lane()] += Math.max(1, store.number(query, target, now, limit));
+  };
+  look(
+    RUNS,
+    nextRunAt(store),
+    () => runLane(store, now),
+    () => runRoom(store),
+  );
+  for (const destination of settingsOf(store).destinations) {
+    const free = () => Math.min(room(store, destination, now), circuitRoom(store, destination, now));
+    look(destination.id, nextStartAt(store, destination, now), () => laneOf(store, destination, now), free);
+    times.push(gateOf(store, destination.id).healthProbeUntil);
   }
 
   for (const lane of lanes) {

@@ -8,11 +8,13 @@ import { searchLimits } from '../../core/limits.ts';
 import { readArrival, summaryOf } from '../arrivals.ts';
 import { attemptsOf, deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
 import { isHeld } from '../jobs/gate.ts';
-import { jobAt } from '../jobs/table.ts';
+import { jobAt, NEVER } from '../jobs/table.ts';
 import { stateOf } from '../jobs/target-state.ts';
 import type { Body } from '../protocol.ts';
+import { runsOf } from '../runs/table.ts';
 import { destinationOf, settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
+import { summariseRun } from './runs.ts';
 import { summariseDelivery, summariseEvent, visibleDeliveries } from './summaries.ts';
 
 function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waitingFor'], at?: number] {
@@ -20,6 +22,7 @@ function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waiti
   const destination = destinationOf(store, row.destinationId);
   if (!job || !destination) return [null];
   if (job.state === 'leased') return ['answer'];
+  if (job.notBefore === NEVER) return ['validator'];
   if (isHeld(store, destination)) return ['resume'];
   if (job.state === 'parked') return ['earlier_event'];
   const { outage } = stateOf(store, destination.id);
@@ -56,13 +59,15 @@ export function viewEvent(store: Store, seq: number, now: number): Event | undef
   const arrival = summaryOf(store, seq);
   if (!arrival?.isEvent || arrival.expired) return undefined;
   const deliveries = visibleDeliveries(store, seq);
+  const runs = runsOf(store, seq);
   return {
-    ...viewEventSummary(summariseEvent(store, arrival, deliveries)),
+    ...viewEventSummary(summariseEvent(store, arrival, deliveries, runs)),
     callId: arrival.outcome && callIdOf(settingsOf(store).ledger, seq),
     verifiedBy: arrival.verifiedBy,
     releasedAt: isoTimeOrNull(arrival.releasedAt),
     ...requestOf(store, seq),
     deliveries: deliveries.slice(-searchLimits.deliveriesShown).map((row) => viewDelivery(store, row, now)),
+    runs: runs.slice(-searchLimits.runsShown).map((run) => summariseRun(store, arrival, run)),
   };
 }
 

@@ -5,6 +5,7 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { oldestUnloggedAt } from '../chores/outbox.ts';
 import { isHeld, probeDueAt } from '../jobs/gate.ts';
 import { GONE_REASON } from '../jobs/health.ts';
+import { RUNS } from '../jobs/table.ts';
 import { stateOf } from '../jobs/target-state.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
@@ -23,6 +24,11 @@ export function undelivered(store: Store, destinationId: string) {
   const failed = "SELECT count(*) FROM deliveries WHERE status = 'failed' AND destinationId = ?";
   return { backlog, oldestPendingAt: isoTimeOrNull(oldest), deadLetters: store.number(failed, destinationId) };
 }
+
+export const unfinishedRuns = (store: Store) => ({
+  backlog: store.number('SELECT count(*) FROM jobs WHERE target = ?', RUNS),
+  deadLetters: store.number("SELECT count(*) FROM runs WHERE status = 'failed' AND trigger != 'test'"),
+});
 
 function destinationState(store: Store, destination: SealedDestination, now: number): DestinationState {
   const { outage, gone } = stateOf(store, destination.id);

@@ -1,12 +1,15 @@
 // An event as lists show it, whether read from its ledger or from the log.
 import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
 import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
+import { originOf } from '../../core/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedDelivery, LoggedEvent } from '../../core/tables/log.ts';
-import type { ArrivalSummary } from '../arrivals.ts';
+import { type ArrivalSummary, callerOf } from '../arrivals.ts';
 import { deliveriesOf, type DeliveryRow } from '../deliveries.ts';
+import type { RunRow } from '../runs/table.ts';
 import { destinationOf, settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
+import { reasonOfRun } from './runs.ts';
 
 /** A deleted destination's deliveries are out of sight while they wait to be purged. */
 export const visibleDeliveries = (store: Store, seq: number) =>
@@ -28,15 +31,15 @@ export function summariseDelivery(ledger: string, row: DeliveryRow): LoggedDeliv
   };
 }
 
-/** When the last thing happened to it, or null while a delivery is pending. */
-export const endOf = ({ seq, releasedAt }: ArrivalSummary, deliveries: readonly DeliveryRow[]) =>
-  deliveries.some(({ finishedAt }) => finishedAt === null)
+/** When the last thing happened to it, or null while a delivery or a run is pending. */
+export const endOf = ({ seq, releasedAt }: ArrivalSummary, work: readonly { finishedAt: number | null }[]) =>
+  work.some(({ finishedAt }) => finishedAt === null)
     ? null
-    : deliveries.reduce((end, { finishedAt }) => Math.max(end, finishedAt ?? 0), releasedAt ?? timeOfStamp(seq));
+    : work.reduce((end, { finishedAt }) => Math.max(end, finishedAt ?? 0), releasedAt ?? timeOfStamp(seq));
 
-function reasonFor(status: EventStatus, deliveries: readonly DeliveryRow[]): string | null {
+function reasonFor(status: EventStatus, deliveries: readonly DeliveryRow[], runs: readonly RunRow[]): string | null {
   const telling = status === 'filtered' ? deliveries : deliveries.filter((each) => each.status === 'failed');
-  const reasons = new Set(telling.flatMap(({ reason }) => reason ?? []));
+  const reasons = new Set([...telling.map(({ reason }) => reason), ...runs.map(reasonOfRun)].filter(Boolean));
   return [...reasons].slice(0, 3).join('; ') || null;
 }
 
@@ -44,18 +47,20 @@ export function summariseEvent(
   store: Store,
   arrival: ArrivalSummary,
   deliveries: readonly DeliveryRow[],
-): Omit<LoggedEvent, 'stamp' | 'deliveries'> {
+  runs: readonly RunRow[],
+): Omit<LoggedEvent, 'stamp' | 'deliveries' | 'runs' | 'correlationId'> {
   const { ledger, webhookId, workspace } = settingsOf(store);
   const { seq, source, type, severity, category, senderId, contentType } = arrival;
   const unverified = arrival.budget === 'signature';
-  const status = unverified ? 'signature_invalid' : eventStatusOf(deliveries);
+  const status = unverified ? 'signature_invalid' : eventStatusOf(deliveries, runs);
   return {
     id: eventIdOf(ledger, seq),
     webhookId,
     workspaceId: workspace.id,
     status,
-    reason: unverified ? arrival.reason : reasonFor(status, deliveries),
+    reason: unverified ? arrival.reason : reasonFor(status, deliveries, runs),
     source,
+    test: originOf({ source, caller: callerOf(arrival) }) === 'test',
     type,
     severity,
     category,
@@ -63,7 +68,7 @@ export function summariseEvent(
     contentType,
     sizeBytes: arrival.size ?? 0,
     receivedAt: timeOfStamp(seq),
-    endedAt: endOf(arrival, deliveries),
+    endedAt: endOf(arrival, [...deliveries, ...runs]),
     expired: arrival.expired === 1,
     troubled: unverified || status === 'failed' || status === 'pending',
   };

@@ -12,7 +12,7 @@ const NO_QUERY = z.strictObject({});
 const ANY_OBJECT = z.record(z.string(), z.unknown(), { error: 'The body must be a JSON object' });
 
 /** A number that a double cannot hold stays as its digits, which filters compare exactly. */
-function withPlainNumbers(value: Value): unknown {
+export function withPlainNumbers(value: Value): unknown {
   if (isLosslessNumber(value)) return isSafeNumber(value.value) ? Number(value.value) : value.value;
   if (Array.isArray(value)) return value.map(withPlainNumbers);
   if (!isObject(value)) return value;

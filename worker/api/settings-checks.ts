@@ -3,6 +3,7 @@ import { and, eq, inArray } from 'drizzle-orm';
 import { z } from 'zod';
 import { urlsOf } from '../../core/api/destination-patch.ts';
 import type { Destination } from '../../core/api/destination.ts';
+import type { replaySchema } from '../../core/api/event.ts';
 import { optionsOf, secretSlots } from '../../core/api/verification.ts';
 import type { Webhook } from '../../core/api/webhook.ts';
 import { type FieldProblem, invalidInput, Refusal } from '../../core/errors.ts';
@@ -16,6 +17,11 @@ import type { Asking } from './operation.ts';
 
 export function refuseIfAny(problems: FieldProblem[]) {
   if (problems.length > 0) throw invalidInput(problems);
+}
+
+export function refuseIfNothingToReplay({ destinationIds, runFlow }: z.output<typeof replaySchema>) {
+  if (destinationIds?.length === 0 && !runFlow)
+    refuseIfAny([{ path: 'destinationIds', message: 'must name a destination, unless runFlow is true' }]);
 }
 
 /** URLs that were there `before` are left alone, so that a destination gone bad can still be paused or mended. */
@@ -65,9 +71,9 @@ export async function refuseIfUndelivered({ env }: Asking, ledger: string, desti
   const { pending = 0, failed = 0 } =
     (await askLedger(env, ledger, (stub) => stub.prepareToDelete(destinationId))) ?? {};
   if (pending + failed === 0) return;
-  const counts = `${pending} pending and ${failed} failed deliveries`;
+  const counts = `${pending} pending and ${failed} failed deliveries or runs`;
   throw new Refusal(
     'undelivered_events',
-    `Deleting it would lose ${counts}. Deliver or cancel them, or add ?force=true.`,
+    `Deleting it would lose ${counts}. Finish or cancel them, or add ?force=true.`,
   );
 }

@@ -8,7 +8,7 @@ import { notFound } from '../../core/errors.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { links, members, users } from '../../core/tables/accounts.ts';
 import { dataSources, rowSends, views } from '../../core/tables/rows.ts';
-import { flowLinks } from '../../core/tables/flows.ts';
+import { credentials, flowLinks } from '../../core/tables/flows.ts';
 import {
   apiKeys,
   bulkJobs,
@@ -90,6 +90,7 @@ const KINDS = new Map<string, Kind>([
   ['call', inLedger('call')],
   ['dlv', inLedger('dlv')],
   ['run', inLedger('run')],
+  ['cred', inWorkspace(credentials, credentials.workspaceId, named(credentials.name))],
   ['lnk', inOrganization(flowLinks, linksOrganization, named(linksSource))],
 ]);
 

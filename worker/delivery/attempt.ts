@@ -1,7 +1,8 @@
 import { Refusal } from '../../core/errors.ts';
 import { formats } from '../../core/formats/index.ts';
+import { linkLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import type { Body, DeliveryLease, DeliveryResult, TryResult } from '../../durable-objects/protocol.ts';
+import { type Body, type DeliveryLease, type DeliveryResult, SETTLE_MS } from '../../durable-objects/protocol.ts';
 import { BodyMissing, streamBody, withBytes } from '../bodies.ts';
 import type { Env } from '../env.ts';
 import { reserve } from '../memory.ts';
@@ -10,17 +11,17 @@ import { deadlineIn, isSuccess } from '../outbound/client.ts';
 import { settingsFor } from '../settings/cache.ts';
 import { sleep } from '../sleep.ts';
 import { prepare, Unsendable } from './prepare.ts';
-import { recordOf, REPLY_READ_BYTES } from './record.ts';
+import { chainOf, recordOf, REPLY_READ_BYTES } from './record.ts';
 import { type Sending, signedRequest, unsignedHeaders } from './request.ts';
 
-/** A request starts only if it would time out this long before the lease does, which leaves time to settle. */
-const SETTLE_MS = 2 * SECOND_MS;
+type Tried = Extract<DeliveryResult, { outcome: 'tried' }>;
 
 const postponed = (reason: string): DeliveryResult => ({ outcome: 'postponed', reason });
 
 /** The main URL, then each fallback, until one succeeds. Results are added as they come. */
-async function tryUrls(env: Env, sending: Sending, body: Body, tries: TryResult[]) {
+async function tryUrls(env: Env, sending: Sending, body: Body, result: Tried) {
   const { settings, destination, lease } = sending;
+  const { tries } = result;
   for (const url of sending.urls) {
     // A large body is in memory only while it is signed. It travels from R2, so a slow target holds none of it.
     const signed = formats[destination.format].chat
@@ -35,15 +36,17 @@ async function tryUrls(env: Env, sending: Sending, body: Body, tries: TryResult[
       destination.auth,
       build,
       deadline,
-      REPLY_READ_BYTES,
+      destination.chainTo ? linkLimits.chainReplyBytes : REPLY_READ_BYTES,
     );
     if (superseded) tries.push({ ...recordOf(sending, url, superseded, secrets), superseded: true });
     tries.push(recordOf(sending, url, answer, secrets));
-    if (isSuccess(answer)) return;
+    if (!isSuccess(answer)) continue;
+    result.chain = chainOf(sending, url, answer, secrets);
+    return;
   }
 }
 
-async function makeTries(env: Env, ledger: string, lease: DeliveryLease, tries: TryResult[]) {
+async function makeTries(env: Env, ledger: string, lease: DeliveryLease, result: Tried) {
   const settings = await settingsFor(env, ledger, lease.settingsVersion);
   const destination = settings?.destinations.find(({ id }) => id === lease.destinationId);
   const prepared = settings && destination && (await prepare(env, settings, destination, lease));
@@ -60,7 +63,7 @@ async function makeTries(env: Env, ledger: string, lease: DeliveryLease, tries: 
   try {
     const earlyMs = lease.attempt.startsAt - Date.now();
     if (destination.ratePerSecond > 0 && earlyMs > 0) await sleep(earlyMs);
-    await tryUrls(env, { ...prepared, settings, destination, lease }, body, tries);
+    await tryUrls(env, { ...prepared, settings, destination, lease }, body, result);
   } finally {
     release();
   }
@@ -68,16 +71,16 @@ async function makeTries(env: Env, ledger: string, lease: DeliveryLease, tries: 
 
 /** Never throws: whatever happens is a result for the ledger. */
 export async function attemptDelivery(env: Env, ledger: string, lease: DeliveryLease): Promise<DeliveryResult> {
-  const tries: TryResult[] = [];
+  const result: Tried = { outcome: 'tried', tries: [] };
   try {
-    await makeTries(env, ledger, lease, tries);
+    await makeTries(env, ledger, lease, result);
   } catch (error) {
-    if (tries.length > 0) return { outcome: 'tried', tries };
+    if (result.tries.length > 0) return result;
     if (error instanceof Unsendable || error instanceof BodyMissing)
       return { outcome: 'unsendable', reason: error.message };
     if (error instanceof Refusal) return postponed(error.message);
     console.error('An attempt could not be made, and is put off.', error);
     return postponed('Postern could not reach its own storage, and will try again');
   }
-  return tries.length > 0 ? { outcome: 'tried', tries } : postponed('Postern ran out of time, and will try again');
+  return result.tries.length > 0 ? result : postponed('Postern ran out of time, and will try again');
 }

@@ -1,10 +1,11 @@
 // What is kept of a request and its reply: no secret, and only the reply's start.
+import { base64 } from '@scure/base';
 import { toBytes } from '../../core/bytes.ts';
 import { formats } from '../../core/formats/index.ts';
 import { deliveryLimits } from '../../core/limits.ts';
 import { maskEchoes, maskUrl } from '../../core/masking.ts';
 import { retryAfterSeconds } from '../../core/retry.ts';
-import type { TryResult } from '../../durable-objects/protocol.ts';
+import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
 import type { Answer } from '../outbound/client.ts';
 import type { Sending } from './request.ts';
 
@@ -43,4 +44,19 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
     responseBody: masked && firstBytes(masked, deliveryLimits.replyBytes),
     retryAfterSeconds: Math.max(...waits.map((seconds) => seconds ?? 0)),
   };
+}
+
+/** A reply keeps its exact bytes, unless it echoes a secret. */
+export function chainOf(
+  sending: Sending,
+  url: string,
+  { whole, text, headers }: Answer,
+  authSecrets: readonly string[],
+): Chain | undefined {
+  const { chainTo: webhookId } = sending.destination;
+  if (!webhookId) return undefined;
+  if (!whole || text === null) return { webhookId, reply: null };
+  const masked = maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
+  const bytes = masked === text ? whole : toBytes(masked);
+  return { webhookId, reply: { base64: base64.encode(bytes), contentType: headers?.get('content-type') ?? null } };
 }

@@ -2,6 +2,7 @@
 import type { Reply } from '../../core/call.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
 import { eventIdOf } from '../../core/ids.ts';
+import { runLimits } from '../../core/limits.ts';
 import { eventReply, refusalReply } from '../../core/replies.ts';
 import type { AcceptOptions, Lease, Stale } from '../../durable-objects/protocol.ts';
 import { acceptEvent, storeOnce } from '../accept.ts';
@@ -17,6 +18,13 @@ export interface Conclusion {
   /** The event that the call made. */
   seq?: number;
   leases: Lease[];
+  /** The caller is to be held for the answer of this event's flow. */
+  sync?: { seq: number; callSeq: number; waitSeconds: number };
+}
+
+function syncOf({ webhook, flow }: OpenSettings, seq: number, callSeq: number): Conclusion['sync'] {
+  if (webhook.responseMode !== 'sync' || !flow?.answers) return undefined;
+  return { seq, callSeq, waitSeconds: runLimits.syncSeconds[flow.answers] };
 }
 
 async function accept(
@@ -37,11 +45,18 @@ async function accept(
       const message = `This webhook takes ${webhook.rateLimitPerMinute} events a minute.`;
       return refused(new Refusal('rate_limited', message, { retryAfterSeconds: answer.retryAfterSeconds }));
     }
-    case 'deduplicated':
-      return { reply: reply ?? eventReply('deduplicated', eventIdOf(ledger, answer.seq)), leases: [] };
+    case 'deduplicated': {
+      const sync = syncOf(settings, answer.seq, answer.callSeq);
+      return { reply: reply ?? eventReply('deduplicated', eventIdOf(ledger, answer.seq)), leases: [], sync };
+    }
     case 'accepted': {
       const { seq, leases } = answer;
-      return { reply: reply ?? eventReply('accepted', eventIdOf(ledger, seq)), seq, leases };
+      return {
+        reply: reply ?? eventReply('accepted', eventIdOf(ledger, seq)),
+        seq,
+        leases,
+        sync: syncOf(settings, seq, seq),
+      };
     }
   }
 }

@@ -3,22 +3,20 @@ import type { Call, HeaderMap } from '../../core/call.ts';
 import { notFound, Refusal } from '../../core/errors.ts';
 import { runnerLimits, storageLimits } from '../../core/limits.ts';
 import { refusalReply } from '../../core/replies.ts';
-import { SECOND_MS } from '../../core/units.ts';
 import { noteKeyUse } from '../auth/api-keys.ts';
 import { type Background, type Env, publicOrigin } from '../env.ts';
 import { asRefusal } from '../faults.ts';
-import { runLeases } from '../jobs/runner.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
 import { isAddressOf, ledgerOfToken } from './address.ts';
 import { clientAddress } from './client-address.ts';
 import { conclude, type Conclusion, keep } from './conclude.ts';
+import { AFTER_REPLY_MS, followUp } from './follow-up.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { type Decision, draftOf, judge, refuse } from './judge.ts';
 import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
 import { corsHeaders, preflightReply, respond } from './respond.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST'];
-const AFTER_REPLY_MS = runnerLimits.afterReplySeconds * SECOND_MS;
 
 interface Incoming {
   env: Env;
@@ -52,13 +50,6 @@ async function decide(settings: OpenSettings, incoming: Incoming, now: number): 
   return bytes ? judge(settings, { ...head, body: bytes }, draft, now) : refuse(draft, null, tooLarge(settings));
 }
 
-/** First attempts start from the accepting request, which may also take a few more jobs while its time lasts. */
-function deliverAfterReply(env: Env, background: Background, ledger: string, { leases }: Conclusion) {
-  if (leases.length === 0) return;
-  const finishBy = Date.now() + AFTER_REPLY_MS;
-  background.waitUntil(runLeases(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy }));
-}
-
 export async function receive(request: Request, env: Env, background: Background, token: string, requestId: string) {
   const now = Date.now();
   const url = new URL(request.url);
@@ -83,8 +74,10 @@ export async function receive(request: Request, env: Env, background: Background
       });
     });
     if (!conclusion) return respond(unknown());
-    deliverAfterReply(env, background, ledger, conclusion);
-    return respond(conclusion.reply, conclusion.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
+    // A sync caller may be held for long, and the body's room must not be.
+    if (conclusion.sync) await body.finish();
+    const reply = await followUp(env, background, ledger, conclusion, requestId);
+    return respond(reply, conclusion.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
   } catch (error) {
     return respond(refusalReply(asRefusal(error, requestId), requestId), cors);
   } finally {

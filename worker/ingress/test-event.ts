@@ -1,13 +1,14 @@
 // A test takes the same path as a call, from the signature check on. Its sender is signed in, so the gate is skipped.
 import type { TestPayload } from '../../core/api/test-event.ts';
-import { toBytes, toText } from '../../core/bytes.ts';
-import type { Call } from '../../core/call.ts';
+import { type Bytes, toBytes, toText } from '../../core/bytes.ts';
+import type { Call, HeaderMap } from '../../core/call.ts';
 import { invalidInput } from '../../core/errors.ts';
 import { examples } from '../../core/examples/index.ts';
 import { maskEchoes } from '../../core/masking.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import { stringifyValue, type Value } from '../../core/payloads/value.ts';
 import { allSignatureHeaders } from '../../core/providers/index.ts';
+import type { Route } from '../../core/routing.ts';
 import type { OpenSettings, Verifier } from '../settings/cache.ts';
 import { admit } from './admit.ts';
 import { type Decision, draftOf, judge, refuse } from './judge.ts';
@@ -79,21 +80,35 @@ export async function decideWebhookTest(
   return { ...decision, bytes, toSeal: undefined };
 }
 
-/** Goes to one destination, whatever its filter says. */
-export async function decideDestinationTest(
+async function decideUnchecked(
   settings: OpenSettings,
-  test: Test,
-  destinationId: string,
+  call: Call,
+  requestId: string,
+  routes: Route[],
   now: number,
 ): Promise<Decision> {
-  const call = unsignedCall(settings, test, now);
-  const draft = {
-    ...draftOf(settings, call, { source: 'test', requestId: test.requestId, clientIp: null }),
-    call: null,
-  };
+  const draft = { ...draftOf(settings, call, { source: 'test', requestId, clientIp: null }), call: null };
   const admission = await admit(settings, { ...call, payload: new Payload(call.body, call.headers) }, draft, null, now);
+  return { draft, bytes: call.body, reply: null, admission: { ...admission, routes } };
+}
+
+/** Goes to no destination. With `stored`, it is a copy of that event. */
+export function decideFlowTest(
+  settings: OpenSettings,
+  test: Test,
+  stored: { headers: HeaderMap; query: string; bytes: Bytes } | undefined,
+  now: number,
+) {
+  const call = stored
+    ? { method: 'POST', url: `${test.url}?${stored.query}`, headers: stored.headers, body: stored.bytes }
+    : unsignedCall(settings, test, now);
+  return decideUnchecked(settings, call, test.requestId, [], now);
+}
+
+/** Goes to one destination, whatever its filter says. */
+export function decideDestinationTest(settings: OpenSettings, test: Test, destinationId: string, now: number) {
   const routes = settings.destinations
     .filter(({ id }) => id === destinationId)
     .map(({ id }) => ({ destinationId: id }));
-  return { draft, bytes: call.body, reply: null, admission: { ...admission, routes } };
+  return decideUnchecked(settings, unsignedCall(settings, test, now), test.requestId, routes, now);
 }

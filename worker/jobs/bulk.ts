@@ -13,13 +13,15 @@ import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
 import { countDeliveries, listDeliveries } from '../log/deliveries.ts';
 import { countEvents, listEvents } from '../log/events.ts';
+import { countRuns, listRuns } from '../log/runs.ts';
 import { replayEvent } from './replay.ts';
 
 const EVENTS_PER_PAGE = 100;
 const DELIVERIES_PER_PAGE = 500;
 
 type Replay = Extract<BulkRequest, { action: 'replay' }>;
-type Action = Exclude<BulkRequest, Replay>;
+type Resume = Extract<BulkRequest, { action: 'resume' }>;
+type Action = Exclude<BulkRequest, Replay | Resume>;
 
 const replayFilter = ({ filter, eventIds }: Replay) => ({
   ...filter,
@@ -33,10 +35,13 @@ const actionFilter = ({ action, filter, eventIds }: Action) => ({
   status: filter.status ?? [(action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
 });
 
-export const countMatching = (env: Env, workspace: WorkspaceRow, request: BulkRequest) =>
-  request.action === 'replay'
-    ? countEvents(env, workspace, replayFilter(request))
-    : countDeliveries(env, workspace, actionFilter(request));
+const resumeFilter = ({ filter, eventIds }: Resume) => ({ ...filter, eventIds, status: ['failed' as const] });
+
+export function countMatching(env: Env, workspace: WorkspaceRow, request: BulkRequest) {
+  if (request.action === 'replay') return countEvents(env, workspace, replayFilter(request));
+  if (request.action === 'resume') return countRuns(env, [workspace], resumeFilter(request));
+  return countDeliveries(env, workspace, actionFilter(request));
+}
 
 const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
 const concurrency = runnerLimits.connections;
@@ -46,7 +51,7 @@ async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bu
   const replayInOrder = async ([, refs]: [string, LedgerRef[]]) => {
     let applied = 0;
     for (const ref of refs) {
-      const answer = await replayEvent(env, ref, request.destinationIds, bulkId).catch((error: unknown) => {
+      const answer = await replayEvent(env, ref, request, bulkId).catch((error: unknown) => {
         if (!(error instanceof BodyMissing)) throw error;
       });
       if (answer?.status === 'replayed') applied += 1;
@@ -66,6 +71,20 @@ async function actOnPage(env: Env, workspace: WorkspaceRow, request: Action, bul
   return { page, applied, more: page.length === DELIVERIES_PER_PAGE };
 }
 
+async function resumePage(env: Env, workspace: WorkspaceRow, request: Resume, bulkId: string, after: string) {
+  const page = await listRuns(env, [workspace], resumeFilter(request), { after, limit: EVENTS_PER_PAGE });
+  const resume = async ([ledger, refs]: [string, LedgerRef[]]) =>
+    (await askLedger(env, ledger, (stub) => stub.resumeRuns(refs, request.latestFlow, bulkId))) ?? 0;
+  const applied = sum(await pMap(groupByLedger('run', page), resume, { concurrency }));
+  return { page, applied, more: page.length === EVENTS_PER_PAGE };
+}
+
+function workOnPage(env: Env, workspace: WorkspaceRow, request: BulkRequest, bulkId: string, after: string) {
+  if (request.action === 'replay') return replayPage(env, workspace, request, bulkId, after);
+  if (request.action === 'resume') return resumePage(env, workspace, request, bulkId, after);
+  return actOnPage(env, workspace, request, bulkId, after);
+}
+
 export const wakeBulkJob = (env: Env, bulkJobId: string) => env.BULK_QUEUE.send({ bulkJobId });
 
 export async function runBulkJob(env: Env, id: string) {
@@ -77,9 +96,7 @@ export async function runBulkJob(env: Env, id: string) {
     .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
   if (!row) return;
   const { request, cursor } = row.bulk_jobs;
-  const { page, applied, more } = await (request.action === 'replay'
-    ? replayPage(env, row.workspaces, request, id, cursor)
-    : actOnPage(env, row.workspaces, request, id, cursor));
+  const { page, applied, more } = await workOnPage(env, row.workspaces, request, id, cursor);
 
   // Of two runners on the same page, only one moves the cursor and carries on.
   const [moved] = await db

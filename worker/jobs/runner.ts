@@ -4,6 +4,7 @@ import { attemptDelivery } from '../delivery/attempt.ts';
 import { probeHealth } from '../delivery/health-probe.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
+import { advanceRun } from '../runs/advance.ts';
 import { handOverAlert } from './alert.ts';
 
 /** How long a runner goes on taking one ledger's jobs. Its connections share it. */
@@ -16,6 +17,8 @@ export interface Turn {
   lane?: Lane;
   /** The leases that are being worked on. */
   held?: Set<Lease>;
+  /** Its time beyond `waitUntil` lasts only while a sync caller waits. */
+  holdsCaller?: boolean;
 }
 
 export function capacityOf(turn: Turn, connections: number): Capacity {
@@ -24,8 +27,10 @@ export function capacityOf(turn: Turn, connections: number): Capacity {
   return { jobs, withinMs: turn.finishBy - now, lane: turn.lane };
 }
 
-async function perform(env: Env, ledger: string, lease: Lease): Promise<Settlement | undefined> {
+async function perform(env: Env, ledger: string, lease: Lease, turn: Turn): Promise<Settlement> {
   switch (lease.kind) {
+    case 'run':
+      return advanceRun(env, ledger, lease, turn);
     case 'delivery': {
       const { kind, ticket, destinationId, attempt } = lease;
       return { kind, ticket, destinationId, attempt, result: await attemptDelivery(env, ledger, lease) };
@@ -43,8 +48,7 @@ async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
   let lease: Lease | undefined = first;
   while (lease) {
     turn.held?.add(lease);
-    const settlement = await perform(env, ledger, lease);
-    if (!settlement) return;
+    const settlement = await perform(env, ledger, lease, turn);
     if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
     const capacity = capacityOf(turn, 1);
     turn.jobsLeft -= capacity.jobs;

@@ -4,6 +4,7 @@ import { invalidInput } from '../../core/errors.ts';
 import { eventIdFloor } from '../../core/ids.ts';
 import { loggedEvents as events } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { DAY_MS } from '../../core/units.ts';
 import { listOf } from '../database.ts';
 
 /** The platform's limit on a GLOB pattern. */
@@ -19,6 +20,9 @@ export interface LogFilter {
 
 /** Newest first below `before`, or oldest first above `after`. */
 export type Paging = { limit: number } & ({ before: string | undefined } | { after: string });
+
+export const eventsKeptSince = ({ expiredBefore, eventDays }: WorkspaceRow) =>
+  Math.max(expiredBefore, Date.now() - eventDays * DAY_MS);
 
 function typeMatches(type: string): SQL {
   if (!type.includes('*')) return eq(events.type, type);

@@ -4,24 +4,23 @@ import { type EventFilter, type EventSummary, viewEventSummary } from '../../cor
 import { parseLedgerId } from '../../core/ids.ts';
 import { loggedEvents as events } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
-import { DAY_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { logConditions, type LogFilter, type Paging } from './conditions.ts';
+import { eventsKeptSince, logConditions, type LogFilter, type Paging } from './conditions.ts';
 
 type Filter = EventFilter & LogFilter;
 
 const TROUBLED = ['pending', 'failed', 'signature_invalid'];
 
 function matching(workspace: WorkspaceRow, filter: Filter) {
-  const { status, severity, id } = filter;
+  const { status, severity, source, id } = filter;
   const troubled = status?.every((each) => TROUBLED.includes(each)) ?? false;
-  const endedAfter = Math.max(workspace.expiredBefore, Date.now() - workspace.eventDays * DAY_MS);
   return and(
-    logConditions(workspace, filter, troubled, endedAfter),
+    logConditions(workspace, filter, troubled, eventsKeptSince(workspace)),
     eq(events.expired, false),
     status && inArray(events.status, status),
     severity && inArray(events.severity, severity),
+    source && inArray(events.source, source),
     id ? or(eq(events.id, id), parseLedgerId('evt', id) ? undefined : eq(events.senderId, id)) : undefined,
   );
 }
@@ -32,7 +31,7 @@ export async function listEvents(
   filter: Filter,
   paging: Paging,
 ): Promise<EventSummary[]> {
-  const { deliveries: _, ...columns } = getTableColumns(events);
+  const { deliveries: _deliveries, runs: _runs, ...columns } = getTableColumns(events);
   const beyond = 'after' in paging ? gt(events.id, paging.after) : paging.before && lt(events.id, paging.before);
   const rows = await logDb(env)
     .select(columns)

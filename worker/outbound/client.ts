@@ -32,6 +32,8 @@ export interface Answer {
   durationMs: number;
   text: string | null;
   headers?: Headers;
+  /** The reply's bytes, if all of them were read. */
+  whole?: Bytes;
   retryAfter: string | null;
 }
 
@@ -52,19 +54,21 @@ async function reasonNotToSend(env: Env, url: URL): Promise<string | undefined> 
 }
 
 /** A reply that breaks off still counts by its status. */
-async function readStart(response: Response, keepBytes: number): Promise<string> {
+async function readStart(response: Response, keepBytes: number): Promise<Pick<Answer, 'text' | 'whole'>> {
   const chunks: Uint8Array[] = [];
   let length = 0;
   try {
     for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
       chunks.push(chunk.subarray(0, keepBytes - length));
       length += chunk.length;
-      if (length >= keepBytes) break;
+      if (length > keepBytes) break;
     }
   } catch {
     // What was read so far is what there is to show.
+    length = Infinity;
   }
-  return toText(joinBytes(chunks));
+  const bytes = joinBytes(chunks);
+  return { text: toText(bytes), whole: length <= keepBytes ? bytes : undefined };
 }
 
 export async function send(env: Env, request: OutboundRequest, deadline: Deadline, keepBytes: number): Promise<Answer> {
@@ -81,14 +85,14 @@ export async function send(env: Env, request: OutboundRequest, deadline: Deadlin
   try {
     const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: deadline.signal });
     const { status } = response;
-    const text = await readStart(response, keepBytes);
+    const start = await readStart(response, keepBytes);
     const retryAfter = response.headers.get('retry-after');
     const durationMs = Date.now() - startedAt;
     return {
       statusCode: status,
       error: causeOfStatus(status),
       durationMs,
-      text,
+      ...start,
       headers: response.headers,
       retryAfter,
     };

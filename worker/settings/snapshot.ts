@@ -1,7 +1,17 @@
 import { and, eq, inArray, isNull } from 'drizzle-orm';
-import { grants } from '../../core/api/scopes.ts';
-import type { LedgerSettings, Tombstone } from '../../core/ledger-settings.ts';
-import { apiKeys, destinations, signingSecrets, webhooks, workspaces } from '../../core/tables/settings.ts';
+import { coversWorkspaces, grants } from '../../core/api/scopes.ts';
+import { describeFlow } from '../../core/flows/graph.ts';
+import { toolIdOf } from '../../core/ids.ts';
+import type { FlowSummary, Snapshot } from '../../core/ledger-settings.ts';
+import { flowLinks, flows } from '../../core/tables/flows.ts';
+import {
+  apiKeys,
+  destinations,
+  organizations,
+  signingSecrets,
+  webhooks,
+  workspaces,
+} from '../../core/tables/settings.ts';
 import { listOf, settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
 
@@ -30,19 +40,38 @@ function readRows(env: Env, webhookIds: readonly string[]) {
       .select({ id: webhooks.id, ledger: webhooks.ledger })
       .from(webhooks)
       .where(and(inArray(webhooks.id, alertWebhookIds), eq(webhooks.deleted, false))),
+    db.select().from(organizations).where(inArray(organizations.id, organizationIds)),
+    db
+      .select()
+      .from(flows)
+      .where(inArray(flows.webhookId, listOf(webhookIds))),
+    db
+      .select()
+      .from(flowLinks)
+      .where(inArray(flowLinks.sourceId, listOf(webhookIds)))
+      .orderBy(flowLinks.id),
   ]);
 }
 
+function summariseFlow({ version, graph }: typeof flows.$inferSelect): FlowSummary {
+  const { longestStepMs, answers, holdsDestinations, tools } = describeFlow(graph);
+  const toolIds = tools.map(({ nodeId, webhookId }) => toolIdOf(nodeId, webhookId));
+  return { version, longestStepMs, answers, holdsDestinations, toolIds };
+}
+
 /** What each of these webhooks' ledgers should hold now. */
-export async function readSnapshots(env: Env, webhookIds: readonly string[]): Promise<(LedgerSettings | Tombstone)[]> {
-  const [rows, workspaceRows, destinationRows, secretRows, keyRows, alertRows] = await readRows(env, webhookIds);
+export async function readSnapshots(env: Env, webhookIds: readonly string[]): Promise<Snapshot[]> {
+  const [rows, workspaceRows, destinationRows, secretRows, keyRows, alertRows, organizationRows, flowRows, linkRows] =
+    await readRows(env, webhookIds);
   return rows.map((row) => {
     const { id: webhookId, ledger, version, origin, token, previousToken, settings: webhook, sealed } = row;
     if (row.deleted) return { webhookId, ledger, version, deleted: true };
     const workspace = workspaceRows.find(({ id }) => id === row.workspaceId);
-    if (!workspace) throw new Error('A webhook has outlived its workspace.');
+    const organization = organizationRows.find(({ id }) => id === workspace?.organizationId);
+    if (!workspace || !organization) throw new Error('A webhook has outlived its workspace.');
     const secretIds = [webhook.verification?.secretId, webhook.verification?.secondSecretId];
-    const keys = webhook.requireApiKey ? keyRows.filter((key) => key.organizationId === workspace.organizationId) : [];
+    const keys = webhook.requireApiKey ? keyRows.filter((key) => key.organizationId === organization.id) : [];
+    const flow = flowRows.find((each) => each.webhookId === webhookId && each.graph.nodes.length > 0);
     return {
       webhookId,
       ledger,
@@ -59,9 +88,23 @@ export async function readSnapshots(env: Env, webhookIds: readonly string[]): Pr
       sealedSecretsById: Object.fromEntries(
         secretRows.filter(({ id }) => secretIds.includes(id)).map((secret) => [secret.id, secret.sealed]),
       ),
-      apiKeys: keys.map(({ id, hash, expiresAt, scopes }) => {
-        return { id, hash, expiresAt, mayPost: grants(scopes, 'ingress:write') };
+      apiKeys: keys.map((key) => {
+        const { id, hash, expiresAt, scopes } = key;
+        return {
+          id,
+          hash,
+          expiresAt,
+          mayPost: grants(scopes, 'ingress:write') && coversWorkspaces(key, [workspace.id]),
+        };
       }),
+      organization: { id: organization.id, preset: organization.preset },
+      flow: flow ? summariseFlow(flow) : null,
+      graph: flow?.graph ?? null,
+      links: linkRows
+        .filter(({ sourceId }) => sourceId === webhookId)
+        .map(({ id, sourceNodeId, targetId, mode, timeoutSeconds, enabled }) => {
+          return { id, sourceNodeId: sourceNodeId || null, targetId, mode, timeoutSeconds, enabled };
+        }),
       destinations: destinationRows
         .filter((destination) => destination.webhookId === webhookId)
         .map(({ id, settings, sealed: secrets, previousSecretExpiresAt }) => {

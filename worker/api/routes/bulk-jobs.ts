@@ -11,7 +11,7 @@ import { countMatching, wakeBulkJob } from '../../jobs/bulk.ts';
 import { findLog, findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
-import { refuseIfAny } from '../settings-checks.ts';
+import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 
 function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
   const { id, workspaceId, request, status, total, applied, passedOver } = row;
@@ -46,6 +46,7 @@ async function refuseUnknownDestinations({ db }: Asking, workspaceId: string, id
 /** Pins a request to its workspace and to the events that exist now, and counts what it matches. */
 async function pin(asking: Asking, given: BulkRequest) {
   const { workspace, filter } = await findLog(asking, given.filter);
+  if (given.action === 'replay') refuseIfNothingToReplay(given);
   if (given.action === 'replay' && given.destinationIds)
     await refuseUnknownDestinations(asking, workspace.id, given.destinationIds);
   const request = {
@@ -66,7 +67,7 @@ const count = operation({
 
 const create = operation({
   route: 'POST /bulk-jobs',
-  summary: 'Replay, redeliver or cancel by filter',
+  summary: 'Replay, redeliver, cancel or resume by filter',
   description: 'The job works oldest first, in the background.',
   scope: 'events:write',
   body: bulkRequestSchema,

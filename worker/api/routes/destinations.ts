@@ -13,13 +13,7 @@ import { newId } from '../../../core/ids.ts';
 import { settingsLimits } from '../../../core/limits.ts';
 import { rowDestinationProblems } from '../../../core/rows/destinations.ts';
 import { newSigningSecret } from '../../../core/signing.ts';
-import {
-  type DestinationRow,
-  destinations,
-  type WebhookRow,
-  type WebhookRow,
-  webhooks,
-} from '../../../core/tables/settings.ts';
+import { type DestinationRow, destinations, type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { askLedger } from '../../ledgers.ts';
 import { commit } from '../../settings/publish.ts';
@@ -67,7 +61,7 @@ export async function addDestination(
   if ((await db.$count(destinations, eq(destinations.webhookId, webhook.id))) >= settingsLimits.destinations) {
     throw new Refusal('conflict', `A webhook has at most ${settingsLimits.destinations} destinations.`);
   }
-  refuseIfAny(await addressProblems(asking, input));
+  refuseIfAny([...(await addressProblems(asking, input)), ...(await chainProblems(asking, webhook, input))]);
   const { row, signingSecret } = await newDestinationRow(asking, webhook.id, input);
   await commit(env, [db.insert(destinations).values(row)], eq(webhooks.id, webhook.id));
   return { ...(await viewDestination(asking, webhook, row.id)), signingSecret };
@@ -101,9 +95,9 @@ const update = operation({
   response: destinationViewSchema,
   async handle(asking) {
     const { env, id, body } = asking;
-    const webhook = await changeDestination(asking, async (current, signing, { ofView }) => {
+    const webhook = await changeDestination(asking, async (current, signing, owner) => {
       const next = patchDestination(current, body);
-      if (ofView) refuseIfAny(rowDestinationProblems(next));
+      if (owner.ofView) refuseIfAny(rowDestinationProblems(next));
       refuseIfAny([
         ...(await addressProblems(asking, next, current)),
         ...(await chainProblems(asking, owner, next, current)),

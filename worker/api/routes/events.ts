@@ -18,7 +18,7 @@ import { currentSettings } from '../../settings/cache.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
 import { operation } from '../operation.ts';
-import { refuseIfAny } from '../settings-checks.ts';
+import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 
 const list = operation({
   route: 'GET /events',
@@ -78,6 +78,7 @@ const replay = operation({
   async handle(asking) {
     const { env, id } = asking;
     const { destinationIds } = asking.body;
+    refuseIfNothingToReplay(asking.body);
     const ref = await findInLedger(asking, 'evt');
     const known = present(await currentSettings(env, ref.ledger), 'event').destinations.map((each) => each.id);
     const message = "is not a destination of the event's webhook";
@@ -87,7 +88,7 @@ const replay = operation({
       ),
     );
 
-    const answer = present(await replayEvent(env, ref, destinationIds), 'event');
+    const answer = present(await replayEvent(env, ref, asking.body), 'event');
     if (answer.status === 'replayed') return { eventId: id, deliveries: answer.deliveries };
     if (answer.why !== 'unverified') throw notFound('event');
     throw new Refusal('conflict', 'This call failed the signature check. Verify it again to release it.');

@@ -1,11 +1,12 @@
-import { eq } from 'drizzle-orm';
+import { eq, inArray } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
-import { organizationSchema, organizationViewSchema } from '../../../core/api/organization.ts';
+import { organizationPatchSchema, organizationSchema, organizationViewSchema } from '../../../core/api/organization.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { members } from '../../../core/tables/accounts.ts';
-import { organizations, workspaces } from '../../../core/tables/settings.ts';
+import { organizations, webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { organizationsOf } from '../../auth/me.ts';
+import { commit } from '../../settings/publish.ts';
 import { present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { operation } from '../operation.ts';
@@ -20,12 +21,12 @@ const create = operation({
   body: organizationSchema,
   response: organizationViewSchema,
   status: 201,
-  async handle({ db, principal: { standings, userId }, body: { name }, audit, now }) {
+  async handle({ db, principal: { standings, userId }, body, audit, now }) {
     // Or else every viewer could run webhooks of their own at the installation's expense.
     if (!standings.some(({ role }) => role === 'owner')) {
       throw new Refusal('forbidden', 'Only an owner or the admin key can create an organization.');
     }
-    const row = { id: newId('org', now), name, createdAt: now };
+    const row = { id: newId('org', now), ...body, createdAt: now };
     const its = { organizationId: row.id, createdAt: now };
     audit.organizationIds = [row.id];
     await db.batch([
@@ -51,13 +52,19 @@ const list = operation({
 
 const update = operation({
   route: 'PATCH /organizations/{id}',
-  summary: 'Rename an organization',
+  summary: "Change an organization's name or preset",
   scope: 'organization:write',
-  body: organizationSchema,
+  body: organizationPatchSchema,
   response: organizationViewSchema,
-  async handle({ db, id, principal, body }) {
+  async handle({ env, db, id, principal, body }) {
     if (id !== principal.organizationId) throw notFound('organization');
-    const [row] = await db.update(organizations).set(body).where(eq(organizations.id, id)).returning();
+    const change = db
+      .update(organizations)
+      .set({ id, ...body })
+      .where(eq(organizations.id, id))
+      .returning();
+    const itsWorkspaces = db.select({ id: workspaces.id }).from(workspaces).where(eq(workspaces.organizationId, id));
+    const [[row]] = await commit(env, [change], body.preset && inArray(webhooks.workspaceId, itsWorkspaces));
     return view(present(row, 'organization'));
   },
 });

@@ -10,6 +10,7 @@ import type { WebhookRow } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { conclude } from '../../ingress/conclude.ts';
+import { followUp } from '../../ingress/follow-up.ts';
 import type { Decision } from '../../ingress/judge.ts';
 import { decideDestinationTest, decideWebhookTest, throwawayKeys } from '../../ingress/test-event.ts';
 import { runLeases } from '../../jobs/runner.ts';
@@ -24,22 +25,29 @@ const THROWAWAY_KEY =
 
 /** The caller stays for the first attempts, so they may take as long as they need. */
 async function runTest(
-  { env, background }: Asking,
+  { env, background, requestId }: Asking,
   { ledger }: WebhookRow,
   once: boolean,
   decide: (settings: OpenSettings) => Promise<Decision>,
 ): Promise<TestResult> {
   const startedAt = Date.now();
   const options = { once, capacity: { jobs: runnerLimits.connections, withinMs: 3600 * SECOND_MS } };
-  const { reply, seq, leases } = present(
+  const conclusion = present(
     await underSettings(env, ledger, async (settings) => conclude(env, settings, await decide(settings), options)),
     'webhook',
   );
-  const { status, contentType, body } = reply;
+  const { seq, leases, sync } = conclusion;
+  const attempts = runLeases(
+    env,
+    ledger,
+    leases.filter(({ kind }) => kind !== 'run'),
+    { jobsLeft: 0, endsAt: 0, finishBy: 0 },
+  );
+  background.waitUntil(attempts);
+  const rest = { ...conclusion, leases: leases.filter(({ kind }) => kind === 'run'), sync: once ? undefined : sync };
+  const { status, contentType, body } = await followUp(env, background, ledger, rest, requestId);
   const response = { status, contentType, body, durationMs: Date.now() - startedAt };
 
-  const attempts = runLeases(env, ledger, leases, { jobsLeft: 0, endsAt: 0, finishBy: 0 });
-  background.waitUntil(attempts);
   await attempts;
   const event = seq === undefined ? undefined : await askLedger(env, ledger, (stub) => stub.event(seq));
   return {

@@ -9,6 +9,7 @@ import {
   webhookViewSchema,
 } from '../../../core/api/webhook.ts';
 import { newId, newLedgerKey, newToken } from '../../../core/ids.ts';
+import { flowLinks, flows } from '../../../core/tables/flows.ts';
 import { destinations, webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { listOf } from '../../database.ts';
@@ -16,6 +17,7 @@ import { troubledWebhookIds } from '../../log/events.ts';
 import { commit } from '../../settings/publish.ts';
 import { openWebhook, sealWebhook } from '../../settings/stored.ts';
 import { findWebhook, findWorkspace, present } from '../find.ts';
+import { chainProblems, syncProblems } from '../flow-checks.ts';
 import { newestFirst } from '../newest-first.ts';
 import { operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
@@ -41,9 +43,14 @@ const create = operation({
     const { env, db, origin, now } = asking;
     const { workspaceId, destinations: wanted, ...webhook } = asking.body;
     const workspace = await findWorkspace(asking, workspaceId);
-    const problems = await referenceProblems(asking, workspace, webhook);
+    const problems = [
+      ...(await referenceProblems(asking, workspace, webhook)),
+      ...(await syncProblems(asking, webhook.responseMode)),
+    ];
     for (const [index, each] of wanted.entries()) {
-      problems.push(...(await addressProblems(asking, each, undefined, `destinations[${index}].`)));
+      const prefix = `destinations[${index}].`;
+      problems.push(...(await addressProblems(asking, each, undefined, prefix)));
+      problems.push(...(await chainProblems(asking, { workspaceId: workspace.id }, each, undefined, prefix)));
     }
     refuseIfAny(problems);
 
@@ -117,7 +124,10 @@ const update = operation({
       const { revision } = webhook;
       checkRevision(asking, revision);
       const next = patchWebhook(await openWebhook(env, webhook.settings, webhook.sealed), asking.body);
-      refuseIfAny(await referenceProblems(asking, workspace, next));
+      refuseIfAny([
+        ...(await referenceProblems(asking, workspace, next)),
+        ...(await syncProblems(asking, next.responseMode, id)),
+      ]);
       const changes = { ...(await sealWebhook(env, next)), origin, revision: revision + 1, updatedAt: now };
       const unchanged = and(eq(webhooks.id, id), eq(webhooks.revision, revision));
       const [[saved]] = await commit(
@@ -164,17 +174,20 @@ const remove = operation({
     const { webhook, workspace } = await findWebhook(asking, id);
     if (!query.force) await refuseIfUndelivered(asking, webhook.ledger);
     const itsAlerters = workspace.alertWebhookId === id ? eq(webhooks.workspaceId, workspace.id) : undefined;
+    const linking = await db.select({ id: flowLinks.sourceId }).from(flowLinks).where(eq(flowLinks.targetId, id));
     await commit(
       env,
       [
         db.delete(destinations).where(eq(destinations.webhookId, id)),
+        db.delete(flows).where(eq(flows.webhookId, id)),
+        db.delete(flowLinks).where(or(eq(flowLinks.sourceId, id), eq(flowLinks.targetId, id))),
         db.update(webhooks).set({ deleted: true }).where(eq(webhooks.id, id)),
         db
           .update(workspaces)
           .set({ alertWebhookId: null })
           .where(and(eq(workspaces.id, workspace.id), eq(workspaces.alertWebhookId, id))),
       ],
-      or(eq(webhooks.id, id), itsAlerters),
+      or(inArray(webhooks.id, listOf([id, ...linking.map((source) => source.id)])), itsAlerters),
     );
   },
 });

@@ -1,0 +1,39 @@
+// What people, bulk jobs and other runs do to a run that exists.
+import type { DeliveryRef } from '../../core/ids.ts';
+import { expectWork } from '../jobs/expect-work.ts';
+import { addJob, jobAt, newJob, RUNS, saveJob } from '../jobs/table.ts';
+import { settingsOf } from '../settings.ts';
+import type { Store } from '../store.ts';
+import { cancelRun } from './outcome.ts';
+import { runAt, updateRun } from './table.ts';
+
+/** Takes up the steps that failed, and no others. False if the run has not failed. */
+export function resumeRun(store: Store, ref: DeliveryRef, latestFlow: boolean, bulkId: string, now: number) {
+  const run = runAt(store, ref);
+  if (run?.bulkId === bulkId) return true;
+  if (run?.status !== 'failed') return false;
+  const flowKey = (latestFlow && run.flowKey !== null && settingsOf(store).flow?.version) || run.flowKey;
+  const state = { ...run.state, agenda: run.state.failed, failed: [], error: null };
+  updateRun(store, ref, { status: 'pending', finishedAt: null, flowKey, state, bulkId }, now);
+  addJob(store, newJob(ref, RUNS, null, now));
+  expectWork(store);
+  return true;
+}
+
+/** Stops a pending run after the step that is under way, or takes a failed one off the list. */
+export function stopRun(store: Store, ref: DeliveryRef, now: number): boolean {
+  const run = runAt(store, ref);
+  if (run?.status !== 'pending' && run?.status !== 'failed') return run?.status === 'cancelled';
+  const job = jobAt(store, ref);
+  if (job?.state === 'leased') saveJob(store, { ...job, cancelled: true });
+  else cancelRun(store, run, job, now);
+  return true;
+}
+
+/** The flow that this run waits for has ended. */
+export function nudgeRun(store: Store, ref: DeliveryRef, now: number) {
+  const job = jobAt(store, ref);
+  if (job?.target !== RUNS) return;
+  saveJob(store, job.state === 'leased' ? { ...job, nudged: true } : { ...job, dueAt: Math.min(job.dueAt, now) });
+  expectWork(store);
+}

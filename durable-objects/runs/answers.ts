@@ -1,0 +1,82 @@
+// What those who wait for a flow get: a sync caller, a sync link, an AI node.
+import type { Reply } from '../../core/call.ts';
+import { Refusal } from '../../core/errors.ts';
+import { type DeliveryRef, eventIdOf } from '../../core/ids.ts';
+import { refusalReply } from '../../core/replies.ts';
+import type { Answer } from '../../core/runs/state.ts';
+import { summaryOf } from '../arrivals.ts';
+import type { FlowEnd } from '../protocol.ts';
+import { liveSettings, settingsOf } from '../settings.ts';
+import { note, type Store } from '../store.ts';
+import { firstRunOf } from './table.ts';
+
+const waiters = note(() => new Map<number, Set<() => void>>());
+
+/** They look for themselves, after the transaction. */
+export function wakeWaiters(store: Store, seq: number) {
+  for (const wake of waiters(store).get(seq) ?? []) wake();
+}
+
+export const keepAnswer = (store: Store, { seq, n }: DeliveryRef, answer: Answer) =>
+  store.update('runs', { seq, n }, { answer: JSON.stringify(answer) });
+
+/** Null while the event's flow has not ended. */
+export function flowEndOf(store: Store, seq: number): FlowEnd | null {
+  const run = firstRunOf(store, seq);
+  if (!run) return { error: null, result: null };
+  const { flowEnded, error, result } = run.state;
+  if (run.status === 'cancelled') return { error: 'the run was cancelled', result: null };
+  return flowEnded || run.status !== 'pending' ? { error, result } : null;
+}
+
+/** Null when the flow has ended without anything to say, and nothing while it may still. */
+function answerOf(store: Store, seq: number): Answer | null | undefined {
+  const query = "SELECT answer FROM runs WHERE seq = ? AND trigger IN ('initial', 'test') AND answer IS NOT NULL";
+  const kept = store.first<{ answer: string }>(query, seq);
+  if (kept) return JSON.parse(kept.answer) as Answer;
+  const end = flowEndOf(store, seq);
+  if (!end) return undefined;
+  return end.error === null ? null : { error: end.error };
+}
+
+async function answerWithin(store: Store, seq: number, waitMs: number) {
+  const waiting = waiters(store).get(seq) ?? new Set();
+  let answer = answerOf(store, seq);
+  if (answer !== undefined) return answer;
+
+  const timeout = AbortSignal.timeout(waitMs);
+  let wake = () => {};
+  const waiter = () => wake();
+  timeout.addEventListener('abort', waiter);
+  waiters(store).set(seq, waiting.add(waiter));
+  while (answer === undefined && !timeout.aborted && liveSettings(store)) {
+    await new Promise<void>((resolve) => (wake = resolve));
+    if (liveSettings(store)) answer = answerOf(store, seq);
+  }
+  waiting.delete(waiter);
+  if (waiting.size === 0) waiters(store).delete(seq);
+  return answer;
+}
+
+/** Holds a sync call, and enters its reply in the call history. Null means the usual reply. */
+export async function awaitReply(
+  store: Store,
+  seq: number,
+  callSeq: number,
+  waitSeconds: number,
+): Promise<Reply | null> {
+  const eventId = eventIdOf(settingsOf(store).ledger, seq);
+  const requestId = summaryOf(store, callSeq)?.requestId ?? '';
+  const answer = await answerWithin(store, seq, waitSeconds * 1000);
+  if (answer === null) return null;
+  const refusal = answer
+    ? 'error' in answer &&
+      new Refusal('flow_failed', `The event ${eventId} is stored, but its flow failed. ${answer.error}`)
+    : new Refusal(
+        'flow_timeout',
+        `The event ${eventId} is stored, and its flow goes on. It gave no answer in ${waitSeconds} s.`,
+      );
+  const reply = refusal ? refusalReply(refusal, requestId) : (answer as Reply);
+  if (liveSettings(store)) store.update('arrivals', { seq: callSeq }, { reply: JSON.stringify(reply) });
+  return reply;
+}

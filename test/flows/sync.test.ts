@@ -1,0 +1,81 @@
+import { expect, test } from 'vitest';
+import { startReceiver, until, usePostern } from '../support/index.ts';
+import { pass, SECOND, times } from '../support/scenario.ts';
+import { inLine, NO_RETRIES, node, post, requiring, withFlow } from './build.ts';
+
+const postern = usePostern();
+const sync = { responseMode: 'sync' };
+
+test("a call gets the validator's verdict, a repeat gets the same, and the history shows it", async () => {
+  const check = requiring('email', { accepted: { status: 201, body: '{"hello":{{payload.email}}}' } });
+  const hook = await withFlow(postern, inLine(check), sync);
+  const answers = await times(5, () => hook.send({ email: 'a@example.com' }, { 'idempotency-key': 'one' }));
+  expect(answers.map(({ status, text }) => `${status} ${text}`)).toEqual(
+    Array(5).fill('201 {"hello":"a@example.com"}'),
+  );
+  expect(await hook.send({})).toMatchObject({ status: 422, body: { errors: [{ path: 'email' }] } });
+
+  expect(await hook.events()).toHaveLength(2);
+  const calls = (await postern.get(`/webhooks/${hook.id}/calls`)).data;
+  expect(calls.map(({ reply }) => reply.status)).toEqual([422, 201, 201, 201, 201, 201]);
+});
+
+test('the verdict does not wait for the rest of the flow', async () => {
+  const hanging = await startReceiver('hang');
+  const hook = await withFlow(postern, inLine(requiring('a'), post('Send', hanging.url, NO_RETRIES)), sync);
+  expect((await hook.send({ a: 1 })).body.status).toBe('accepted');
+  await hanging.waitFor(1);
+  await hanging.close();
+});
+
+test('with response mode none, the answer comes at once', async () => {
+  const hook = await withFlow(postern, inLine(requiring('email')));
+  expect((await hook.send({})).body.status).toBe('accepted');
+});
+
+test('a flow that fails first gives 500 with the reason, and one that stops gives the usual answer', async () => {
+  const broken = await startReceiver(400);
+  const filter = node('Only', 'filter', { conditions: [{ path: 'payload.go', op: 'exists', value: true }] });
+  const hook = await withFlow(postern, inLine(filter, post('Look', broken.url), requiring('email')), sync);
+  expect(await hook.send({ go: 1 })).toMatchObject({
+    status: 500,
+    body: { error: { code: 'flow_failed', message: expect.stringContaining('Look: the answer was 400') } },
+  });
+  expect((await hook.send({})).body.status).toBe('accepted');
+});
+
+test('after 20 s it is 504, the run goes on, and a repeat then gets the verdict', async () => {
+  const hook = await withFlow(postern, inLine(node('Wait', 'delay', { seconds: 60 }), requiring('email')), sync);
+  const call = () => hook.send({}, { 'idempotency-key': 'slow' });
+  let answer;
+  void call().then((given) => (answer = given));
+  await until(async () => (await postern.get(`/runs?webhookId=${hook.id}`)).data[0]?.stepCount === 1);
+  await postern.advance(15 * SECOND);
+  expect(answer).toBeUndefined();
+  await postern.advance(5 * SECOND);
+  expect(await until(() => answer)).toMatchObject({
+    status: 504,
+    body: { error: { code: 'flow_timeout', message: expect.stringContaining('20 s') } },
+  });
+
+  await pass(postern, 41 * SECOND);
+  expect((await call()).status).toBe(422);
+});
+
+test('sync needs a node that can answer, and keeps the last one', async () => {
+  const hook = await withFlow(postern, inLine(node('Only', 'filter')));
+  const refusal = {
+    status: 422,
+    body: { error: { message: expect.stringContaining('a Schema Validator or an AI node') } },
+  };
+  expect(await postern.api('PATCH', `/webhooks/${hook.id}`, sync)).toMatchObject(refusal);
+  expect(await postern.api('POST', '/webhooks', { name: 'new', ...sync })).toMatchObject(refusal);
+  await hook.save(inLine(requiring('a')));
+  await hook.change(sync);
+  expect(await postern.api('POST', `/webhooks/${hook.id}/flow`, inLine())).toMatchObject(refusal);
+});
+
+test("a test event shows the flow's answer", async () => {
+  const hook = await withFlow(postern, inLine(requiring('email')), sync);
+  expect((await postern.post(`/webhooks/${hook.id}/test`, { payload: {} })).response.status).toBe(422);
+});

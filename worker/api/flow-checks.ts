@@ -1,0 +1,101 @@
+// Checks on a flow, and on what leads from one webhook to another, that need more than the settings themselves.
+import { and, eq, inArray } from 'drizzle-orm';
+import type { Destination } from '../../core/api/destination.ts';
+import type { FieldProblem } from '../../core/errors.ts';
+import type { Flow } from '../../core/flows/flow.ts';
+import { describeFlow } from '../../core/flows/graph.ts';
+import { credentials, flows } from '../../core/tables/flows.ts';
+import { webhooks, type WorkspaceRow, workspaces } from '../../core/tables/settings.ts';
+import { workspacesInReach } from '../auth/reach.ts';
+import { listOf } from '../database.ts';
+import { addressProblem } from '../outbound/client.ts';
+import type { Asking } from './operation.ts';
+
+export const NEEDS_ANSWER = 'a Schema Validator or an AI node that the webhook leads to';
+
+export async function savedFlow({ db }: Asking, webhookId: string) {
+  const [row] = await db.select().from(flows).where(eq(flows.webhookId, webhookId));
+  return row;
+}
+
+export async function syncProblems(asking: Asking, responseMode: string, webhookId?: string): Promise<FieldProblem[]> {
+  if (responseMode !== 'sync') return [];
+  const saved = webhookId === undefined ? undefined : await savedFlow(asking, webhookId);
+  if (saved && describeFlow(saved.graph).answers) return [];
+  return [{ path: 'responseMode', message: `can be sync only once the flow has ${NEEDS_ANSWER}; add one first` }];
+}
+
+/** The workspace of each of these that is a webhook within the asker's reach. */
+async function workspacesOf({ db, principal }: Asking, ids: string[]) {
+  if (ids.length === 0) return new Map<string, string>();
+  const live = and(inArray(webhooks.id, listOf(ids)), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
+  const rows = await db
+    .select({ id: webhooks.id, workspaceId: webhooks.workspaceId })
+    .from(webhooks)
+    .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
+    .where(and(live, workspacesInReach(principal)));
+  return new Map(rows.map(({ id, workspaceId }) => [id, workspaceId]));
+}
+
+const NO_NEIGHBOUR = 'must be the id of another webhook of this workspace';
+
+/** A chain that was there `before` is left alone, so that a destination whose next webhook is gone can still be changed. */
+export async function chainProblems(
+  asking: Asking,
+  owner: { id?: string; workspaceId: string },
+  { chainTo }: Destination,
+  before?: Destination,
+  prefix = '',
+): Promise<FieldProblem[]> {
+  if (chainTo === null || chainTo === before?.chainTo) return [];
+  const near = chainTo !== owner.id && (await workspacesOf(asking, [chainTo])).get(chainTo) === owner.workspaceId;
+  return near ? [] : [{ path: `${prefix}chainTo`, message: NO_NEIGHBOUR }];
+}
+
+export async function flowProblems(
+  asking: Asking,
+  webhookId: string,
+  workspace: WorkspaceRow,
+  flow: Flow,
+  before?: Flow,
+) {
+  const described = describeFlow(flow);
+  const problems: FieldProblem[] = [];
+  const about = (nodeId: string, field: string, message: string) => {
+    const index = flow.nodes.findIndex(({ id }) => id === nodeId);
+    problems.push({
+      path: `nodes[${index}].settings${field}`,
+      message: `${message} (in "${flow.nodes[index]?.name}")`,
+    });
+  };
+
+  const homes = await workspacesOf(asking, [...described.webhookIds, ...described.tools.map((tool) => tool.webhookId)]);
+  for (const node of flow.nodes) {
+    if (node.type !== 'webhook') continue;
+    const target = node.settings.webhookId;
+    if (target === webhookId || homes.get(target) !== workspace.id) about(node.id, '.webhookId', NO_NEIGHBOUR);
+  }
+  // A colleague with a wider reach may have added a tool. It stays, but cannot be added anew.
+  const toolsBefore = new Set(before && describeFlow(before).tools.map((tool) => tool.webhookId));
+  for (const { nodeId, webhookId: target } of described.tools) {
+    if (target === webhookId || !(homes.has(target) || toolsBefore.has(target))) {
+      about(nodeId, '.tools', `${target} is not another webhook of this organization`);
+    }
+  }
+
+  const known =
+    described.credentials.length === 0
+      ? []
+      : await asking.db.select().from(credentials).where(eq(credentials.workspaceId, workspace.id));
+  for (const { nodeId, name, types } of described.credentials) {
+    const type = known.find((credential) => credential.name === name)?.settings.type;
+    if (!type) about(nodeId, '', `this workspace has no credential named "${name}"`);
+    else if (!(types as readonly string[]).includes(type))
+      about(nodeId, '', `the credential "${name}" is of type ${type}, which this node cannot use`);
+  }
+  for (const { path, url } of described.urls) {
+    const message = await addressProblem(asking.env, url);
+    if (message) problems.push({ path, message });
+  }
+  return problems;
+}

@@ -1,0 +1,189 @@
+import { and, eq, notInArray, sql } from 'drizzle-orm';
+import type { z } from 'zod';
+import { isoTimeOrNull } from '../../../core/api/common.ts';
+import { flowTestSchema, type FlowView, flowViewSchema } from '../../../core/api/flow.ts';
+import { runSchema } from '../../../core/api/run.ts';
+import { validate } from '../../../core/api/validate.ts';
+import { invalidInput, Refusal, unavailable } from '../../../core/errors.ts';
+import { type Flow, flowSchema } from '../../../core/flows/flow.ts';
+import { describeFlow } from '../../../core/flows/graph.ts';
+import { parseLedgerId } from '../../../core/ids.ts';
+import type { Value } from '../../../core/payloads/value.ts';
+import { flowLinks, flows } from '../../../core/tables/flows.ts';
+import { type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
+import { SECOND_MS } from '../../../core/units.ts';
+import type { FlowTrial } from '../../../durable-objects/protocol.ts';
+import { requireScope } from '../../auth/principal.ts';
+import { withBytes } from '../../bodies.ts';
+import { conclude } from '../../ingress/conclude.ts';
+import { AFTER_REPLY_MS } from '../../ingress/follow-up.ts';
+import { decideFlowTest } from '../../ingress/test-event.ts';
+import { runLeases } from '../../jobs/runner.ts';
+import { askLedger } from '../../ledgers.ts';
+import { underSettings } from '../../settings/cache.ts';
+import { commit } from '../../settings/publish.ts';
+import { within } from '../../sleep.ts';
+import { findWebhook, present } from '../find.ts';
+import { flowProblems, NEEDS_ANSWER, savedFlow } from '../flow-checks.ts';
+import { withPlainNumbers } from '../input.ts';
+import { type Asking, operation } from '../operation.ts';
+import { checkRevision, withoutLostUpdate } from '../revisions.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+import { webhookUrl } from '../views.ts';
+import { showRun } from './runs.ts';
+
+/** A test answers with its run as it stands after this long, and the run goes on. */
+const TEST_WAIT_MS = 5 * SECOND_MS;
+
+const view = (webhookId: string, row?: typeof flows.$inferSelect): FlowView => ({
+  webhookId,
+  version: row?.version ?? 0,
+  ...(row?.graph ?? { nodes: [], edges: [] }),
+  updatedAt: isoTimeOrNull(row?.updatedAt),
+});
+
+async function findFlowOwner(asking: Asking) {
+  const found = await findWebhook(asking, asking.id);
+  if (found.webhook.ofView) throw new Refusal('conflict', "A view's webhook has no flow.");
+  return found;
+}
+
+const read = operation({
+  route: 'GET /webhooks/{id}/flow',
+  summary: "Read a webhook's flow",
+  scope: 'webhooks:read',
+  response: flowViewSchema,
+  async handle(asking) {
+    await findFlowOwner(asking);
+    return view(asking.id, await savedFlow(asking, asking.id));
+  },
+});
+
+const save = operation({
+  route: 'POST /webhooks/{id}/flow',
+  summary: "Save a webhook's flow as a new version",
+  description: 'It replaces the whole flow. One without nodes is none. Runs that have started keep their version.',
+  scope: 'webhooks:write',
+  action: 'flow.save',
+  body: flowSchema,
+  response: flowViewSchema,
+  handle: (asking) =>
+    withoutLostUpdate(async () => {
+      const { env, db, id, body: graph, now } = asking;
+      const { webhook, workspace } = await findFlowOwner(asking);
+      const before = await savedFlow(asking, id);
+      const version = before?.version ?? 0;
+      checkRevision(asking, version);
+      const problems = await flowProblems(asking, id, workspace, graph, before?.graph);
+      if (webhook.settings.responseMode === 'sync' && !describeFlow(graph).answers) {
+        problems.push({
+          path: 'nodes',
+          message: `must have ${NEEDS_ANSWER}, or else set its responseMode to none first`,
+        });
+      }
+      refuseIfAny(problems);
+
+      const values = { version: version + 1, graph, updatedAt: now };
+      const upsert = db
+        .insert(flows)
+        .values({ webhookId: id, ...values })
+        .onConflictDoUpdate({ target: flows.webhookId, set: values, setWhere: eq(flows.version, version) })
+        .returning();
+      // Links from an AI node go with that node. This reads the stored graph, which is another's if the upsert lost.
+      const aiNodeIds = sql`(SELECT value ->> 'id' FROM ${flows}, json_each(${flows.graph}, '$.nodes')
+        WHERE ${flows.webhookId} = ${id} AND value ->> 'type' = 'ai' UNION SELECT '')`;
+      const unlink = db
+        .delete(flowLinks)
+        .where(and(eq(flowLinks.sourceId, id), notInArray(flowLinks.sourceNodeId, aiNodeIds)));
+      const [[saved]] = await commit(env, [upsert, unlink], eq(webhooks.id, id));
+      return saved && view(id, saved);
+    }),
+});
+
+type TestBody = z.output<typeof flowTestSchema>;
+
+function ownRef(kind: 'evt' | 'run', id: string, { ledger }: WebhookRow, path: string) {
+  const ref = parseLedgerId(kind, id);
+  if (ref?.ledger !== ledger) throw invalidInput([{ path, message: 'is not of this webhook' }]);
+  return ref;
+}
+
+async function startingPoint(
+  asking: Asking,
+  webhook: WebhookRow,
+  flow: Flow,
+  { runId, step, nodeId }: NonNullable<TestBody['from']>,
+) {
+  const { seq, n, ledger } = ownRef('run', runId, webhook, 'from.runId');
+  const found = await askLedger(asking.env, ledger, (stub) => stub.run({ seq, n }, step - 1, null));
+  const [earlier] = present(found, 'run').steps;
+  refuseIfAny([
+    ...(earlier?.number === step && earlier.port !== null
+      ? []
+      : [{ path: 'from.step', message: 'is not a step that passed a record on' }]),
+    ...(flow.nodes.some(({ id }) => id === nodeId)
+      ? []
+      : [{ path: 'from.nodeId', message: 'is not a node of the flow' }]),
+  ]);
+  return { run: { seq, n }, step, nodeId };
+}
+
+async function planTrial(asking: Asking & { body: TestBody }) {
+  const { id, body, principal } = asking;
+  const { webhook, workspace } = await findFlowOwner(asking);
+  const saved = (await savedFlow(asking, id))?.graph;
+  const draft = body.flow === undefined ? undefined : validate(flowSchema, withPlainNumbers(body.flow as Value));
+  if (draft) {
+    requireScope(principal, 'webhooks:write');
+    refuseIfAny(await flowProblems(asking, id, workspace, draft, saved));
+  }
+  const flow = draft ?? saved;
+  if (!flow?.nodes.length) throw new Refusal('conflict', 'This webhook has no flow to test.');
+  const trial: FlowTrial = { draft, from: body.from && (await startingPoint(asking, webhook, flow, body.from)) };
+  const storedSeq =
+    body.eventId === undefined ? trial.from?.run.seq : ownRef('evt', body.eventId, webhook, 'eventId').seq;
+  return { webhook, trial, storedSeq };
+}
+
+async function storedEvent({ env }: Asking, ledger: string, seq: number) {
+  const event = await askLedger(env, ledger, (stub) => stub.arrival(seq));
+  const { body, ...stored } = present(event?.isEvent ? event : undefined, 'event');
+  return { ...stored, bytes: await withBytes(env, ledger, present(body, 'event'), (bytes) => bytes) };
+}
+
+const test = operation({
+  route: 'POST /webhooks/{id}/flow/test',
+  summary: 'Run a flow on a test event',
+  description:
+    'Its nodes really act. No destination gets the event and no link fires. A `flow` of your own needs `webhooks:write`.',
+  scope: 'events:write',
+  body: flowTestSchema,
+  keepsDigits: true,
+  response: runSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, background, body, origin, requestId, now } = asking;
+    // The reply shows the event's data.
+    requireScope(asking.principal, 'events:read');
+    const { webhook, trial, storedSeq } = await planTrial(asking);
+    const { ledger } = webhook;
+    const stored = storedSeq === undefined ? undefined : await storedEvent(asking, ledger, storedSeq);
+    const given = { ...body, requestId, url: webhookUrl(origin, webhook.token) };
+    const options = { trial, capacity: { jobs: 1, withinMs: AFTER_REPLY_MS } };
+    const { seq, leases } = present(
+      await underSettings(env, ledger, async (settings) =>
+        conclude(env, settings, await decideFlowTest(settings, given, stored, now), options),
+      ),
+      'webhook',
+    );
+    if (seq === undefined) throw unavailable('The webhook cannot take events at the moment.');
+
+    const finishBy = Date.now() + AFTER_REPLY_MS;
+    const work = runLeases(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy });
+    background.waitUntil(work);
+    await within(TEST_WAIT_MS, work);
+    return showRun(asking, { ledger, seq, n: 1 });
+  },
+});
+
+export const flowOperations = [read, save, test];

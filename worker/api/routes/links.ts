@@ -1,0 +1,163 @@
+import { and, eq, inArray, ne, notInArray, or, sql } from 'drizzle-orm';
+import { z } from 'zod';
+import {
+  candidatesQuery,
+  linkEndSchema,
+  linkSchema,
+  linksOfWebhookSchema,
+  linkViewSchema,
+  newLinkSchema,
+} from '../../../core/api/link.ts';
+import { validate } from '../../../core/api/validate.ts';
+import { notFound, Refusal } from '../../../core/errors.ts';
+import { newId } from '../../../core/ids.ts';
+import { linkLimits } from '../../../core/limits.ts';
+import { flowLinks } from '../../../core/tables/flows.ts';
+import { webhooks } from '../../../core/tables/settings.ts';
+import { reaches } from '../../auth/principal.ts';
+import { workspacesInReach } from '../../auth/reach.ts';
+import { commit } from '../../settings/publish.ts';
+import { findWebhook, present } from '../find.ts';
+import { savedFlow } from '../flow-checks.ts';
+import { endsWhere, type LinkRow, toolsAround, viewEnd, viewLinks } from '../link-views.ts';
+import { type Asking, operation } from '../operation.ts';
+import { refuseIfAny } from '../settings-checks.ts';
+
+const viewLink = async (asking: Asking, row: LinkRow | undefined) =>
+  present((await viewLinks(asking, [present(row, 'link')]))[0], 'link');
+
+/** Either end gives access to a link. */
+async function findLink(asking: Asking) {
+  const link = present((await asking.db.select().from(flowLinks).where(eq(flowLinks.id, asking.id)))[0], 'link');
+  const ends = await endsWhere(asking, inArray(webhooks.id, [link.sourceId, link.targetId]));
+  const reached = ends.filter(({ workspace }) => reaches(asking.principal, workspace));
+  if (reached.length === 0) throw notFound('link');
+  return { link, reachesBoth: reached.length === 2 };
+}
+
+const create = operation({
+  route: 'POST /links',
+  summary: 'Link two webhooks',
+  description: 'It fires once both have `internalCalls` on. A link from an AI node needs that only of the target.',
+  scope: 'webhooks:write',
+  body: newLinkSchema,
+  response: linkViewSchema,
+  status: 201,
+  async handle(asking) {
+    const { env, db, body, now } = asking;
+    const { sourceId, sourceNodeId, targetId } = body;
+    const ends = await endsWhere(
+      asking,
+      and(inArray(webhooks.id, [sourceId, targetId]), workspacesInReach(asking.principal)),
+    );
+    const unknown = (['sourceId', 'targetId'] as const).filter(
+      (path) => !ends.some(({ webhook }) => webhook.id === body[path]),
+    );
+    refuseIfAny(unknown.map((path) => ({ path, message: 'is not the id of one of your webhooks' })));
+    if (sourceId === targetId) refuseIfAny([{ path: 'targetId', message: 'must be another webhook than the source' }]);
+    if (
+      sourceNodeId !== null &&
+      !(await savedFlow(asking, sourceId))?.graph.nodes.some(({ id, type }) => id === sourceNodeId && type === 'ai')
+    ) {
+      refuseIfAny([{ path: 'sourceNodeId', message: "is not an AI node of the source's saved flow" }]);
+    }
+    if ((await db.$count(flowLinks, eq(flowLinks.sourceId, sourceId))) >= linkLimits.linksPerWebhook) {
+      throw new Refusal('conflict', `A webhook has at most ${linkLimits.linksPerWebhook} outgoing links.`);
+    }
+
+    const values = { ...body, id: newId('lnk', now), sourceNodeId: sourceNodeId ?? '', createdAt: now };
+    const insert = db.insert(flowLinks).values(values).onConflictDoNothing().returning();
+    const [[row]] = await commit(env, [insert], eq(webhooks.id, sourceId));
+    if (!row) throw new Refusal('conflict', 'These two are already linked in this direction.');
+    return viewLink(asking, row);
+  },
+});
+
+const list = operation({
+  route: 'GET /webhooks/{id}/links',
+  summary: "List a webhook's outgoing and incoming links",
+  scope: 'webhooks:read',
+  response: linksOfWebhookSchema,
+  async handle(asking) {
+    const { db, id } = asking;
+    const { webhook } = await findWebhook(asking, id);
+    const rows = await db
+      .select()
+      .from(flowLinks)
+      .where(or(eq(flowLinks.sourceId, id), eq(flowLinks.targetId, id)))
+      .orderBy(flowLinks.id);
+    const links = await viewLinks(asking, [...rows, ...(await toolsAround(asking, id))]);
+    const outgoing = links.filter(({ source }) => source.webhookId === id);
+    const incoming = links.filter(({ target }) => target.webhookId === id);
+    const needingConsent = [...outgoing.filter(({ sourceNodeId }) => sourceNodeId === null), ...incoming].filter(
+      ({ enabled }) => enabled,
+    );
+    return { outgoing, incoming, waitingCount: webhook.settings.internalCalls ? 0 : needingConsent.length };
+  },
+});
+
+const candidates = operation({
+  route: 'GET /webhooks/{id}/link-candidates',
+  summary: 'List the webhooks that this one can be linked with',
+  description: 'Those within your reach that have `internalCalls` on and are not linked yet, other workspaces first.',
+  scope: 'webhooks:read',
+  query: candidatesQuery,
+  response: z.object({ data: z.array(linkEndSchema) }),
+  async handle(asking) {
+    const { db, id, query, principal } = asking;
+    const { workspace } = await findWebhook(asking, id);
+    const [own, other] =
+      query.direction === 'outgoing'
+        ? [flowLinks.sourceId, flowLinks.targetId]
+        : [flowLinks.targetId, flowLinks.sourceId];
+    const linked = db
+      .select({ id: other })
+      .from(flowLinks)
+      .where(and(eq(own, id), eq(flowLinks.sourceNodeId, query.sourceNodeId ?? '')));
+    const open = and(
+      ne(webhooks.id, id),
+      notInArray(webhooks.id, linked),
+      sql`${webhooks.settings} ->> 'internalCalls'`,
+    );
+    const ends = (await endsWhere(asking, and(open, workspacesInReach(principal)))).map((end) => viewEnd(asking, end));
+    const place = (end: (typeof ends)[number]) =>
+      `${Number(end.workspaceId === workspace.id)} ${end.workspaceName} ${end.name}`;
+    return { data: ends.toSorted((a, b) => place(a).localeCompare(place(b))) };
+  },
+});
+
+const update = operation({
+  route: 'PATCH /links/{id}',
+  summary: 'Change a link',
+  scope: 'webhooks:write',
+  patches: linkSchema,
+  response: linkViewSchema,
+  async handle(asking) {
+    const { env, db, id, body } = asking;
+    const { link, reachesBoth } = await findLink(asking);
+    const { mode, timeoutSeconds, enabled } = link;
+    const next = validate(linkSchema, { mode, timeoutSeconds, enabled, ...body });
+    // Or else one end could start the flow of data again that the other has stopped.
+    if (next.enabled && !enabled && !reachesBoth)
+      throw new Refusal('forbidden', 'Switching a link on takes access to both of its ends.');
+    const change = db.update(flowLinks).set(next).where(eq(flowLinks.id, id)).returning();
+    const [[row]] = await commit(env, [change], eq(webhooks.id, link.sourceId));
+    return viewLink(asking, row);
+  },
+});
+
+const remove = operation({
+  route: 'DELETE /links/{id}',
+  summary: 'Remove a link',
+  scope: 'webhooks:write',
+  async handle(asking) {
+    const { link } = await findLink(asking);
+    await commit(
+      asking.env,
+      [asking.db.delete(flowLinks).where(eq(flowLinks.id, link.id))],
+      eq(webhooks.id, link.sourceId),
+    );
+  },
+});
+
+export const linkOperations = [create, list, candidates, update, remove];

@@ -1,0 +1,117 @@
+import { and, eq, inArray } from 'drizzle-orm';
+import { pageOf, toPage } from '../../../core/api/common.ts';
+import {
+  logLineSchema,
+  logQuery,
+  resumeSchema,
+  runQuery,
+  runSchema,
+  runSummarySchema,
+  stepsQuery,
+} from '../../../core/api/run.ts';
+import { Refusal } from '../../../core/errors.ts';
+import { type LedgerRef } from '../../../core/ids.ts';
+import { webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { workspacesInReach } from '../../auth/reach.ts';
+import { listOf } from '../../database.ts';
+import { askLedger } from '../../ledgers.ts';
+import { listLogLines, listRuns } from '../../log/runs.ts';
+import { viewRun } from '../../runs/view.ts';
+import { findInLedger, findLog, present } from '../find.ts';
+import { type Asking, operation } from '../operation.ts';
+
+/** The workspaces that a filter means. A correlation id means all that are within reach. */
+async function findRunLog<Filter extends { correlationId?: string; workspaceId?: string; webhookId?: string }>(
+  asking: Asking,
+  given: Filter,
+) {
+  const { workspace, filter } = await findLog(asking, given);
+  if (!given.correlationId || given.workspaceId || given.webhookId) return { searched: [workspace], filter };
+  const searched = await asking.db.select().from(workspaces).where(workspacesInReach(asking.principal));
+  return { searched, filter };
+}
+
+export async function showRun(asking: Asking, ref: LedgerRef, query = { after: 0 }) {
+  const visibleAmong = async (ids: string[]) => {
+    if (ids.length === 0) return [];
+    const rows = await asking.db
+      .select({ id: webhooks.id })
+      .from(webhooks)
+      .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
+      .where(and(inArray(webhooks.id, listOf(ids)), workspacesInReach(asking.principal)));
+    return rows.map(({ id }) => id);
+  };
+  return present(await viewRun(asking.env, ref, query, visibleAmong), 'run');
+}
+
+async function findRun(asking: Asking): Promise<LedgerRef> {
+  const { ledger, seq, n } = await findInLedger(asking, 'run');
+  return { ledger, seq, n };
+}
+
+const list = operation({
+  route: 'GET /runs',
+  summary: 'List runs',
+  scope: 'events:read',
+  query: runQuery,
+  response: pageOf(runSummarySchema),
+  async handle(asking) {
+    const { searched, filter } = await findRunLog(asking, asking.query);
+    const { cursor, limit } = filter;
+    return toPage(await listRuns(asking.env, searched, filter, { before: cursor, limit: limit + 1 }), limit);
+  },
+});
+
+const read = operation({
+  route: 'GET /runs/{id}',
+  summary: 'Read a run with its steps',
+  scope: 'events:read',
+  query: stepsQuery,
+  response: runSchema,
+  handle: async (asking) => showRun(asking, await findRun(asking), asking.query),
+});
+
+const resume = operation({
+  route: 'POST /runs/{id}/resume',
+  summary: 'Resume a failed run from the steps that failed',
+  scope: 'events:write',
+  body: resumeSchema,
+  response: runSchema,
+  async handle(asking) {
+    const { env, body, requestId } = asking;
+    const ref = await findRun(asking);
+    const resumed = await askLedger(env, ref.ledger, (stub) => stub.resumeRuns([ref], body.latestFlow, requestId));
+    const run = await showRun(asking, ref);
+    if (!resumed) throw new Refusal('conflict', `Only a failed run can be resumed, and this one is ${run.status}.`);
+    return run;
+  },
+});
+
+const cancel = operation({
+  route: 'POST /runs/{id}/cancel',
+  summary: 'Cancel a pending or failed run',
+  description: 'A step that is under way is finished first. Deliveries that wait for its validator are skipped.',
+  scope: 'events:write',
+  response: runSchema,
+  async handle(asking) {
+    const ref = await findRun(asking);
+    const stopped = await askLedger(asking.env, ref.ledger, (stub) => stub.stopRun(ref));
+    const run = await showRun(asking, ref);
+    if (!stopped) throw new Refusal('conflict', `This run has already ended as ${run.status}.`);
+    return run;
+  },
+});
+
+const logs = operation({
+  route: 'GET /logs',
+  summary: 'List the warnings and errors of runs',
+  scope: 'events:read',
+  query: logQuery,
+  response: pageOf(logLineSchema),
+  async handle(asking) {
+    const { searched, filter } = await findRunLog(asking, asking.query);
+    return toPage(await listLogLines(asking.env, searched, filter), filter.limit);
+  },
+});
+
+export const runOperations = [list, read, resume, cancel, logs];

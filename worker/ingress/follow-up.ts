@@ -1,0 +1,52 @@
+// What comes after a call is stored: its first attempts, the start of its run, and a sync answer.
+import type { Reply } from '../../core/call.ts';
+import { Refusal } from '../../core/errors.ts';
+import { runnerLimits } from '../../core/limits.ts';
+import { refusalReply } from '../../core/replies.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import type { Background, Env } from '../env.ts';
+import { runLeases } from '../jobs/runner.ts';
+import { askLedger } from '../ledgers.ts';
+import type { Conclusion } from './conclude.ts';
+
+export const AFTER_REPLY_MS = runnerLimits.afterReplySeconds * SECOND_MS;
+
+/** The accepting request may take a few more jobs while its time lasts. */
+const JOBS_PER_REQUEST = 20;
+
+/** Gives the reply that the caller gets. */
+export async function followUp(
+  env: Env,
+  background: Background,
+  ledger: string,
+  { reply, leases, sync }: Conclusion,
+  requestId: string,
+): Promise<Reply> {
+  const start = (chosen: typeof leases, heldMs: number) => {
+    const endsAt = Date.now() + AFTER_REPLY_MS;
+    const turn = { jobsLeft: JOBS_PER_REQUEST, endsAt, finishBy: endsAt + heldMs, holdsCaller: heldMs > 0 };
+    if (chosen.length > 0) background.waitUntil(runLeases(env, ledger, chosen, turn));
+  };
+  if (!sync) {
+    start(leases, 0);
+    return reply;
+  }
+
+  // While the caller is held the request lives on, which gives its own run time for a slow model.
+  const { seq, callSeq, waitSeconds } = sync;
+  start(
+    leases.filter(({ kind }) => kind !== 'run'),
+    0,
+  );
+  start(
+    leases.filter(({ kind }) => kind === 'run'),
+    waitSeconds * SECOND_MS,
+  );
+  try {
+    return (await askLedger(env, ledger, (stub) => stub.awaitReply(seq, callSeq, waitSeconds))) ?? reply;
+  } catch (error) {
+    console.error('A sync call lost its ledger.', error);
+    const message = 'The event is stored, and its flow goes on, but Postern could not wait for the answer.';
+    return refusalReply(new Refusal('flow_timeout', message), requestId);
+  }
+}

@@ -1,0 +1,88 @@
+// Like deliveries, runs are listed within their event's row.
+import { and, eq, gte, inArray, lte, or, sql } from 'drizzle-orm';
+import type { z } from 'zod';
+import type { LogLine, logQuery, RunFilter, RunSummary } from '../../core/api/run.ts';
+import { eventIdOf, parseLedgerId } from '../../core/ids.ts';
+import { type LoggedRun, loggedEvents as events } from '../../core/tables/log.ts';
+import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { logDb } from '../database.ts';
+import type { Env } from '../env.ts';
+import { eventsKeptSince, logConditions, type LogFilter, type Paging } from './conditions.ts';
+
+type Filter = RunFilter & LogFilter;
+
+const field = (name: keyof LoggedRun) => sql.raw(`run.value ->> '${name}'`);
+
+/** The workspaces travel as one parameter, each with the start of its retention. */
+function keptInAny(workspaces: WorkspaceRow[]) {
+  const since = JSON.stringify(Object.fromEntries(workspaces.map((each) => [each.id, eventsKeptSince(each)])));
+  return sql`EXISTS (SELECT 1 FROM json_each(${since})
+    WHERE key = ${events.workspaceId} AND coalesce(${events.endedAt}, value) >= value)`;
+}
+
+/** A correlation id is found by its own index, and may lead into any of the workspaces. */
+function matching(workspaces: WorkspaceRow[], filter: Filter) {
+  const { status, correlationId, webhookId } = filter;
+  const troubled = status?.every((each) => each === 'pending' || each === 'failed') ?? false;
+  const where = correlationId
+    ? and(
+        eq(events.correlationId, correlationId),
+        keptInAny(workspaces),
+        webhookId ? sql`+${events.webhookId} = ${webhookId}` : undefined,
+      )
+    : or(...workspaces.map((workspace) => logConditions(workspace, filter, troubled, eventsKeptSince(workspace))));
+  return and(where, sql`${events.runs} IS NOT NULL`, status && inArray(field('status'), status));
+}
+
+function beyond(paging: Paging, id = field('id')) {
+  const cursor = 'after' in paging ? paging.after : paging.before;
+  const ref = cursor && parseLedgerId('run', cursor.split('.', 1)[0] ?? '');
+  if (!ref) return sql`true`;
+  const eventId = eventIdOf(ref.ledger, ref.seq);
+  return 'after' in paging
+    ? sql`${gte(events.id, eventId)} AND ${id} > ${cursor}`
+    : sql`${lte(events.id, eventId)} AND ${id} < ${cursor}`;
+}
+
+const FROM = sql`FROM ${events}, json_each(${events.runs}) AS run`;
+
+export async function listRuns(
+  env: Env,
+  workspaces: WorkspaceRow[],
+  filter: Filter,
+  paging: Paging,
+): Promise<RunSummary[]> {
+  const direction = sql.raw('after' in paging ? 'ASC' : 'DESC');
+  const rows = await logDb(env).all<{ json: string }>(
+    sql`SELECT json_remove(run.value, '$.logs') AS json ${FROM} WHERE ${matching(workspaces, filter)} AND ${beyond(paging)}
+        ORDER BY ${events.id} ${direction}, ${field('id')} ${direction} LIMIT ${paging.limit}`,
+  );
+  return rows.map(({ json }) => JSON.parse(json) as RunSummary);
+}
+
+export async function countRuns(env: Env, workspaces: WorkspaceRow[], filter: Filter): Promise<number> {
+  const [row] = await logDb(env).all<{ count: number }>(
+    sql`SELECT count(*) AS count ${FROM} WHERE ${matching(workspaces, filter)}`,
+  );
+  return row?.count ?? 0;
+}
+
+export function listLogLines(
+  env: Env,
+  workspaces: WorkspaceRow[],
+  { level, cursor, limit, ...filter }: z.output<typeof logQuery>,
+) {
+  const id = sql`(${field('id')} || printf('.%03d', line.key))`;
+  const entry = (name: keyof LogLine) => sql.raw(`line.value ->> '${name}' AS ${name}`);
+  const conditions = and(
+    matching(workspaces, filter),
+    beyond({ before: cursor, limit }, id),
+    level && inArray(sql`line.value ->> 'level'`, level),
+  );
+  return logDb(env).all<LogLine>(
+    sql`SELECT ${id} AS id, ${entry('at')}, ${entry('level')}, ${entry('message')}, ${entry('nodeId')}, ${field('id')} AS runId,
+          ${events.id} AS eventId, ${events.webhookId} AS webhookId, ${events.correlationId} AS correlationId
+        ${FROM}, json_each(run.value, '$.logs') AS line WHERE ${conditions}
+        ORDER BY ${events.id} DESC, 1 DESC LIMIT ${limit + 1}`,
+  );
+}
