@@ -45,3 +45,9 @@ export const rowOperators: Record<RowOperator, Definition> = {
 
 export const operatorsFor = (kind: ColumnKind) =>
   rowOperatorNames.filter((name) => !rowOperators[name].notFor?.includes(kind));
+
+export function describeCondition({ column, op, value }: { column: string; op: RowOperator; value?: unknown }) {
+  const { label, takes } = rowOperators[op];
+  const values = [value].flat().map((each) => (typeof each === 'string' && each !== '' ? each : JSON.stringify(each)));
+  return takes === 'nothing' ? `${column} ${label}` : `${column} ${label} ${values.join(', ')}`;
+}
