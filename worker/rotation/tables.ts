@@ -19,5 +19,9 @@ export async function resealRows(env: Env, table: string, after: number, prefix:
   // An edit that came between wins.
   const update = env.DB.prepare(`UPDATE "${table}" SET sealed = ? WHERE rowid = ? AND sealed = ?`);
   if (rows.length > 0) await env.DB.batch(rows.map((row) => update.bind(row.sealed, row.position, row.before)));
-  return { resealed: rows.length, unreadable: results.length - rows.length, last: results[ROWS_PER_STEP - 1]?.position };
+  return {
+    resealed: rows.length,
+    unreadable: results.length - rows.length,
+    last: results[ROWS_PER_STEP - 1]?.position,
+  };
 }
