@@ -60,10 +60,12 @@ export const test = base.extend<Fixtures, WorkerFixtures>({
     { scope: 'worker' },
   ],
 
-  postern: async ({ server }, use, { testId }) => {
-    const { id: workspaceId } = await server.post('/workspaces', { name: `Workspace ${testId.slice(-4)}` });
+  postern: async ({ server }, use, info) => {
+    const { id: workspaceId } = await server.post('/workspaces', { name: `Workspace ${info.testId.slice(-4)}` });
     const createWebhook = (settings = {}) => server.post('/webhooks', { name: 'orders', workspaceId, ...settings });
+    const printed = server.output.length;
     await use({ ...server, workspaceId, createWebhook });
+    if (info.status !== info.expectedStatus) console.log(server.output.slice(printed));
   },
 
   baseURL: ({ server }, use) => use(server.url),

@@ -99,7 +99,7 @@ export function Palette({ onClose }: { onClose: () => void }) {
               <Search className="text-muted" />
               <Autocomplete.Input
                 aria-label="Search"
-                placeholder="A page, a webhook, an event id, or text in a body"
+                placeholder="Page, webhook, event id or body text"
                 className="h-12 min-w-0 flex-1 outline-none placeholder:text-muted"
               />
               <Key>Esc</Key>

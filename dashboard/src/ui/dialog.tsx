@@ -42,7 +42,11 @@ export function Dialog({ title, about, shape = 'narrow', onClose, children }: Pr
             </div>
             <Base.Close render={<IconButton icon={X} label="Close" />} />
           </div>
-          <div ref={content} className="stack auto-rows-max overflow-y-auto px-5 pt-2 pb-5">
+          <div
+            ref={content}
+            onScroll={({ currentTarget: box }) => box.toggleAttribute('data-scrolled', box.scrollTop > 0)}
+            className="stack auto-rows-max overflow-y-auto border-t border-transparent data-scrolled:border-line px-5 pt-2 pb-5"
+          >
             {children}
           </div>
         </Base.Popup>

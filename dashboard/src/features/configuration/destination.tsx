@@ -1,3 +1,6 @@
+import { Suspense } from 'react';
+import { contributions } from '~/app/features.ts';
+import { useSession } from '~/app/session.ts';
 import { SampleProvider } from '~/editor/sample.tsx';
 import { isChat } from '~/features/webhooks/catalog.ts';
 import { BodyCard } from './body.tsx';
@@ -6,18 +9,26 @@ import { FilterCard } from './filter.tsx';
 import { CircuitCard, PaceCard, RecoveryCard, RetryCard } from './resilience.tsx';
 import { CredentialsCard, SigningCard, TargetCard } from './target.tsx';
 
-export const SendingCards = ({ webhook, destination }: OfWebhook & OfDestination) => (
-  <>
-    <TargetCard
-      destination={destination}
-      title={webhook.destinations[0]?.id === destination.id ? 'Target URL' : 'URL'}
-    />
-    <FilterCard destination={destination} />
-    <BodyCard destination={destination} />
-    <CredentialsCard destination={destination} />
-    {!isChat(destination.format) && <SigningCard destination={destination} />}
-  </>
-);
+export function SendingCards({ webhook, destination }: OfWebhook & OfDestination) {
+  const added = contributions('destinationSections', useSession().can);
+  return (
+    <>
+      <TargetCard
+        destination={destination}
+        title={webhook.destinations[0]?.id === destination.id ? 'Target URL' : 'URL'}
+      />
+      <FilterCard destination={destination} />
+      <BodyCard destination={destination} />
+      <CredentialsCard destination={destination} />
+      {!isChat(destination.format) && <SigningCard destination={destination} />}
+      {added.map(({ component: Added }, index) => (
+        <Suspense key={index}>
+          <Added webhook={webhook} destination={destination} />
+        </Suspense>
+      ))}
+    </>
+  );
+}
 
 export const ReliabilityGroup = ({ destination }: OfDestination) => (
   <Group title="Reliability" about={`What happens when ${destination.name} is slow or failing.`}>

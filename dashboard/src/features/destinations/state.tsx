@@ -57,8 +57,7 @@ export function Hindrances({ destination }: Props) {
           }
           actions={!isClosed && <Remedy label="Reset circuit" act={() => api.post(`${path}/reset-circuit`)} />}
         >
-          {lastError && sentence(lastError)}{' '}
-          {!isClosed && 'Deliveries wait for the circuit to close, and spend no retries meanwhile. '}
+          {lastError && sentence(lastError)} {!isClosed && 'Deliveries wait for the circuit to close. '}
           {nextProbeAt && (
             <>
               The next probe is <Ago due time={nextProbeAt} />.

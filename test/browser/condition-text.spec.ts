@@ -1,0 +1,24 @@
+import { expect, test } from '@playwright/test';
+import { readValue, showValue } from '../../dashboard/src/editor/condition-text.ts';
+
+test("a condition's value is read as it is typed, and shown so that it reads the same", () => {
+  const cases = [
+    ['eq', ' paid ', 'paid'],
+    ['eq', '100', 100],
+    ['eq', '99.50', 99.5],
+    ['eq', '"100"', '100'],
+    ['eq', '007', '007'],
+    ['eq', '12345678901234567891', '12345678901234567891'],
+    ['eq', 'null', null],
+    ['eq', '""', ''],
+    ['eq', 'a, b', 'a, b'],
+    ['eq', ' ', undefined],
+    ['in', 'paid, "a, b",2,, true', ['paid', 'a, b', 2, true]],
+    ['starts_with', '100', '100'],
+    ['exists', 'false', false],
+  ] as const;
+  for (const [op, typed, value] of cases) {
+    expect(readValue(op, typed), typed).toEqual(value);
+    expect(readValue(op, showValue(op, value)), typed).toEqual(value);
+  }
+});

@@ -1,0 +1,187 @@
+import { startReceiver } from '../support/receiver.ts';
+import { button, card, closeCard, field, openCard } from './cards.ts';
+import { expect, expectAccessible, test } from './support.ts';
+
+/** Fills a card's fields by their labels. True or false sets a switch, and a list of one chooses from a menu. */
+async function configure(page, name, values) {
+  const opened = await openCard(page, name);
+  for (const [label, value] of Object.entries(values)) {
+    if (typeof value === 'boolean') await opened.getByLabel(label).setChecked(value);
+    else if (Array.isArray(value)) await field(opened, label).selectOption(value);
+    else await field(opened, label).fill(String(value));
+  }
+  await closeCard(opened);
+}
+
+test("a webhook's cards save its settings", async ({ page, postern }) => {
+  const { id } = await postern.createWebhook();
+  const key = await postern.post('/api-keys', {
+    name: 'Till',
+    scopes: ['ingress:write'],
+    workspaceIds: [postern.workspaceId],
+  });
+  await page.goto(`/webhooks/${id}`);
+  await page.getByRole('link', { name: 'Protect it' }).click();
+  await expect(card(page, 'Repeats')).toContainText('Within 5 min');
+  await expect(card(page, 'Retries')).toHaveCount(0);
+
+  await configure(page, 'Signature', {
+    Provider: ['hmac'],
+    'Signing secret': 'a shared secret',
+    Header: 'X-Mac',
+    Algorithm: ['sha512'],
+  });
+  await expect(page.getByText('Anyone with this URL')).toHaveCount(0);
+  await configure(page, 'API key', { 'Require an API key': true, Till: true });
+  await configure(page, 'Rate limit', { 'Calls a minute': 600 });
+  await configure(page, 'Repeats', { Key: '{{payload.ref}}', Window: 3600 });
+  await expect(card(page, 'Repeats')).toContainText('Within 1 h, a call is dropped if it has the same {{payload.ref}}');
+  await configure(page, 'Type, severity and category', { Type: '{{payload.kind}}' });
+  await configure(page, 'Size and browsers', { 'Largest body': 0.5, 'Allowed origins': 'https://example.com/' });
+
+  expect(await postern.get(`/webhooks/${id}`)).toMatchObject({
+    verification: { provider: 'hmac', hasSecret: true, header: 'X-Mac', algorithm: 'sha512' },
+    requireApiKey: true,
+    allowedApiKeyIds: [key.id],
+    rateLimitPerMinute: 600,
+    dedup: { key: '{{payload.ref}}', windowSeconds: 3600 },
+    classify: { type: '{{payload.kind}}' },
+    maxBodyBytes: 512 * 1024,
+    allowedOrigins: ['https://example.com'],
+  });
+  await expect(field(await openCard(page, 'Signature'), 'Signing secret')).toHaveValue('');
+});
+
+test("a destination's cards appear with it, and save its settings", async ({ page, postern, receiver }) => {
+  const { id } = await postern.createWebhook();
+  await page.goto(`/webhooks/${id}/configuration`);
+  await page.getByRole('textbox', { name: 'Target URL' }).fill(receiver.url);
+  await button(page, 'Add target').click();
+  await expect(page.getByText(/^whsec_/)).toBeVisible();
+  await expect(card(page, 'Retries')).toContainText('5 s, 10 s, 20 s … gives up after about 6 h');
+
+  await configure(page, 'Retries', { Retries: 2, Delays: ['linear'], Jitter: 7, 'Retry only': '429, 5XX' });
+  await expect(card(page, 'Retries')).toContainText('5 s, 5 s, then gives up after about 10 s');
+  await configure(page, 'Timeout, pace and order', {
+    Timeout: 30,
+    'Attempts a second': 0.5,
+    'Ordering key': '{{payload.id}}',
+  });
+  await configure(page, 'Circuit breaker', { 'Opens after': 9 });
+  await configure(page, 'Health and recovery', {
+    'Down after': 8,
+    'Redeliver on recovery': false,
+    'Health URL': `${receiver.url}/up`,
+  });
+  await configure(page, 'Signing', { 'Extra signature header': 'X-Signature' });
+  const target = await openCard(page, 'Target URL');
+  await button(target, 'Add fallback').click();
+  await field(target, 'Fallback 1').fill(`${receiver.url}/spare`);
+  await closeCard(target);
+
+  expect((await postern.get(`/webhooks/${id}`)).destinations).toMatchObject([
+    {
+      retry: { maxRetries: 2, strategy: 'linear', jitter: 0.07, retryOn: [429, '5xx'] },
+      timeoutSeconds: 30,
+      ratePerSecond: 0.5,
+      orderingKey: '{{payload.id}}',
+      circuit: { failureThreshold: 9 },
+      healthThresholds: { downAfter: 8 },
+      recovery: { redeliver: false, healthUrl: `${receiver.url}/up` },
+      signatureHeader: 'X-Signature',
+      fallbackUrls: [`${receiver.url}/spare`],
+    },
+  ]);
+
+  await field(await openCard(page, 'Target URL'), 'Format').selectOption('Slack');
+  await button(page, 'Change format').click();
+  await expect(card(page, 'Message')).toBeVisible();
+  await expect(card(page, 'Signing')).toHaveCount(0);
+  await page.reload();
+  await expect(card(page, 'Message')).toBeVisible();
+  await expect(page.getByText(/^whsec_/)).toHaveCount(0);
+});
+
+test('credentials reach the target, and are asked for again with a new origin', async ({
+  page,
+  postern,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 422/);
+  const [{ id }] = (await postern.createWebhook({ destinations: [{ url: receiver.url }] })).destinations;
+  await page.goto(`/destinations/${id}/configuration`);
+  const credentials = await openCard(page, 'Authentication and headers');
+  await credentials.getByRole('combobox').selectOption('bearer');
+  await button(credentials, 'Done').click();
+  await expect(credentials).toContainText('Enter the token.');
+  await field(credentials, 'Token').fill('first-token');
+  await button(credentials, 'Add header').click();
+  await field(page.getByRole('dialog'), 'Name').fill('X.Tenant');
+  await field(page.getByRole('dialog'), 'Value').fill('north');
+  await button(page, 'Save header').click();
+  await closeCard(credentials);
+  await postern.post(`/destinations/${id}/test`, {});
+  expect(receiver.requests[0].headers).toMatchObject({ authorization: 'Bearer first-token', 'x.tenant': 'north' });
+
+  const other = await startReceiver();
+  const target = await openCard(page, 'Target URL');
+  await target.getByRole('textbox', { name: 'Target URL' }).fill(other.url);
+  await page.keyboard.press('Enter');
+  await field(target, 'Token').fill('second-token');
+  await button(target, 'Remove X.Tenant').click();
+  await closeCard(target);
+  await postern.post(`/destinations/${id}/test`, {});
+  await other.close();
+  expect(other.requests[0].headers.authorization).toBe('Bearer second-token');
+  expect(other.requests[0].headers['x.tenant']).toBeUndefined();
+});
+
+test("filters and templates complete a real event's paths, and show what becomes of it", async ({
+  page,
+  postern,
+  receiver,
+  expectedErrors,
+}) => {
+  // A preview of half a template is refused.
+  expectedErrors.push(/status of 422.*preview/);
+  const { url, destinations } = await postern.createWebhook({ destinations: [{ url: receiver.url }] });
+  const send = (total) =>
+    fetch(url, {
+      method: 'POST',
+      headers: { 'content-type': 'application/json' },
+      body: `{"order":{"total":${total},"number":12345678901234567890}}`,
+    });
+  await send(40);
+  await page.goto(`/destinations/${destinations[0].id}/configuration`);
+  const complete = async (editor, typed, option) => {
+    await editor.pressSequentially(typed);
+    await page.getByRole('option', { name: option }).click();
+  };
+
+  const filter = await openCard(page, 'Filter');
+  await expect(filter).toContainText('This event passes');
+  await button(filter, 'Add group').click();
+  await complete(field(filter, 'Path of condition 1.1'), 'payload.order.t', /^payload.order.total ?40/);
+  await field(filter, 'Operator of condition 1.1').selectOption('is at least');
+  await field(filter, 'Value of condition 1.1').fill('100');
+  await expect(filter.getByRole('group', { name: 'Preview' })).toContainText('payload.order.total gte 100: it is 40');
+
+  const body = await openCard(page, 'Body');
+  await complete(field(body, 'Template'), '{"n": {{payload.order.n', /^payload.order.number/);
+  await page.keyboard.type('}} }');
+  await expect(body.getByRole('group', { name: 'Preview' })).toContainText('n: 12345678901234567890');
+  await expectAccessible(page);
+  await closeCard(body);
+  await closeCard(filter);
+  await expect(filter).toContainText('payload.order.total is at least 100');
+
+  await send(99);
+  await send(100);
+  expect((await receiver.waitFor(2))[1].text).toBe('{"n": 12345678901234567890 }');
+  await expect
+    .poll(async () =>
+      (await postern.get(`/events?workspaceId=${postern.workspaceId}`)).data.map(({ status }) => status),
+    )
+    .toEqual(['delivered', 'filtered', 'delivered']);
+});

@@ -1,0 +1,165 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Webhook } from 'standardwebhooks';
+import { packagePath } from '../../cli/package-path.ts';
+import { button, card, field, openCard } from './cards.ts';
+import { expect, expectAccessible, OWNER, test } from './support.ts';
+
+const statusOf = async (url) => (await fetch(url, { method: 'POST', body: '{}' })).status;
+
+test('the URL can be switched off and rotated, and the webhook deleted', async ({
+  page,
+  postern,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 409/);
+  const { id, url } = await postern.createWebhook({ destinations: [{ url: receiver.url, paused: true }] });
+  await page.goto('/webhooks');
+  await expect(page.getByRole('row', { name: /orders.*Paused.*Open to anyone/ })).toBeVisible();
+  await expectAccessible(page);
+  await page.keyboard.press('j');
+  await page.keyboard.press('Enter');
+  await expect(page.getByText('Anyone with this URL can send')).toBeVisible();
+  await expectAccessible(page);
+
+  await page.getByRole('switch', { name: 'Public URL' }).uncheck();
+  await expect(page.getByText('The public URL is off')).toBeVisible();
+  await expect(page.getByText(url).or(page.getByText('Anyone with this URL'))).toHaveCount(0);
+  expect(await statusOf(url)).toBe(403);
+  await page.getByRole('switch', { name: 'Public URL' }).check();
+  await expect(page.getByText(url)).toBeVisible();
+
+  await button(page, 'Rotate').click();
+  await expect(page.getByRole('dialog')).toContainText('still uses the old URL gets a 404');
+  await button(page, 'Rotate URL').click();
+  await expect(page.getByText(url)).toHaveCount(0);
+  expect(await statusOf(url)).toBe(404);
+  expect(await statusOf(await card(page, 'Webhook URL').getByText('/api/in/').textContent())).toBe(200);
+
+  await button(page, 'More actions').click();
+  await page.getByRole('menuitem', { name: 'Delete webhook' }).click();
+  await button(page, 'Delete').click();
+  await expect(page.getByRole('dialog', { name: /undelivered/ })).toContainText('would lose 1 pending');
+  await button(page, 'Delete anyway').click();
+  await expect(page.getByText('No webhooks yet')).toBeVisible();
+  expect((await postern.api('GET', `/webhooks/${id}`)).status).toBe(404);
+});
+
+test("a destination's page shows what holds it up, and mends it", async ({ page, postern, receiver }) => {
+  receiver.answer(503);
+  const settings = {
+    url: receiver.url,
+    circuit: { failureThreshold: 1, cooldownSeconds: 3600 },
+    retry: { delaySeconds: 1 },
+  };
+  const { url, destinations } = await postern.createWebhook({ destinations: [settings] });
+  await statusOf(url);
+  await page.goto(`/destinations/${destinations[0].id}`);
+  const figure = (label) => page.locator(`dt:text-is("${label}") + dd`);
+  await expect(figure('Circuit')).toHaveText('Open');
+  await expect(figure('Backlog')).toHaveText('1');
+  await expectAccessible(page);
+
+  receiver.answer(410);
+  await button(page, 'Reset circuit').click();
+  await expect(page.getByText('Postern paused this destination')).toBeVisible();
+  receiver.answer(200);
+  await button(page, 'Resume').click();
+  await expect(button(page, 'Resume')).toHaveCount(0);
+
+  await page.getByRole('link', { name: 'Configuration' }).click();
+  await button(await openCard(page, 'Signing'), 'Rotate secret').click();
+  await button(page.getByRole('dialog'), 'Rotate secret').click();
+  const secret = await page.getByText(/^whsec_/).textContent();
+  await button(page.getByRole('dialog'), 'Done').click();
+  await button(page, 'Send test event').click();
+  await button(page, 'Send').click();
+  await expect(page.getByRole('status', { name: 'Result' })).toContainText('200Delivered');
+  const { text, headers } = receiver.requests.find((request) => request.headers['postern-trigger'] === 'test');
+  expect(new Webhook(secret).verify(text, headers)).toEqual(JSON.parse(text));
+});
+
+test('a test event is signed on request, and markup stays text', async ({ page, postern, receiver }) => {
+  const markup = '<img src=x onerror=alert(1)><script>alert(2)</script>';
+  receiver.answer({ status: 200, headers: { 'content-type': 'text/html' }, body: `reply ${markup}` });
+  const { id } = await postern.createWebhook({
+    name: markup,
+    verification: { provider: 'github', secret: 'a shared secret' },
+    destinations: [{ url: receiver.url, name: `to ${markup}`, transform: '{"said": {{payload.note}}}' }],
+  });
+  const expectText = async (within, text) => {
+    await expect(within).toContainText(text);
+    await expect(page.locator('img[src=x], body script')).toHaveCount(0);
+  };
+  await page.goto('/webhooks');
+  await page.getByRole('link', { name: markup }).click();
+  await expectText(page.getByRole('heading', { level: 1 }), markup);
+
+  await button(page, 'Send test event').click();
+  const dialog = page.getByRole('dialog');
+  const result = dialog.getByRole('status', { name: 'Result' });
+  await expect(dialog.getByRole('radio', { name: /GitHub.*pushed/ })).toBeChecked();
+  await field(dialog, 'Body').press('ControlOrMeta+a');
+  await page.keyboard.insertText(JSON.stringify({ note: markup }));
+  await dialog.getByLabel('Include signature').uncheck();
+  await button(dialog, 'Send').click();
+  await expect(result).toContainText(/401Refused by Postern\d.*invalid_signature/);
+  await dialog.getByLabel('Include signature').check();
+  await button(dialog, 'Send').click();
+  await expectText(result, `reply ${markup}`);
+  await expectAccessible(page);
+
+  await page.goto(`/webhooks/${id}/configuration`);
+  const body = await openCard(page, 'Body');
+  await expectText(body, `said: "${markup}"`);
+  await field(body, 'Template').pressSequentially('{{payload.no');
+  await expectText(page.getByRole('option', { name: /^payload.note/ }), markup.slice(0, 30));
+  await page.keyboard.press('ControlOrMeta+a');
+  await page.keyboard.press('Delete');
+  await page.keyboard.press('ControlOrMeta+k');
+  await expectText(page.getByRole('listbox', { name: 'Results' }), `to ${markup}`);
+  await expect.poll(async () => (await postern.get(`/webhooks/${id}`)).destinations[0].transform).toBeNull();
+});
+
+test("a listener shows on its webhook, and its handler's reply on the event", async ({ page, postern, receiver }) => {
+  receiver.answer({ status: 418, body: '<b>from my machine</b>' });
+  const { id, url } = await postern.createWebhook();
+  const env = { ...process.env, POSTERN_URL: postern.url, POSTERN_API_KEY: postern.adminKey };
+  const listen = spawn(process.execPath, [packagePath('dist/cli.js'), 'listen', id, '--forward', receiver.url], {
+    env,
+    stdio: 'ignore',
+  });
+  const ended = once(listen, 'close');
+  try {
+    await page.goto(`/webhooks/${id}/listeners`);
+    await expect(card(page, 'Listening now')).toContainText(receiver.url);
+    const { eventId } = await (await fetch(url, { method: 'POST', body: '{}' })).json();
+    await page.goto(`/events/${eventId}`);
+    await expect(card(page, 'Listeners')).toContainText(/418.*<b>from my machine<\/b>/);
+  } finally {
+    listen.kill();
+    await ended;
+  }
+});
+
+test.describe('as a viewer', () => {
+  test.use({ storageState: undefined });
+
+  test('the settings can be read, and nothing offers a change', async ({ page, postern, receiver }) => {
+    const { id } = await postern.createWebhook({ destinations: [{ url: receiver.url }] });
+    const invitation = await postern.post('/invitations', { email: 'reads-settings@example.com', role: 'viewer' });
+    await page.goto(invitation.url);
+    await page.getByLabel('Your name').fill('Viewer');
+    await page.getByLabel('Password').fill(OWNER.password);
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('navigation', { name: 'Main' })).toBeVisible();
+
+    await page.goto(`/webhooks/${id}`);
+    await expect(card(page, 'Destinations')).toContainText(receiver.url);
+    await expect(page.locator('main :is(input, button:not([aria-label^=Copy]))')).toHaveCount(0);
+    await page.getByRole('link', { name: 'Configuration' }).click();
+    await expect(card(page, 'Retries')).toContainText('gives up after');
+    await expect(page.locator('main').getByRole('button')).toHaveText(['127.0.0.1']);
+  });
+});
