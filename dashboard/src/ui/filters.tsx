@@ -29,7 +29,7 @@ export function FilterBar({ filters, children }: { filters: ReturnType<typeof us
   );
 }
 
-const WIDTH = 'w-36 max-sm:grow';
+const SELECT_WIDTH = 'max-sm:w-36 max-sm:grow sm:max-w-52 *:field-sizing-content';
 
 interface SelectProps {
   name: string;
@@ -46,7 +46,7 @@ export function FilterSelect({ name, label, choices, clears }: SelectProps) {
   return (
     <Select
       aria-label={label}
-      className={WIDTH}
+      className={SELECT_WIDTH}
       choices={[...all]}
       value={value}
       onChange={(next) => change({ [name]: next, ...(clears && { [clears]: undefined }) })}
@@ -61,7 +61,7 @@ interface TextProps {
   className?: string;
 }
 
-export function FilterText({ name, label, placeholder, className = WIDTH }: TextProps) {
+export function FilterText({ name, label, placeholder, className = 'w-36 max-sm:grow' }: TextProps) {
   const [{ [name]: value = '' }, change] = useUrlState();
   const [typed, setTyped] = useState<string | null>(null);
   const apply = (text: string | null) => text !== null && change({ [name]: text.trim() }, { replace: true });
@@ -103,7 +103,13 @@ export function TimeFilter() {
     const choose = (ms: string) =>
       change({ from: isoTime(Math.floor((Date.now() - Number(ms)) / MINUTE_MS) * MINUTE_MS) });
     return (
-      <Select aria-label="Time" className={WIDTH} choices={[['', 'Any time'], ...spans]} value="" onChange={choose} />
+      <Select
+        aria-label="Time"
+        className={SELECT_WIDTH}
+        choices={[['', 'Any time'], ...spans]}
+        value=""
+        onChange={choose}
+      />
     );
   }
   return Object.entries({ from: 'From', to: 'Until' }).map(([name, label]) => (

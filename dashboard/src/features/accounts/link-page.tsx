@@ -35,7 +35,7 @@ function Invite({ token, link }: Props) {
   const form = useSubmission({ token }, useEntering('/invitations/accept'));
   const isSignedIn = useMe(link.hasAccount).data?.user?.email === link.email;
   return (
-    <Gate title={`Join ${link.organizationName}`} about={`${link.email} is invited with the role ${link.role}.`}>
+    <Gate title={`Join ${link.organizationName}`} about={`As ${link.role}, with ${link.email}.`}>
       <SubmitForm form={form} action="Accept invitation">
         {!link.hasAccount && <TextField name="name" label="Your name" autoComplete="name" required />}
         {!link.hasAccount && <NewPasswordField name="password" label="Password" />}

@@ -25,7 +25,9 @@ export default function SignIn() {
         <TextField name="email" label="Email" inputMode="email" autoComplete="username" required />
         <TextField name="password" label="Password" type="password" autoComplete="current-password" required />
       </SubmitForm>
-      <p className="text-center text-xs text-muted">Lost your password? An admin can give you a reset link.</p>
+      <p className="text-center text-xs text-balance text-muted">
+        Lost your password? An admin can give you a reset link.
+      </p>
     </Gate>
   );
 }

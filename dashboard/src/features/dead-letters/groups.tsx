@@ -35,7 +35,9 @@ function GroupRow({ group, shown, act }: { group: Group; shown: Search; act: Act
   const scope = `Those for ${nameOf(destinationId)} with the reason “${reason}”.`;
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
-      <span className="min-w-10 text-right text-lg font-semibold text-bad tabular-nums">{formatCount(count)}</span>
+      <span className="min-w-10 rounded-md bg-bad-soft px-2 py-2 text-center font-semibold text-bad tabular-nums">
+        {formatCount(count)}
+      </span>
       <div className="min-w-0 flex-1 basis-52 wrap-anywhere">
         <Link
           {...deliveryLogLink(destinationId, { type, from, to, cause, reason, status: 'failed' })}
@@ -95,7 +97,7 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
           data.length === 0 ? (
             <Frame>
               <Empty icon={CircleCheck} title={filters.isNarrowed ? 'No dead letters match' : 'No dead letters'}>
-                A delivery that fails for good waits here until you redeliver or dismiss it.
+                A delivery that fails for good is listed here until it is redelivered or dismissed.
               </Empty>
             </Frame>
           ) : (

@@ -52,14 +52,15 @@ function Views({ bytes, path, came }: Props & { bytes: Bytes }) {
     <div className="stack gap-2">
       <div className="flex flex-wrap items-center gap-1.5">
         <Segments label="Show the body as" choices={views} value={view} onChange={setView} />
-        <span className="flex-1" />
-        {text && <CopyButton text={text} what="the body" />}
-        {came && (
-          <Button small icon={Terminal} onClick={() => void copyCurl(came)}>
-            Copy as curl
-          </Button>
-        )}
-        <DownloadLink path={path} />
+        <div className="ml-auto flex items-center gap-1.5">
+          {text && <CopyButton text={text} what="the body" />}
+          {came && (
+            <Button small icon={Terminal} onClick={() => void copyCurl(came)}>
+              Copy as curl
+            </Button>
+          )}
+          <DownloadLink path={path} />
+        </div>
       </div>
       {bytes.length === 0 && <p className="text-muted">The body is empty.</p>}
       {view === 'tree' && tree !== undefined && <JsonTree value={tree} />}

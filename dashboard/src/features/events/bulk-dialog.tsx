@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { BulkJobView } from '~core/api/bulk.ts';
 import type { DestinationView } from '~core/api/destination.ts';
 import { api, type Query } from '~/api/client.ts';
-import { ChecklistField } from '~/forms/choice-fields.tsx';
+import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
 import { Notice } from '~/ui/notice.tsx';
@@ -23,6 +23,7 @@ const WORDS = {
   replay: { verb: 'Replay', about: "Each event gets new deliveries under today's settings, with new ids." },
   redeliver: { verb: 'Redeliver', about: 'The same bytes go out under the same ids, with a fresh run of retries.' },
   cancel: { verb: 'Cancel', about: 'No more attempts are made. The events stay, and can be redelivered later.' },
+  resume: { verb: 'Resume', about: 'Each run goes on from the step at which it failed.' },
   dismiss: {
     verb: 'Dismiss',
     about: 'They leave the dead letters, marked as cancelled, and can still be redelivered.',
@@ -49,12 +50,19 @@ export function BulkDialog({
     placeholderData: keepPreviousData,
     gcTime: 0,
   });
-  const form = useSubmission({ destinationIds: destinations.map(({ id }) => id) }, async (chosen) => {
-    const job = await api.post<BulkJobView>('/bulk-jobs', { ...request, ...(choosing && chosen) });
-    watchedJobs.set([job.id]);
-    onStarted?.();
-    onClose();
-  });
+  const form = useSubmission(
+    { destinationIds: destinations.map(({ id }) => id), runFlow: false },
+    async ({ destinationIds, runFlow }) => {
+      const job = await api.post<BulkJobView>('/bulk-jobs', {
+        ...request,
+        ...(choosing && { destinationIds }),
+        ...(runFlow && { runFlow }),
+      });
+      watchedJobs.set([job.id]);
+      onStarted?.();
+      onClose();
+    },
+  );
   return (
     <Dialog title={`${verb} in bulk`} about={scope} onClose={onClose}>
       <Loaded query={matching}>
@@ -63,7 +71,7 @@ export function BulkDialog({
             form={form}
             action={`${verb} ${countOf(action, count)}`}
             danger={action === 'cancel'}
-            disabled={count === 0 || (choosing && form.values.destinationIds.length === 0)}
+            disabled={count === 0 || (choosing && form.values.destinationIds.length === 0 && !form.values.runFlow)}
           >
             {count === 0 ? <Notice>Nothing matches, so there is nothing to do.</Notice> : <p>{about}</p>}
             {choosing && (
@@ -71,6 +79,13 @@ export function BulkDialog({
                 name="destinationIds"
                 label="To"
                 choices={destinations.map(({ id, name }) => ({ value: id, label: name }))}
+              />
+            )}
+            {action === 'replay' && (
+              <SwitchField
+                name="runFlow"
+                label="Also run their flows again"
+                hint="Where a webhook has one, its messages, mails and writes happen again."
               />
             )}
           </SubmitForm>

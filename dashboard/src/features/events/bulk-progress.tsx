@@ -12,9 +12,13 @@ import { Button, IconButton } from '~/ui/button.tsx';
 export const watchedJobs = createStore<string[]>([]);
 
 export const countOf = (action: BulkJobView['action'], count: number) =>
-  action === 'replay' ? plural(count, 'event') : plural(count, 'delivery', 'deliveries');
+  action === 'replay'
+    ? plural(count, 'event')
+    : action === 'resume'
+      ? plural(count, 'run')
+      : plural(count, 'delivery', 'deliveries');
 
-const DONE = { replay: 'replayed', redeliver: 'queued again', cancel: 'cancelled' };
+const DONE = { replay: 'replayed', redeliver: 'queued again', cancel: 'cancelled', resume: 'resumed' };
 
 export function describeJob({ action, applied, total, passedOver }: BulkJobView) {
   const others = passedOver > 0 ? `; ${formatCount(passedOver)} had changed or could not be taken` : '';

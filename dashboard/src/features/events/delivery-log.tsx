@@ -15,8 +15,8 @@ import { Time } from '~/ui/time.tsx';
 import { BulkDialog, type BulkPlan } from './bulk-dialog.tsx';
 import { BulkProgress } from './bulk-progress.tsx';
 import { useDeliveryActions } from './delivery-actions.tsx';
+import { EventCell } from './event-cell.tsx';
 import { TypeFilter } from './event-filters.tsx';
-import { EventLink } from './event-list.tsx';
 import { CAUSES, Reason, StatusBadge, statusChoices } from './status.tsx';
 
 function RowMenu({ delivery }: { delivery: DeliverySummary }) {
@@ -28,17 +28,16 @@ const columns: Column<DeliverySummary>[] = [
   { title: 'Status', className: 'w-28', cell: ({ status }) => <StatusBadge status={status} /> },
   {
     title: 'Event',
-    cell: ({ eventId, eventType, trigger }) => (
-      <span className="flex items-center gap-2">
-        <EventLink id={eventId} type={eventType} />
+    cell: ({ id, eventId, eventType, trigger, createdAt }) => (
+      <EventCell id={eventId} type={eventType} time={createdAt} deliveryId={id}>
         {trigger !== 'initial' && <Badge tone="accent">{humanize(trigger)}</Badge>}
-      </span>
+      </EventCell>
     ),
   },
   { title: 'Reason', className: 'max-lg:hidden', cell: ({ reason }) => <Reason>{reason}</Reason> },
   {
     title: 'Answer',
-    className: 'w-16',
+    className: 'w-16 max-sm:hidden',
     cell: (row) => row.attemptCount > 0 && <StatusCode status={row.lastStatusCode} />,
   },
   {

@@ -41,13 +41,19 @@ function whatNext({ waitingFor, nextAttemptAt, attemptCount }: Delivery): ReactN
     ),
     circuit: <>The circuit is open, so nothing is sent. The target is tried again {when}.</>,
     earlier_event: 'It waits for an earlier event with the same ordering key.',
+    validator: "It waits for the flow's validator to accept the event.",
     resume: 'It waits until the destination is enabled and no longer paused.',
   }[waitingFor ?? 'turn'];
 }
 
 function explanation({ status, cause, reason, attempts }: Delivery) {
-  const last = attempts.at(-1);
-  const isTold = last !== undefined && (status !== 'failed' || cause !== 'expired');
+  if (cause === 'filtered')
+    return (
+      <>
+        Its filter stopped it at <code>{reason}</code>
+      </>
+    );
+  const isTold = attempts.length > 0 && cause !== 'expired';
   return [status === 'failed' && cause && CAUSES[cause].about, reason && !isTold && sentence(reason)]
     .filter(Boolean)
     .join(' ');
@@ -65,7 +71,7 @@ export function DeliveryStep({ delivery, name }: { delivery: Delivery; name: str
   ].filter((action) => action !== false);
   const title = (
     <>
-      {lead}{' '}
+      {delivery.cause === 'filtered' ? 'Filtered out for' : lead}{' '}
       <Link {...deliveryLogLink(delivery.destinationId)} className="link">
         {name}
       </Link>{' '}

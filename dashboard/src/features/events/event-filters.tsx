@@ -1,14 +1,14 @@
 import { useState } from 'react';
-import { eventStatuses } from '~core/api/event.ts';
+import { eventStatuses, sources } from '~core/api/event.ts';
 import { severities } from '~core/templates/scope.ts';
 import { useWebhooks } from '~/features/webhooks/queries.ts';
 import { humanize } from '~/lib/format.ts';
 import { useUrlState } from '~/lib/hooks.ts';
 import { FilterBar, FilterSelect, FilterText, TimeFilter, type useFilters } from '~/ui/filters.tsx';
 import { Select } from '~/ui/inputs.tsx';
-import { statusChoices } from './status.tsx';
+import { sourceName, statusChoices } from './status.tsx';
 
-export const EVENT_FILTERS = ['text', 'id', 'status', 'webhookId', 'type', 'severity', 'from', 'to'];
+export const EVENT_FILTERS = ['text', 'id', 'status', 'webhookId', 'type', 'severity', 'source', 'from', 'to'];
 
 export function WebhookFilter() {
   const webhooks = useWebhooks().data ?? [];
@@ -41,7 +41,7 @@ function SearchBox() {
     change({ [name]: undefined, [next]: id ?? text });
   }
   return (
-    <div className="flex min-w-0 grow basis-72 [&_select]:rounded-r-none [&_select]:bg-sunken">
+    <div className="flex min-w-0 grow basis-64 [&_select]:rounded-r-none [&_select]:bg-sunken">
       <Select
         aria-label="Search in"
         className="w-20 shrink-0"
@@ -52,7 +52,7 @@ function SearchBox() {
       <FilterText
         name={name}
         label="Search events"
-        placeholder={name === 'id' ? "The sender's id, or Postern's" : 'Any text: an order number, an email'}
+        placeholder={name === 'id' ? "The sender's id, or ours" : 'Search for any text'}
         className="relative -ml-px rounded-l-none"
       />
     </div>
@@ -73,6 +73,7 @@ export function EventFilters({
       {!ofOneWebhook && <WebhookFilter />}
       <TypeFilter />
       <FilterSelect name="severity" label="Severity" choices={severities.map((each) => [each, humanize(each)])} />
+      <FilterSelect name="source" label="Source" choices={sources.map((each) => [each, sourceName(each)])} />
       <TimeFilter />
     </FilterBar>
   );

@@ -1,4 +1,4 @@
-import { Link } from '@tanstack/react-router';
+import { clsx } from 'clsx';
 import { Inbox, SearchX } from 'lucide-react';
 import { useState } from 'react';
 import type { EventSummary } from '~core/api/event.ts';
@@ -7,45 +7,29 @@ import type { Query } from '~/api/client.ts';
 import { usePages } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
 import { useNames } from '~/features/webhooks/queries.ts';
-import { formatBytes, humanize } from '~/lib/format.ts';
+import { formatBytes } from '~/lib/format.ts';
 import { eventIdIn } from '~/lib/ids.ts';
-import { Badge } from '~/ui/badge.tsx';
 import { Button } from '~/ui/button.tsx';
 import { useFilters } from '~/ui/filters.tsx';
 import { Key } from '~/ui/inputs.tsx';
 import { Empty } from '~/ui/states.tsx';
-import { type Column, Frame, PagedTable, rowOpener } from '~/ui/table.tsx';
+import { type Column, Frame, PagedTable } from '~/ui/table.tsx';
 import { Time } from '~/ui/time.tsx';
 import { BulkProgress } from './bulk-progress.tsx';
+import { EventCell, EventTags } from './event-cell.tsx';
 import { EVENT_FILTERS, EventFilters } from './event-filters.tsx';
 import { SearchCoverage, type SearchPage } from './search-coverage.tsx';
 import { Selection } from './selection.tsx';
 import { Reason, StatusBadge } from './status.tsx';
-
-export function EventTags({ event: { source, severity } }: { event: EventSummary }) {
-  return (
-    <>
-      {source !== 'call' && <Badge tone="accent">{humanize(source)}</Badge>}
-      {severity !== 'info' && <Badge tone={severity === 'critical' ? 'bad' : 'warn'}>{humanize(severity)}</Badge>}
-    </>
-  );
-}
-
-export const EventLink = ({ id, type }: { id: string; type: string | null }) => (
-  <Link to={`/events/${id}`} {...rowOpener}>
-    {type ?? <code className="font-normal">{id}</code>}
-  </Link>
-);
 
 const columnsOf = (nameOf: ((id: string) => string) | false): (Column<EventSummary> | false)[] => [
   { title: 'Status', className: 'w-30', cell: ({ status }) => <StatusBadge status={status} /> },
   {
     title: 'Event',
     cell: (event) => (
-      <span className="flex items-center gap-2">
-        <EventLink id={event.id} type={event.type} />
+      <EventCell id={event.id} type={event.type} time={event.receivedAt}>
         <EventTags event={event} />
-      </span>
+      </EventCell>
     ),
   },
   nameOf && { title: 'Webhook', className: 'w-40 max-lg:hidden', cell: ({ webhookId }) => nameOf(webhookId) },
@@ -67,6 +51,18 @@ const columnsOf = (nameOf: ((id: string) => string) | false): (Column<EventSumma
   },
 ];
 
+function ListState({ isLive }: { isLive: boolean }) {
+  return (
+    <p className="-mb-1 flex items-center gap-1.5 px-1 text-xs text-muted">
+      <span className={clsx('size-1.5 rounded-full', isLive ? 'bg-good' : 'bg-edge')} />
+      {isLive ? 'Live' : 'Held still while you tick or read older events'}
+      <span className="ml-auto max-md:hidden">
+        <Key>J</Key> <Key>K</Key> to move, <Key>X</Key> to tick, <Key>Enter</Key> to open
+      </span>
+    </p>
+  );
+}
+
 function Results({
   filter,
   ofOneWebhook,
@@ -84,7 +80,7 @@ function Results({
   const live = !isSearch && ids.length === 0;
   const list = usePages<EventSummary, SearchPage>(isSearch ? '/events/search' : '/events', filter, { live });
   const ticked = list.rows?.filter(({ id }) => ids.includes(id)) ?? [];
-  const isLive = live && list.data?.pages.length === 1 && !list.error;
+  const isLive = live && (list.data?.pages.length ?? 1) === 1;
 
   const empty = onClear ? (
     <Empty
@@ -101,7 +97,7 @@ function Results({
   );
   return (
     <>
-      {isSearch && list.data && <SearchCoverage pages={list.data.pages} />}
+      {isSearch ? list.data && <SearchCoverage pages={list.data.pages} /> : <ListState isLive={isLive} />}
       <Frame>
         <PagedTable
           label="Events"
@@ -112,18 +108,9 @@ function Results({
           ticks={can('events:write') ? { ids, onChange: tick } : undefined}
         />
       </Frame>
-      <p className="flex items-center gap-1.5 text-xs text-muted">
-        {!isSearch && (
-          <Badge dot tone={isLive ? 'good' : 'neutral'}>
-            {isLive ? 'Live' : 'Held still'}
-          </Badge>
-        )}
-        <span className="ml-auto max-md:hidden">
-          <Key>J</Key> <Key>K</Key> to move, <Key>X</Key> to tick, <Key>Enter</Key> to open
-        </span>
-      </p>
       {ticked.length > 0 && (
         <Selection
+          key={ticked.length}
           ticked={ticked}
           filter={filter}
           hasMore={list.hasNextPage || ticked.length !== list.rows?.length}

@@ -3,12 +3,12 @@ import { Repeat, Trash } from 'lucide-react';
 import { Suspense, useState } from 'react';
 import type { Event } from '~core/api/event.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { api } from '~/api/client.ts';
+import { api, ApiError } from '~/api/client.ts';
 import { useAction, useResource } from '~/api/queries.ts';
 import { contributions } from '~/app/features.ts';
 import { useSession, useWorkspaceOf } from '~/app/session.ts';
 import { formatTime, humanize } from '~/lib/format.ts';
-import { useKeys, usePathParameter } from '~/lib/hooks.ts';
+import { useKeys, usePathParameter, useUrlState } from '~/lib/hooks.ts';
 import { Button } from '~/ui/button.tsx';
 import { Card, Facts } from '~/ui/card.tsx';
 import { confirm } from '~/ui/confirm.tsx';
@@ -16,7 +16,8 @@ import { Copyable } from '~/ui/copy.tsx';
 import { Menu } from '~/ui/menu.tsx';
 import { Page } from '~/ui/page.tsx';
 import { Loaded } from '~/ui/states.tsx';
-import { EventTags } from './event-list.tsx';
+import { EventTags } from './event-cell.tsx';
+import { DeliveryOfExpiredEvent } from './expired.tsx';
 import { ReplayDialog } from './replay.tsx';
 import { RequestCards } from './request.tsx';
 import { StatusBadge } from './status.tsx';
@@ -31,7 +32,7 @@ function Actions({ event, webhook }: Props) {
   const { can } = useSession();
   const navigate = useNavigate();
   const [replaying, setReplaying] = useState(false);
-  const mayReplay = can('events:write') && event.status !== 'signature_invalid' && webhook.destinations.length > 0;
+  const mayReplay = can('events:write') && event.status !== 'signature_invalid';
   useKeys((key) => {
     if (key === 'r' && mayReplay) setReplaying(true);
     return key === 'r';
@@ -130,6 +131,9 @@ export default function EventPage() {
     {},
     { enabled: found.data !== undefined },
   );
+  const [{ delivery }] = useUrlState();
+  if (delivery && found.error instanceof ApiError && found.error.status === 404)
+    return <DeliveryOfExpiredEvent id={delivery} />;
   return (
     <Loaded query={found}>
       {(event) => <Loaded query={owner}>{(webhook) => <Story event={event} webhook={webhook} />}</Loaded>}

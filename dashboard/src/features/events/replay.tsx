@@ -1,11 +1,13 @@
 import type { Delivery } from '~core/api/delivery.ts';
 import type { Event } from '~core/api/event.ts';
+import type { FlowView } from '~core/api/flow.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { api } from '~/api/client.ts';
-import { ChecklistField } from '~/forms/choice-fields.tsx';
+import { useResource } from '~/api/queries.ts';
+import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
-import { plural } from '~/lib/format.ts';
 import { Dialog } from '~/ui/dialog.tsx';
+import { Notice } from '~/ui/notice.tsx';
 import { toast } from '~/ui/toast.tsx';
 
 const MISSED = { failed: 'Its delivery failed.', skipped: 'It was skipped.', cancelled: 'Its delivery was cancelled.' };
@@ -25,26 +27,38 @@ export function ReplayDialog({ event, webhook, onClose }: { event: Event; webhoo
     label: name,
     ...standing(event.deliveries.filter(({ destinationId }) => destinationId === id)),
   }));
-  const form = useSubmission(
-    { destinationIds: choices.filter(({ missed }) => missed).map(({ value }) => value) },
-    async (body) => {
-      await api.post(`/events/${event.id}/replay`, body);
-      toast(`Replayed to ${plural(body.destinationIds.length, 'destination')}.`);
-      onClose();
-    },
-  );
+  const flow = useResource<FlowView>(`/webhooks/${webhook.id}/flow`, {}, { enabled: event.source !== 'rows' });
+  const hasFlow = Boolean(flow.data?.nodes.length);
+  const initial = { destinationIds: choices.filter(({ missed }) => missed).map(({ value }) => value), runFlow: false };
+  const form = useSubmission(initial, async (body) => {
+    await api.post(`/events/${event.id}/replay`, body);
+    toast('Replayed.');
+    onClose();
+  });
+  const { destinationIds, runFlow } = form.values;
   return (
     <Dialog
       title="Replay this event"
       about="It passes today's filters and formats, and each delivery gets a new id."
       onClose={onClose}
     >
-      <SubmitForm form={form} action="Replay" disabled={form.values.destinationIds.length === 0} onCancel={onClose}>
-        <ChecklistField
-          name="destinationIds"
-          label="To"
-          choices={choices.map(({ value, label, hint }) => ({ value, label, hint }))}
-        />
+      <SubmitForm form={form} action="Replay" disabled={destinationIds.length === 0 && !runFlow} onCancel={onClose}>
+        {choices.length > 0 ? (
+          <ChecklistField
+            name="destinationIds"
+            label="To"
+            choices={choices.map(({ value, label, hint }) => ({ value, label, hint }))}
+          />
+        ) : (
+          <Notice>This webhook has no destination.</Notice>
+        )}
+        {hasFlow && (
+          <SwitchField
+            name="runFlow"
+            label="Run the flow again"
+            hint="Its messages, mails and writes happen again too."
+          />
+        )}
       </SubmitForm>
     </Dialog>
   );

@@ -40,8 +40,8 @@ export function Selection({ ticked, filter, hasMore, onClear }: Props) {
   const [plan, setPlan] = useState<BulkPlan>();
   const webhookIds = new Set(all ? [filter['webhookId']] : ticked.map(({ webhookId }) => webhookId));
   const webhook = useWebhooks().data?.find(({ id }) => webhookIds.size === 1 && webhookIds.has(id));
-  // Deliveries are found by their own status, and not by their event's severity or id.
-  const { status, severity, id, text, ...ofDeliveries } = filter;
+  // Deliveries are found by their own status, and not by their event's severity, source or id.
+  const { status, severity, source, id, text, ...ofDeliveries } = filter;
 
   function choose({ action, takes }: (typeof ACTIONS)[number]) {
     const shared = { action, destinations: webhook?.destinations };
@@ -63,7 +63,9 @@ export function Selection({ ticked, filter, hasMore, onClear }: Props) {
   }
   const offered = ACTIONS.filter(
     ({ action, statuses }) =>
-      !all || action === 'replay' || (!severity && !id && (!status || statuses.some((each) => each === status))),
+      !all ||
+      action === 'replay' ||
+      (!severity && !source && !id && (!status || statuses.some((each) => each === status))),
   );
 
   return (

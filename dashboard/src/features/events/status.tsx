@@ -1,5 +1,5 @@
 import type { Cause, DeliveryStatus } from '~core/api/delivery.ts';
-import type { EventStatus } from '~core/api/event.ts';
+import type { EventStatus, Source } from '~core/api/event.ts';
 import { humanize } from '~/lib/format.ts';
 import { Badge, type Tone } from '~/ui/badge.tsx';
 
@@ -27,6 +27,8 @@ export const StatusBadge = ({ status }: { status: Status }) => (
   </Badge>
 );
 
+export const sourceName = (source: Source) => (source === 'ai-tool' ? 'AI tool' : humanize(source));
+
 export const CAUSES: Record<Cause, { name: string; about: string }> = {
   exhausted: { name: 'Out of retries', about: 'Every attempt failed, and no retry is left.' },
   not_retried: { name: 'Not retried', about: 'The retry settings do not cover this answer.' },
@@ -34,6 +36,7 @@ export const CAUSES: Record<Cause, { name: string; about: string }> = {
   expired: { name: 'Waited too long', about: 'The target did not come back in time.' },
   loop: { name: 'Loop', about: 'The event had passed through Postern too many times.' },
   filtered: { name: 'Filtered', about: "The destination's filter left it out." },
+  rejected: { name: 'Rejected', about: "The flow's validator did not accept it." },
   disabled: { name: 'Destination disabled', about: 'Nothing is sent to a disabled destination.' },
 };
 

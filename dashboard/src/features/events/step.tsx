@@ -16,7 +16,7 @@ interface Props {
 /** One entry of an event's timeline. */
 export function Step({ icon: Icon, tone = 'neutral', title, time, about, children }: Props) {
   return (
-    <li className="relative flex gap-3 pb-5 before:absolute before:top-8 before:bottom-1 before:left-3.5 before:border-l last:pb-0 last:before:hidden">
+    <li className="relative flex gap-3 pb-5 before:absolute before:top-8 before:bottom-1 before:left-3.5 before:border-l before:border-edge last:pb-0 last:before:hidden">
       <span className={clsx('grid size-7 shrink-0 place-items-center rounded-full', TONES[tone])}>
         <Icon className="size-3.5" />
       </span>

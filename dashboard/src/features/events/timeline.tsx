@@ -1,9 +1,10 @@
 import { Link } from '@tanstack/react-router';
-import { Archive, ArrowDownToLine, LockOpen, Shield, ShieldCheck, ShieldX } from 'lucide-react';
+import { Archive, ArrowDownToLine, LockOpen, Shield, ShieldCheck, ShieldX, Workflow } from 'lucide-react';
 import type { Event, Source } from '~core/api/event.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { VerifyAgain } from '~/features/calls/verify-again.tsx';
 import { formatBytes, sentence } from '~/lib/format.ts';
+import type { Tone } from '~/ui/badge.tsx';
 import { DeliveryStep } from './delivery-step.tsx';
 import { Step } from './step.tsx';
 
@@ -17,6 +18,14 @@ const ORIGINS: Record<Source, string> = {
   chain: 'Fired by a chain',
   schedule: 'Fired on a schedule',
   rows: 'Made from rows',
+};
+
+const RUNS: Record<Event['runs'][number]['status'], { tone: Tone; title: string }> = {
+  pending: { tone: 'warn', title: 'The flow is running' },
+  succeeded: { tone: 'good', title: 'The flow ran' },
+  failed: { tone: 'bad', title: 'The flow failed' },
+  rejected: { tone: 'neutral', title: 'The flow rejected it' },
+  cancelled: { tone: 'neutral', title: "The flow's run was cancelled" },
 };
 
 function Checked({ event }: { event: Event }) {
@@ -70,7 +79,7 @@ export function Timeline({ event, webhook }: { event: Event; webhook: WebhookVie
           about="It had been held back, and someone let it through."
         />
       )}
-      {event.status === 'stored' && (
+      {event.status === 'stored' && event.runs.length === 0 && (
         <Step
           icon={Archive}
           title="Stored"
@@ -79,6 +88,15 @@ export function Timeline({ event, webhook }: { event: Event; webhook: WebhookVie
       )}
       {deliveries.map((delivery) => (
         <DeliveryStep key={delivery.id} delivery={delivery} name={nameOf(delivery.destinationId)} />
+      ))}
+      {event.runs.map(({ id, status, reason, createdAt, finishedAt }) => (
+        <Step
+          key={id}
+          icon={Workflow}
+          {...RUNS[status]}
+          time={finishedAt ?? createdAt}
+          about={reason && sentence(reason)}
+        />
       ))}
     </ol>
   );

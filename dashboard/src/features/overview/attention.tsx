@@ -44,7 +44,7 @@ export function Attention({ webhooks }: { webhooks: WebhookView[] }) {
   }
   const title = (
     <>
-      Needs attention <Badge>{concerns.length}</Badge>
+      <span className="mr-1">Needs attention</span> <Badge>{concerns.length}</Badge>
     </>
   );
   const toggle = concerns.length > SHOWN_AT_FIRST && (

@@ -1,9 +1,9 @@
+import { clsx } from 'clsx';
 import { scaleLinear, scaleTime } from 'd3-scale';
 import { line, stack } from 'd3-shape';
 import { type KeyboardEvent, type PointerEvent, useCallback, useState } from 'react';
 import type { Counts, Stats } from '~core/api/stats.ts';
 import { SECOND_MS } from '~core/units.ts';
-import { Card } from '~/ui/card.tsx';
 
 export interface Series {
   label: string;
@@ -23,7 +23,7 @@ interface Props {
   onOpen: (from: number, to: number) => void;
 }
 
-const [HEIGHT, LEFT, TOP, BOTTOM] = [168, 46, 8, 22];
+const [HEIGHT, LEFT, TOP, BOTTOM] = [140, 46, 14, 22];
 const TICK_SPACING = 110;
 
 const paint = ({ colour }: Series) => `var(--color-${colour})`;
@@ -117,7 +117,11 @@ export default function Chart({
   );
 
   return (
-    <Card title={title} actions={when} className={className}>
+    <section aria-label={title} className={clsx('stack min-w-0 gap-1.5 rounded-lg border px-4 py-3', className)}>
+      <div className="flex items-baseline justify-between gap-3">
+        <h2 className="font-semibold">{title}</h2>
+        {when}
+      </div>
       <ul aria-live={pointed && 'polite'} className="flex flex-wrap gap-x-4 gap-y-1 text-xs">
         {series.map((each) => {
           const value = each.read(pointed ?? total);
@@ -168,9 +172,9 @@ export default function Chart({
           </svg>
         )}
         {highest === 0 && (
-          <p className="pointer-events-none absolute inset-x-0 top-16 text-center text-muted">Nothing in this time</p>
+          <p className="pointer-events-none absolute inset-x-0 top-11 text-center text-muted">Nothing in this time</p>
         )}
       </div>
-    </Card>
+    </section>
   );
 }

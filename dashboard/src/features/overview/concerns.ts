@@ -3,11 +3,11 @@ import type { DestinationView } from '~core/api/destination.ts';
 import type { EventSummary } from '~core/api/event.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import type { WorkspaceView } from '~core/api/workspace.ts';
-import { MINUTE_MS, SECOND_MS } from '~core/units.ts';
+import { DAY_MS, MINUTE_MS, SECOND_MS } from '~core/units.ts';
 import { describeKept } from '~/features/calls/kept.ts';
 import { deliveryLogLink } from '~/features/events/links.ts';
 import { alertGap } from '~/features/settings/alert-gap.ts';
-import { formatCount, formatSeconds, plural, sentence } from '~/lib/format.ts';
+import { formatSeconds, plural, sentence } from '~/lib/format.ts';
 import type { Search } from '~/lib/hooks.ts';
 
 export interface Concern {
@@ -20,12 +20,16 @@ export interface Concern {
 }
 
 const LAGGING_MS = 5 * MINUTE_MS;
+/** A forged call stays kept, and must not ask for attention for ever. */
+const RECENT_MS = 3 * DAY_MS;
 
 function* ofDestination(destination: DestinationView, webhook: WebhookView): Generator<Concern> {
   const { id, name, health, paused, pausedReason, lastError, backlog, oldestPendingAt, deadLetters } = destination;
   const shared = { where: webhook.name, link: deliveryLogLink(id) };
   const told = (cause: string | null) =>
-    [cause && sentence(cause), backlog > 0 && `${formatCount(backlog)} waiting.`].filter(Boolean).join(' ');
+    [cause && sentence(cause), backlog > 0 && `Its backlog is ${plural(backlog, 'delivery', 'deliveries')}.`]
+      .filter(Boolean)
+      .join(' ');
   const waitedMs = oldestPendingAt ? Date.now() - Date.parse(oldestPendingAt) : 0;
   const isInUse = destination.enabled || backlog > 0;
 
@@ -57,7 +61,7 @@ function* ofDestination(destination: DestinationView, webhook: WebhookView): Gen
       ...shared,
       tone: 'bad',
       title,
-      about: 'Nothing more is tried until they are redelivered.',
+      about: 'See why, and redeliver once the cause is mended.',
       link: { to: '/dead-letters', search: { destinationId: id } },
     };
   }
@@ -76,7 +80,7 @@ function* ofWebhook(webhook: WebhookView, kept: Page<EventSummary> | undefined):
     };
   }
   const its = kept?.data.filter(({ webhookId }) => webhookId === id) ?? [];
-  if (its[0]) {
+  if (its[0] && Date.now() - Date.parse(its[0].receivedAt) < RECENT_MS) {
     const link = { to: `/webhooks/${id}/calls`, search: { outcome: 'signature_invalid' } };
     yield {
       tone: 'warn',

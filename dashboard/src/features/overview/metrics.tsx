@@ -44,12 +44,12 @@ const LATENCY: Series[] = [
 const percent = new Intl.NumberFormat('en', { style: 'percent', maximumSignificantDigits: 2 });
 
 const figuresOf = ({ accepted, filtered, delivered, attempts, failedAttempts, deadLettered, latencyMs }: Counts) => [
-  { label: 'Events', value: formatCount(accepted), note: filtered > 0 && `${formatCount(filtered)} filtered out` },
-  { label: 'Delivered', value: formatCount(delivered), note: attempts > 0 && `in ${plural(attempts, 'attempt')}` },
+  { label: 'Events', value: formatCount(accepted), note: `${formatCount(filtered)} filtered out` },
+  { label: 'Delivered', value: formatCount(delivered), note: `in ${plural(attempts, 'attempt')}` },
   {
     label: 'Failed attempts',
     value: attempts > 0 ? percent.format(failedAttempts / attempts) : '–',
-    note: deadLettered > 0 && `${formatCount(deadLettered)} failed for good`,
+    note: `${formatCount(deadLettered)} failed for good`,
   },
   {
     label: 'Median latency',

@@ -20,6 +20,7 @@ const KINDS: Record<Alert['type'], string> = {
   'destination.recovered': 'It answers again.',
   'destination.paused': 'Postern paused a destination, as a 410 makes it do.',
   'delivery.dead_lettered': 'Deliveries failed for good.',
+  'run.failed': 'Runs of a flow failed.',
   'webhook.bad_signatures': 'Calls are failing the signature check.',
   'webhook.storage_nearly_full': 'A webhook is running out of room.',
 };

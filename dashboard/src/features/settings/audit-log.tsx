@@ -46,6 +46,7 @@ export default function AuditLog() {
   const columns: Column<AuditEntryView>[] = [
     {
       title: 'Action',
+      className: 'sm:w-48',
       cell: (entry) => (
         <span className="flex items-center gap-2">
           <button type="button" {...rowOpener} onClick={() => setOpen(entry)}>
@@ -60,11 +61,23 @@ export default function AuditLog() {
       className: 'max-sm:hidden',
       cell: ({ target, detail, fields }) => (
         <>
-          {target?.name ?? target?.id} <span className="text-muted">{detail ?? fields.join(', ')}</span>
+          {target?.name ?? target?.id}{' '}
+          <span className="text-muted">{detail ?? (fields.length > 0 && `changed ${fields.join(', ')}`)}</span>
         </>
       ),
     },
-    { title: 'Who', cell: ({ actor }) => actor.name },
+    {
+      title: 'Who',
+      className: 'sm:w-44',
+      cell: ({ actor, createdAt }) => (
+        <>
+          {actor.name}
+          <span className="block text-xs text-muted xl:hidden">
+            <Time time={createdAt} />
+          </span>
+        </>
+      ),
+    },
     {
       title: 'When',
       className: 'w-36 text-right text-muted max-xl:hidden',
@@ -74,10 +87,10 @@ export default function AuditLog() {
   return (
     <div className="stack gap-3">
       <FilterBar filters={filters}>
-        <FilterSelect name="actorId" label="Person or key" choices={actors.map(({ id, name }) => [id, name])} />
+        <FilterSelect name="actorId" label="Actor" choices={actors.map(({ id, name }) => [id, name])} />
         <FilterSelect name="workspaceId" label="Workspace" choices={workspaces.map(({ id, name }) => [id, name])} />
-        <FilterText name="action" label="Action" placeholder="Action, as webhook" />
-        <FilterText name="targetId" label="Id of what was changed" placeholder="Id" />
+        <FilterText name="action" label="Action" placeholder="Action" />
+        <FilterText name="targetId" label="Id of what was changed" placeholder="Changed id" />
         <TimeFilter />
       </FilterBar>
       <Frame>
