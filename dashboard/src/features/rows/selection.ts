@@ -1,0 +1,29 @@
+import { useState } from 'react';
+import type { RowSelection } from '~core/api/row-send.ts';
+import type { Key, RowCondition } from '~core/api/view.ts';
+import type { ShownRow } from '~core/rows/page.ts';
+
+export type Selection = ReturnType<typeof useSelection>;
+
+/** Either the ticked rows, or all that match but for the unticked ones. It lasts across pages, and ends with its filter. */
+export function useSelection(filter: RowCondition[], total: number) {
+  const nothing = { of: JSON.stringify(filter), all: false, marked: new Set<string>() };
+  const [state, setState] = useState(nothing);
+  if (state.of !== nothing.of) setState(nothing);
+  const { all, marked } = state;
+  const keys = [...marked].map((text) => JSON.parse(text) as Key);
+  const request: RowSelection = all ? { all, filter, except: keys } : { keys };
+  return {
+    all,
+    request,
+    count: all ? Math.max(0, total - marked.size) : marked.size,
+    has: ({ key }: ShownRow) => all !== marked.has(JSON.stringify(key)),
+    tick(rows: ShownRow[], on: boolean) {
+      const next = new Set(marked);
+      for (const { key } of rows) if (key !== null) next[on === all ? 'delete' : 'add'](JSON.stringify(key));
+      setState({ ...state, marked: next });
+    },
+    selectAll: () => setState({ ...nothing, all: true }),
+    clear: () => setState(nothing),
+  };
+}
