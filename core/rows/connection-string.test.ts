@@ -13,7 +13,11 @@ test.for([
   ['2130706433', '127.0.0.1'],
   ['[0:0::1]', '::1'],
 ])('spells the host %s as the address check does', ([written, host]) => {
-  expect(parseConnectionString(`postgres://app@${written}:6543?sslmode=disable`)).toMatchObject({ host, port: 6543, tls: false });
+  expect(parseConnectionString(`postgres://app@${written}:6543?sslmode=disable`)).toMatchObject({
+    host,
+    port: 6543,
+    tls: false,
+  });
 });
 
 test.for([

@@ -1,0 +1,136 @@
+import type { Page } from '@playwright/test';
+import { query, startPostgres } from '../rows/postgres.ts';
+import { expect, expectAccessible, test } from './support.ts';
+
+const TABLES = `
+  CREATE TABLE contacts (id bigint PRIMARY KEY, name text, city text, balance numeric(30, 2), joined date, tags jsonb);
+  INSERT INTO contacts VALUES
+    (1, 'First contact', 'Utrecht', 10, '2030-01-31', '["trial"]'),
+    (2, '<img src=x onerror=alert(1)>', 'Delft', 12345678901234567890.10, '2030-02-01', NULL),
+    (9007199254740993, 'Third contact', NULL, NULL, NULL, '{"plan": "team"}');
+  CREATE TABLE orders AS SELECT n AS id, 'order ' || n AS title FROM generate_series(1, 120) n;
+  ALTER TABLE orders ADD PRIMARY KEY (id);
+  CREATE TABLE notes AS SELECT 'a note' AS note`;
+
+let database: Awaited<ReturnType<typeof startPostgres>>;
+test.beforeAll(async () => {
+  database = await startPostgres();
+  await query(database.url, TABLES);
+});
+test.afterAll(() => database.stop());
+
+const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
+const gridRows = (page: Page) => page.getByRole('table', { name: 'Rows' }).locator('tbody tr');
+const idsIn = ({ text }) => JSON.parse(text).rows.map(({ id }) => id);
+
+async function viewOf(postern, table: string, url: string) {
+  const { workspaceId } = postern;
+  const source = await postern.post('/data-sources', { name: 'Shop', workspaceId, connectionString: database.url });
+  const view = await postern.post('/views', { name: table, dataSourceId: source.id, table });
+  await postern.post(`/views/${view.id}/destinations`, { url, name: 'Mailer' });
+  return `/views/${view.id}`;
+}
+
+test('connect, filter "city is not Utrecht", select all and send', async ({ page, receiver }) => {
+  await page.goto('/');
+  await page.getByRole('link', { name: 'Row sends' }).click();
+  await button(page, 'Connect a database').click();
+  await page.getByLabel('Name').fill('CRM');
+  await page.getByLabel('Connection string').fill(database.url);
+  await button(page, 'Connect').click();
+  await page.getByLabel('Table').selectOption('contacts');
+  await page.getByLabel('tags').uncheck();
+  await expectAccessible(page);
+  await button(page, 'Create view').click();
+  await expect(gridRows(page)).toHaveCount(3);
+
+  await button(page, 'Destinations and log').click();
+  await button(page, 'Add destination').click();
+  await page.getByLabel('URL').fill(receiver.url);
+  await page.getByLabel('Name').fill('Mailer');
+  await page.keyboard.press('Enter');
+  await button(page, 'Done').click();
+  await button(page, 'Close').click();
+
+  await button(page, 'Filter').click();
+  await page.getByLabel('Column 1').selectOption('city');
+  await page.getByLabel('Operator 1').selectOption('is not');
+  await page.getByLabel('Value 1').fill('Utrecht');
+  await button(page, 'Apply').click();
+  await expect(gridRows(page)).toHaveText([
+    /<img src=x.*Delft12345678901234567890\.102030-02-01/,
+    /^9007199254740993Third/,
+  ]);
+  await button(page, 'Select all 2 that match').click();
+  await button(page, 'Send to webhook').click();
+  await button(page, 'Send 2 rows').click();
+
+  await expect(page.getByText('Sent 2 rows to Mailer')).toBeVisible();
+  expect(receiver.requests).toHaveLength(1);
+  expect(receiver.requests[0].text).toContain(
+    '{"rows":[{"id":2,"name":"<img src=x onerror=alert(1)>","city":"Delft","balance":12345678901234567890.10,"joined":"2030-02-01"},' +
+      '{"id":9007199254740993,"name":"Third contact","city":null,"balance":null,"joined":null}],',
+  );
+  await expectAccessible(page);
+});
+
+test('ticks last across pages and sorts, and the grid stays usable while a send fails', async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  const path = await viewOf(postern, 'orders', receiver.url);
+  await postern.post(`${path}/destinations`, { url: receiver.url, name: 'Retired', enabled: false });
+  let release = () => {};
+  const held = new Promise<void>((resolve) => (release = resolve));
+  receiver.answer((_, index) => (index > 0 ? 200 : held.then(() => ({ status: 422, body: 'no such list' }))));
+
+  await page.goto(path);
+  const tick = (id: number) => page.getByLabel(`Select row ${id}`, { exact: true });
+  await tick(2).click();
+  await tick(4).click({ modifiers: ['Shift'] });
+  await button(page, 'Next page').click();
+  await tick(60).click();
+  await button(page, 'id').click();
+  await expect(page.getByText('1–50 of 120')).toBeVisible();
+  await button(page, 'id').click();
+  await tick(120).click();
+  await query(database.url, 'DELETE FROM orders WHERE id = 3');
+  await button(page, 'Send to webhook').click();
+  await expect(page.getByLabel('Destination').getByRole('option')).toHaveText(['Mailer']);
+  await button(page, 'Send 5 rows').click();
+
+  await expect(page.getByText('Sending 4 rows to Mailer…')).toBeVisible();
+  await button(page, 'Next page').click();
+  await expect(page.getByText('51–100 of 119')).toBeVisible();
+  release();
+  await expect(page.getByRole('alert')).toContainText(
+    /Could not send 4 rows.*422.*1 ticked row was deleted.*no such list/,
+  );
+  expect(idsIn(receiver.requests[0])).toEqual([2, 4, 60, 120]);
+
+  await button(page, 'Details').click();
+  await button(page, 'Resend').click();
+  await page.getByRole('dialog', { name: 'Resend 4 rows?' }).getByRole('button', { name: 'Resend' }).click();
+  await expect(page.getByRole('dialog', { name: 'Row send' })).toContainText(/Sent 4 rows.*Attempt 1422.*Attempt 2200/);
+  expect(receiver.requests[1].text).toBe(receiver.requests[0].text);
+  await expectAccessible(page);
+});
+
+test('a table without a key says why it has no ticks, and the panel tests a destination', async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  await page.goto(await viewOf(postern, 'notes', receiver.url));
+  await expect(page.getByText('notes has no primary key')).toBeVisible();
+  await expect(page.getByLabel('Select row 1')).toBeDisabled();
+
+  await button(page, 'Destinations and log').click();
+  await button(page, 'Test').click();
+  await expect(page.getByRole('dialog', { name: 'Row send' })).toContainText('Sent a test to Mailer');
+  expect(JSON.parse(receiver.requests[0].text).rows).toEqual([{ note: 'example' }]);
+  await button(page, 'Close').click();
+  await expect(page.getByRole('table', { name: 'Delivery log' })).toContainText(/MailerTestDelivered200/);
+  await expectAccessible(page);
+});
