@@ -1,5 +1,6 @@
 import { sha256Hex } from './crypto.ts';
 import type { LedgerSettings } from './ledger-settings.ts';
+import { MASK } from './masking.ts';
 import type { Provider, ReceivedCall } from './providers/provider.ts';
 import { renderKey, type Sender } from './routing.ts';
 import type { Scope } from './templates/scope.ts';
@@ -32,7 +33,7 @@ export async function identify(
   scope: Scope,
 ): Promise<{ senderId: string; dedup: Dedup } | undefined> {
   const { rule, id } = await findId(settings, sender, call, scope);
-  if (!id) return undefined;
+  if (!id || id === MASK) return undefined;
   const windowSeconds = settings.webhook.dedup.windowSeconds ?? defaultWindowSeconds(sender?.provider);
   // A body's `id` often names an order rather than an event.
   const fingerprint =

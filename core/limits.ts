@@ -5,6 +5,9 @@ export const ingressLimits = {
   defaultBodyBytes: 10 * MiB,
   maxBodyBytes: 25 * MiB,
   bodyReadSeconds: 60,
+  /** A body that holds room in memory must keep this pace, after its first seconds. */
+  bodyBytesPerSecond: 64 * KiB,
+  bodyGraceSeconds: 4,
   /** How often an event may pass from one Postern delivery into another webhook. */
   hops: 5,
 };
@@ -72,6 +75,8 @@ export const filterLimits = {
 
 export const settingsLimits = {
   requestBytes: MiB,
+  /** Of a request that needs no credentials. */
+  publicRequestBytes: 16 * KiB,
   pageSize: 200,
   destinations: 25,
   /** Of one webhook's or one destination's settings, as JSON. A ledger keeps all of a webhook's in one row. */
@@ -95,9 +100,11 @@ export const callBudgets = {
 };
 
 export const memoryLimits = {
+  /** Incoming bodies of up to 32 KiB. */
+  tinyBytes: 4 * MiB,
   /** Bodies up to `inlineBodyBytes`, on their way in and on their way out. */
   incomingBytes: 8 * MiB,
-  outgoingBytes: 12 * MiB,
+  outgoingBytes: 8 * MiB,
   /** Larger ones, which count twice: checking or making a signature copies them. */
   largeBytes: 52 * MiB,
   waitSeconds: 5,

@@ -19,7 +19,7 @@ const CONNECTION_HEADERS = new Set([
 
 /** Headers that Cloudflare or a proxy added, or that a server may trust because one usually does. */
 const PROXY_HEADER =
-  /^(cf-|mf-|proxy-|x-forwarded|x-original-|x-envoy-|x-middleware-|x-http-method|x-method-override$|x-rewrite-url$|forwarded$|via$|cdn-loop$|(x-real|x-client|true-client|x-cluster-client|fastly-client|client)-ip$)/;
+  /^(cf-|mf-|proxy-|x-forwarded|x-original-|x-envoy-|x-middleware-|remote-(user|email|groups|name)$|x-auth-request-|x-ms-client-principal|x-goog-authenticated-|x-amzn-oidc-|x-webauth-|x-ssl-|ssl-client-|x-http-method|x-method-override$|x-rewrite-url$|forwarded$|via$|cdn-loop$|(x-real|x-client|true-client|x-cluster-client|fastly-client|client)-ip$)/;
 
 const POSTERN_HEADER = /^((x-)?postern-|webhook-(id|timestamp|signature)$)/;
 

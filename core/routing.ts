@@ -1,5 +1,8 @@
 // What an event is, and which destinations take it.
+import { sha256 } from '@noble/hashes/sha2.js';
+import { hex } from '@scure/base';
 import type { Cause } from './api/delivery.ts';
+import { toBytes } from './bytes.ts';
 import type { ReceivedCall, Provider } from './providers/provider.ts';
 import { evaluateFilter } from './filters/index.ts';
 import type { LedgerSettings, SealedDestination } from './ledger-settings.ts';
@@ -58,12 +61,14 @@ export function classify(
 /** What one destination is to do with an event. */
 export interface Route {
   destinationId: string;
+  /** A hash, so that it is short and holds none of the event's data. */
   orderingKey?: string;
   stopped?: { cause: Extract<Cause, 'filtered' | 'disabled' | 'loop'>; reason: string };
 }
 
 export function routeTo(destination: SealedDestination, scope: Scope): Route {
-  const route = { destinationId: destination.id, orderingKey: renderKey(destination.orderingKey, scope) };
+  const key = renderKey(destination.orderingKey, scope);
+  const route = { destinationId: destination.id, orderingKey: key && hex.encode(sha256(toBytes(key)).subarray(0, 16)) };
   const verdict = evaluateFilter(destination.filter, scope);
   if (!verdict.pass) return { ...route, stopped: { cause: 'filtered', reason: verdict.reason } };
   if (!destination.enabled) return { ...route, stopped: { cause: 'disabled', reason: 'the destination is disabled' } };

@@ -23,8 +23,9 @@ function patternFor(text: string): RegExp {
   return last.pattern;
 }
 
-/** Whether a body holds this text, whatever its case. Nothing means that the body cannot be unpacked. */
-export function bodyContains(bytes: Bytes, headers: HeaderMap, text: string): boolean | undefined {
-  const content = new Payload(bytes, headers).text() ?? (headers['content-encoding'] ? undefined : toText(bytes));
-  return content === undefined ? undefined : patternFor(text).test(content);
-}
+/** Nothing means that the body cannot be unpacked. */
+export const searchableText = (bytes: Bytes, headers: HeaderMap): string | undefined =>
+  new Payload(bytes, headers).text() ?? (headers['content-encoding'] ? undefined : toText(bytes));
+
+/** Whatever its case. */
+export const holdsText = (content: string, text: string) => patternFor(text).test(content);

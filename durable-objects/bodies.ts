@@ -26,3 +26,7 @@ export function bodyOf({ size, objectKey, bytes }: BodyColumns): Body | null {
 export function discardObjects(store: Store, rows: readonly { objectKey: string | null }[]) {
   for (const { objectKey } of rows) if (objectKey !== null) store.put('objects', { key: objectKey, discarded: 1 });
 }
+
+export function discardBody(store: Store, body: Body | null) {
+  if (body && 'key' in body) discardObjects(store, [{ objectKey: body.key }]);
+}

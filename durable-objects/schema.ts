@@ -164,6 +164,9 @@ export const migrations = [
   -- Events that changed after the outbox's cursor had passed them.
   CREATE TABLE changed (seq INTEGER PRIMARY KEY, stamp INTEGER NOT NULL);
 
+  -- Arrivals that retention has passed but could not expire yet.
+  CREATE TABLE lingering (period TEXT NOT NULL, seq INTEGER NOT NULL, PRIMARY KEY (period, seq)) WITHOUT ROWID;
+
   CREATE TABLE rollups (
     spanMs INTEGER NOT NULL,
     startsAt INTEGER NOT NULL,

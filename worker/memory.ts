@@ -51,8 +51,12 @@ class Pool {
   }
 }
 
+/** Tiny bodies are counted once they have arrived, and in a pool of their own, so no stalled upload can keep them out. */
+export const TINY_BYTES = 32 * KiB;
+
 const pools = {
-  incoming: new Pool(memoryLimits.incomingBytes, 1 / 2),
+  tiny: new Pool(memoryLimits.tinyBytes, 1 / 2),
+  incoming: new Pool(memoryLimits.incomingBytes, 1 / 4),
   outgoing: new Pool(memoryLimits.outgoingBytes, 1 / 4),
   large: new Pool(memoryLimits.largeBytes, 1 / 2),
 };
@@ -65,7 +69,8 @@ export async function reserve(
   forMs: number,
 ): Promise<() => void> {
   const large = bodyBytes > storageLimits.inlineBodyBytes;
-  const pool = pools[large ? 'large' : direction];
+  const tiny = direction === 'incoming' && bodyBytes <= TINY_BYTES;
+  const pool = pools[large ? 'large' : tiny ? 'tiny' : direction];
   const giveUpAt = Date.now() + memoryLimits.waitSeconds * SECOND_MS;
   const reservation = { owner, bytes: large ? 2 * bodyBytes : bodyBytes + OVERHEAD_BYTES, expiresAt: giveUpAt + forMs };
   // Polling, because a promise that another request resolves cannot keep this one alive.

@@ -7,17 +7,11 @@ export type DeliveryStatus = (typeof deliveryStatuses)[number];
 export const triggers = ['initial', 'retry', 'replay', 'redeliver', 'test'] as const;
 export type Trigger = (typeof triggers)[number];
 
-/** Why a delivery will not arrive: the first five go with `failed`, the last three with `skipped`. */
-export const causes = [
-  'exhausted',
-  'not_retried',
-  'unsendable',
-  'expired',
-  'loop',
-  'filtered',
-  'disabled',
-  'rejected',
-] as const;
+/** Why a delivery is a dead letter. */
+export const deadLetterCauses = ['exhausted', 'not_retried', 'unsendable', 'expired', 'loop'] as const;
+
+/** Why a delivery will not arrive. `test` goes with `failed` too, and the last three with `skipped`. */
+export const causes = [...deadLetterCauses, 'test', 'filtered', 'disabled', 'rejected'] as const;
 export type Cause = (typeof causes)[number];
 
 export const trySchema = z.object({

@@ -1,6 +1,6 @@
 import { type FieldProblem, invalidInput } from '../errors.ts';
 import { formats } from '../formats/index.ts';
-import { MASK, maskUrl } from '../masking.ts';
+import { MASK, maskUrl, shownUrl } from '../masking.ts';
 import { authSecretFields } from './destination-auth.ts';
 import { type Destination, destinationSchema } from './destination.ts';
 import { applyPatch, isRecord } from './patch.ts';
@@ -39,14 +39,15 @@ function secretsToEnterAgain(current: Destination, next: Destination, patch: Rec
   return paths.map((path) => ({ path, message }));
 }
 
-/** A chat URL stays when it is sent back masked, unless the new format would show it. */
-function keepingChatUrls(current: Destination, patch: Record<string, unknown>): Record<string, unknown> {
+/** A URL stays when it is sent back masked, unless it is a chat URL that the new format would show. */
+function keepingMaskedUrls(current: Destination, patch: Record<string, unknown>): Record<string, unknown> {
   const format = patch['format'] ?? current.format;
   const staysChat = Object.entries(formats).some(([name, { chat }]) => chat && name === format);
-  if (!formats[current.format].chat) return patch;
-  if (!staysChat) return { url: maskUrl(current.url), fallbackUrls: current.fallbackUrls.map(maskUrl), ...patch };
+  const { chat } = formats[current.format];
+  if (chat && !staysChat)
+    return { url: maskUrl(current.url), fallbackUrls: current.fallbackUrls.map(maskUrl), ...patch };
 
-  const restore = (given: unknown, kept?: string) => (kept && given === maskUrl(kept) ? kept : given);
+  const restore = (given: unknown, kept?: string) => (kept && given === shownUrl(kept, chat) ? kept : given);
   const { url = current.url, fallbackUrls = current.fallbackUrls } = patch;
   return {
     ...patch,
@@ -75,7 +76,7 @@ export function patchDestination(current: Destination, patch: Record<string, unk
     auth: changesAuthType ? null : current.auth,
     headers: respelled(current.headers, headers),
   };
-  const changes = { ...keepingChatUrls(current, patch), ...(headers === null && { headers: undefined }) };
+  const changes = { ...keepingMaskedUrls(current, patch), ...(headers === null && { headers: undefined }) };
   const next = validate(destinationSchema, applyPatch(base, changes));
   const problems = secretsToEnterAgain(current, next, patch);
   if (problems.length > 0) throw invalidInput(problems);

@@ -3,7 +3,7 @@ import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recovery
 import { filterSchema } from '../filters/index.ts';
 import { formatNames, formats, messageSchema } from '../formats/index.ts';
 import { deliveryLimits, settingsLimits } from '../limits.ts';
-import { MASK, maskUrl } from '../masking.ts';
+import { MASK, shownUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { retrySchema } from '../retry.ts';
 import { isUsableSigningSecret } from '../signing.ts';
@@ -43,7 +43,9 @@ export const signingSecretInput = secretInput
   .refine(isUsableSigningSecret, 'must be Base64 after whsec_');
 
 export const destinationFields = z.strictObject({
-  url: targetUrl.describe('Its path and query may hold placeholders. For a chat format it is write-only.'),
+  url: targetUrl.describe(
+    'Its path and query may hold placeholders. A key in its query, and all of a chat URL, is write-only.',
+  ),
   name: name.optional().describe("By default the URL's host."),
   enabled: z.boolean().default(true).describe('False: new events skip it, visibly.'),
   paused: z.boolean().default(false).describe('True: new events wait for it.'),
@@ -142,7 +144,7 @@ export const rotateSecretSchema = z.strictObject({
 
 /** The settings with every secret masked: what the API shows, and all that a ledger can read. */
 export function maskDestination(destination: Destination): Destination {
-  const shown = (url: string) => (formats[destination.format].chat ? maskUrl(url) : url);
+  const shown = (url: string) => shownUrl(url, formats[destination.format].chat);
   return {
     ...destination,
     url: shown(destination.url),

@@ -103,7 +103,9 @@ export function patchWebhook(current: Webhook, patch: Record<string, unknown>): 
     if (changes[pasted]) verification[named] = null;
     if (changes[named]) verification[pasted] = null;
   }
-  return validate(webhookSchema, applyPatch({ ...current, verification }, patch));
+  const merged = Object.entries(applyPatch(verification, changes) as object).filter(([, value]) => value !== null);
+  const { verification: _, ...others } = patch;
+  return validate(webhookSchema, applyPatch({ ...current, verification: Object.fromEntries(merged) }, others));
 }
 
 export const webhookViewSchema = z

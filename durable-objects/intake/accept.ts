@@ -2,7 +2,7 @@ import { stampAt } from '../../core/ids.ts';
 import { storageLimits } from '../../core/limits.ts';
 import { GB, MINUTE_MS } from '../../core/units.ts';
 import { admissionColumns, insertArrival } from '../arrivals.ts';
-import { discardObjects } from '../bodies.ts';
+import { discardBody } from '../bodies.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
 import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
 import { createTrial } from '../runs/create.ts';
@@ -10,7 +10,7 @@ import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { count } from '../tally.ts';
 import { claimKey, originalOf } from './dedup.ts';
-import { keepUnderBudget } from './kept-calls.ts';
+import { keepRepeat } from './kept-calls.ts';
 import { secondsUntilRoom } from './rate-window.ts';
 import { createWork } from './work.ts';
 
@@ -50,14 +50,12 @@ export function accept(
   const columns = admissionColumns(admission);
   const repeatOf = originalOf(store, admission.dedup, now);
   if (repeatOf !== null) {
-    if (!arrival.call) return { status: 'deduplicated', seq: repeatOf, callSeq: repeatOf };
-    count(store, { deduplicated: 1 }, now);
-    const repeat = { ...columns, outcome: 'deduplicated', isEvent: 0, repeatOf };
-    return { status: 'deduplicated', seq: repeatOf, callSeq: keepUnderBudget(store, 'repeat', arrival, repeat, now) };
+    const callSeq = keepRepeat(store, arrival, { ...columns, repeatOf }, now);
+    return { status: 'deduplicated', seq: repeatOf, callSeq };
   }
 
   const refuse = (answer: Acceptance) => {
-    if (arrival.body && 'key' in arrival.body) discardObjects(store, [{ objectKey: arrival.body.key }]);
+    discardBody(store, arrival.body);
     return answer;
   };
   const room = checkRoom(store, now);

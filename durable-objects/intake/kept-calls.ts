@@ -1,13 +1,15 @@
 // Calls that made no accepted event. Each kind has its own budget, so a flood of one cannot push out another.
-import { callBudgets } from '../../core/limits.ts';
+import { Allowance } from '../../core/allowance.ts';
+import { callBudgets, floodLimits } from '../../core/limits.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { type Budget, insertArrival } from '../arrivals.ts';
+import { discardBody } from '../bodies.ts';
 import { markGone } from '../changes.ts';
 import { budgetTotals, deleteArrival } from '../erase.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
 import { type Arrival, sizeOf, type Unaccepted } from '../protocol.ts';
 import { stampAt } from '../../core/ids.ts';
-import type { Store } from '../store.ts';
+import { note, type Store } from '../store.ts';
 import { count } from '../tally.ts';
 
 const BAD_SIGNATURES_FOR_ALERT = 5;
@@ -20,7 +22,7 @@ function totalsOf(store: Store, budget: Budget) {
   return totals;
 }
 
-export function keepUnderBudget(
+function keepUnderBudget(
   store: Store,
   budget: Budget,
   arrival: Arrival,
@@ -40,6 +42,31 @@ export function keepUnderBudget(
   totals.calls += 1;
   totals.bytes += weight;
   return insertArrival(store, arrival, { ...columns, budget, weight }, now);
+}
+
+const repeatAllowance = note(() => new Allowance(floodLimits.burstCalls, floodLimits.callsPerSecond));
+
+/** Gives its place in the call history, or 0 in a flood of repeats, which are then only counted. */
+export function keepRepeat(
+  store: Store,
+  arrival: Arrival,
+  columns: Record<string, string | number | null> & { repeatOf: number },
+  now: number,
+): number {
+  if (arrival.call) count(store, { deduplicated: 1 }, now);
+  const kept = arrival.call && repeatAllowance(store).take(1, now);
+  // The repeat of an event that has been erased must not bring its data back.
+  const bare = kept && !store.first('SELECT 1 FROM arrivals WHERE seq = ? AND expired = 0', columns.repeatOf);
+  if (!kept || bare) discardBody(store, arrival.body);
+  if (!kept) return 0;
+  const repeat = { ...columns, outcome: 'deduplicated', isEvent: 0, ...(bare && { senderId: null }) };
+  return keepUnderBudget(
+    store,
+    'repeat',
+    bare ? { ...arrival, body: null, headers: {}, query: '' } : arrival,
+    repeat,
+    now,
+  );
 }
 
 function alertOnBadSignatures(store: Store, reason: string, now: number) {

@@ -12,10 +12,10 @@ import { stateOf } from './target-state.ts';
 /** A rate limit spaces attempts evenly. A runner gets one up to this long before its turn, and waits. */
 const PACE_HORIZON_MS = 250;
 
-const gates = note(() => new Map<string, { nextStartAt: number; healthProbeUntil: number }>());
+const gates = note(() => new Map<string, { nextStartAt: number; healthProbeUntil: number; deliveredAt: number }>());
 
 export function gateOf(store: Store, destinationId: string) {
-  const gate = gates(store).get(destinationId) ?? { nextStartAt: 0, healthProbeUntil: 0 };
+  const gate = gates(store).get(destinationId) ?? { nextStartAt: 0, healthProbeUntil: 0, deliveredAt: 0 };
   gates(store).set(destinationId, gate);
   return gate;
 }

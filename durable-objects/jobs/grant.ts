@@ -1,6 +1,6 @@
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { readArrival } from '../arrivals.ts';
-import { keepBody, discardObjects } from '../bodies.ts';
+import { discardBody, keepBody } from '../bodies.ts';
 import { deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
 import type { DeliveryLease, FrozenBody, Ticket } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
@@ -24,7 +24,7 @@ export function grant(
   const startsAt = takeTurn(store, destination, now);
   const attempt = { number: delivery.attempts + 1, trigger: job.trigger, probe, startsAt };
   const expiresAt = startsAt + leaseMs(destination);
-  const resumeAt = job.dueAt > now ? job.dueAt : undefined;
+  const resumeAt = [job.dueAt, job.turnAt].find((time = 0) => time > now);
   saveJob(store, { ...job, state: 'leased', dueAt: expiresAt, lease: { ...attempt, token, resumeAt } });
   return {
     kind: 'delivery',
@@ -59,7 +59,7 @@ export function grantWithEvent(
 export function freeze(store: Store, ticket: Ticket, frozen: FrozenBody | 'event'): boolean {
   const { seq, n, token } = ticket;
   if (jobAt(store, ticket)?.lease?.token !== token) {
-    if (frozen !== 'event' && 'key' in frozen.body) discardObjects(store, [{ objectKey: frozen.body.key }]);
+    if (frozen !== 'event') discardBody(store, frozen.body);
     return false;
   }
   if (frozen !== 'event') {

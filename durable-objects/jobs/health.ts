@@ -27,8 +27,9 @@ export function noteSuccess(store: Store, destination: SealedDestination, now: n
   const detail = `It answers again, after ${outage.failures} failed attempts.`;
   raiseAlert(store, 'destination.recovered', destination, detail, now);
   if (!destination.recovery.enabled) return;
-  // Waits that grew long during the outage no longer serve anyone.
-  const query = "UPDATE jobs SET dueAt = max(?2, notBefore) WHERE target = ?1 AND state = 'waiting' AND dueAt > ?2";
+  // Waits that grew long during the outage no longer serve anyone. A job is brought forward once, and keeps its turn.
+  const query = `UPDATE jobs SET progress = json_set(progress, '$.turnAt', dueAt), dueAt = max(?2, notBefore)
+    WHERE target = ?1 AND state = 'waiting' AND dueAt > max(?2, notBefore) AND progress ->> 'turnAt' IS NULL`;
   store.run(query, id, now);
   if (mayRedeliver(destination)) {
     changeState(store, id, { redelivering: { from: redelivering?.from ?? outage.since, to: now } });

@@ -9,10 +9,16 @@ import { endJob, type Job, saveJob } from './table.ts';
 
 type Changes = Partial<DeliveryRow>;
 
+/** Left as a dead letter, what a replay has made good would be sent again, under an id that the target has not seen. */
+const REPLACED = `UPDATE deliveries SET status = 'cancelled', cause = NULL, reason = 'a replay has delivered it'
+  WHERE seq = ? AND n < ? AND destinationId = ? AND status = 'failed'`;
+
 export function finish(store: Store, job: Job, changes: Changes, now: number) {
   endJob(store, job, now);
   updateDelivery(store, job, { cause: null, reason: null, ...changes, finishedAt: now }, now);
-  if (changes.status === 'delivered') count(store, { delivered: 1 }, now, job.target);
+  if (changes.status !== 'delivered') return;
+  count(store, { delivered: 1 }, now, job.target);
+  if (job.n > 1) store.run(REPLACED, job.seq, job.n, job.target);
 }
 
 export function fail(store: Store, job: Job, cause: Cause, reason: string, changes: Changes, now: number) {
@@ -22,7 +28,7 @@ export function fail(store: Store, job: Job, cause: Cause, reason: string, chang
     endJob(store, job, now);
     return updateDelivery(store, job, { ...changes, ...(cause === 'unsendable' && { recovered: 1 }) }, now);
   }
-  finish(store, job, { ...changes, status: 'failed', cause, reason }, now);
+  finish(store, job, { ...changes, status: 'failed', cause: job.once ? 'test' : cause, reason }, now);
   const destination = destinationOf(store, job.target);
   if (destination && !job.once) announceDeadLetter(store, job.seq, destination, reason, now);
 }

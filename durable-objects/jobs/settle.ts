@@ -10,6 +10,7 @@ import { createChain } from '../runs/create.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { count } from '../tally.ts';
+import { gateOf } from './gate.ts';
 import { noteDuration, noteFailure, noteSuccess } from './health.ts';
 import { fail, finish, waitAgain } from './outcome.ts';
 import { backoffMs, dueJobs, type Job, jobAt } from './table.ts';
@@ -50,11 +51,15 @@ function settleTried(
 
   if (succeeded(last)) {
     finish(store, leased, { ...columns, status: 'delivered' }, now);
+    gateOf(store, destination.id).deliveredAt = now;
     if (tellsHealth) noteSuccess(store, destination, now);
     return;
   }
   const reason = describe(main);
-  if (tellsHealth) noteFailure(store, destination, { status: main.statusCode, error: reason }, now);
+  // An event that failed before others got through says more about itself than about the target.
+  const isSuspect =
+    leased.triedAt > 0 && leased.triedAt <= gateOf(store, destination.id).deliveredAt && main.statusCode !== 410;
+  if (tellsHealth && !isSuspect) noteFailure(store, destination, { status: main.statusCode, error: reason }, now);
 
   const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
   const notBefore = Math.ceil(now + Math.min(waitSeconds, deliveryLimits.retryAfterSeconds) * SECOND_MS);
@@ -66,7 +71,7 @@ function settleTried(
     isRetried(destination.retry, statusCode) && !permanentStatuses.includes(statusCode ?? 0);
   if (!tries.some(retried)) return fail(store, job, 'not_retried', reason, columns, now);
 
-  // A probe that took the job ahead of its turn spends none of its retries.
+  // A probe or a recovery that took the job ahead of its turn spends none of its retries.
   const resumeAt = leased.lease?.resumeAt;
   if (resumeAt !== undefined) return waitAgain(store, job, resumeAt, reason, columns, now);
 

@@ -21,6 +21,8 @@ interface Progress {
   /** The number of its first attempt. A redelivery is a new job, whose numbers carry on. */
   firstNumber: number;
   firstTriedAt?: number;
+  /** When it was due before a recovery brought it forward. Until then, an attempt spends no retry. */
+  turnAt?: number;
   retriesSpent: number;
   lostLeases: number;
   postponements: number;

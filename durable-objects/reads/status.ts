@@ -21,7 +21,7 @@ export function undelivered(store: Store, destinationId: string) {
   const jobs = `SELECT count(*) AS backlog, min(createdAt) AS oldest FROM jobs
     WHERE target = ? AND (state != 'leased' OR progress ->> 'once' IS NOT 'probe')`;
   const { backlog = 0, oldest } = store.first<{ backlog: number; oldest: number | null }>(jobs, destinationId) ?? {};
-  const failed = "SELECT count(*) FROM deliveries WHERE status = 'failed' AND destinationId = ?";
+  const failed = "SELECT count(*) FROM deliveries WHERE status = 'failed' AND destinationId = ? AND cause != 'test'";
   return { backlog, oldestPendingAt: isoTimeOrNull(oldest), deadLetters: store.number(failed, destinationId) };
 }
 

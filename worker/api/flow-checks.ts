@@ -1,6 +1,7 @@
 // Checks on a flow, and on what leads from one webhook to another, that need more than the settings themselves.
 import { and, eq, inArray } from 'drizzle-orm';
 import type { Destination } from '../../core/api/destination.ts';
+import { COMING_WEBHOOK } from '../../core/api/plan.ts';
 import type { FieldProblem } from '../../core/errors.ts';
 import type { Flow } from '../../core/flows/flow.ts';
 import { describeFlow } from '../../core/flows/graph.ts';
@@ -11,7 +12,7 @@ import { listOf } from '../database.ts';
 import { addressProblem } from '../outbound/client.ts';
 import type { Asking } from './operation.ts';
 
-export const NEEDS_ANSWER = 'a Schema Validator or an AI node that the webhook leads to';
+const NEEDS_ANSWER = 'a Schema Validator or an AI node that the webhook leads to';
 
 export async function savedFlow({ db }: Asking, webhookId: string) {
   const [row] = await db.select().from(flows).where(eq(flows.webhookId, webhookId));
@@ -23,6 +24,11 @@ export async function syncProblems(asking: Asking, responseMode: string, webhook
   const saved = webhookId === undefined ? undefined : await savedFlow(asking, webhookId);
   if (saved && describeFlow(saved.graph).answers) return [];
   return [{ path: 'responseMode', message: `can be sync only once the flow has ${NEEDS_ANSWER}; add one first` }];
+}
+
+export function answerProblems(responseMode: string | undefined, flow: Flow): FieldProblem[] {
+  if (responseMode !== 'sync' || describeFlow(flow).answers) return [];
+  return [{ path: 'nodes', message: `must have ${NEEDS_ANSWER}, or else set its responseMode to none first` }];
 }
 
 /** The workspace of each of these that is a webhook within the asker's reach. */
@@ -52,12 +58,14 @@ export async function chainProblems(
   return near ? [] : [{ path: `${prefix}chainTo`, message: NO_NEIGHBOUR }];
 }
 
+/** With `coming`, the flow is only checked, and may refer to what is yet to be created. */
 export async function flowProblems(
   asking: Asking,
   webhookId: string,
   workspace: WorkspaceRow,
   flow: Flow,
   before?: Flow,
+  coming?: { credentials: Record<string, string> },
 ) {
   const described = describeFlow(flow);
   const problems: FieldProblem[] = [];
@@ -70,6 +78,7 @@ export async function flowProblems(
   };
 
   const homes = await workspacesOf(asking, [...described.webhookIds, ...described.tools.map((tool) => tool.webhookId)]);
+  if (coming) homes.set(COMING_WEBHOOK, workspace.id);
   for (const node of flow.nodes) {
     if (node.type !== 'webhook') continue;
     const target = node.settings.webhookId;
@@ -87,8 +96,12 @@ export async function flowProblems(
     described.credentials.length === 0
       ? []
       : await asking.db.select().from(credentials).where(eq(credentials.workspaceId, workspace.id));
+  const typeOf = new Map([
+    ...known.map(({ name, settings }): [string, string] => [name, settings.type]),
+    ...Object.entries(coming?.credentials ?? {}),
+  ]);
   for (const { nodeId, name, types } of described.credentials) {
-    const type = known.find((credential) => credential.name === name)?.settings.type;
+    const type = typeOf.get(name);
     if (!type) about(nodeId, '', `this workspace has no credential named "${name}"`);
     else if (!(types as readonly string[]).includes(type))
       about(nodeId, '', `the credential "${name}" is of type ${type}, which this node cannot use`);

@@ -20,10 +20,10 @@ export function withPlainNumbers(value: Value): unknown {
 }
 
 /** JSON whatever the content type says, since `curl -d` calls it a form. */
-async function readJson(request: Request): Promise<Value> {
-  const body = new IncomingBody(request, 'api');
-  const bytes = await body.upTo(settingsLimits.requestBytes).finally(() => body.finish());
-  if (!bytes) throw new Refusal('payload_too_large', `The body is larger than ${settingsLimits.requestBytes} bytes.`);
+async function readJson(request: Request, limit: number): Promise<Value> {
+  const body = new IncomingBody(request, request.headers.get('authorization') ?? request.headers.get('cookie') ?? '');
+  const bytes = await body.upTo(limit).finally(() => body.finish());
+  if (!bytes) throw new Refusal('payload_too_large', `The body is larger than ${limit} bytes.`);
   const text = toText(bytes);
   try {
     return text.trim() === '' ? {} : parseJson(text);
@@ -34,9 +34,9 @@ async function readJson(request: Request): Promise<Value> {
   }
 }
 
-export async function readBody({ body, patches, keepsDigits }: Operation, request: Request): Promise<unknown> {
+export async function readBody({ body, patches, keepsDigits, scope }: Operation, request: Request): Promise<unknown> {
   if (!body && !patches) return undefined;
-  const json = await readJson(request);
+  const json = await readJson(request, settingsLimits[scope === 'public' ? 'publicRequestBytes' : 'requestBytes']);
   const input = keepsDigits ? json : withPlainNumbers(json);
   validate(ANY_OBJECT, input);
   return body ? validate(body, input) : input;

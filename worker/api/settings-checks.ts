@@ -58,7 +58,16 @@ async function namedSecretProblems({ env, db }: Asking, workspace: WorkspaceRow,
   return problems;
 }
 
+function headerConflicts({ requireApiKey, verification }: Webhook): FieldProblem[] {
+  const own = verification && providerNamed(verification.provider).credentials?.(optionsOf(verification)).headers;
+  if (!requireApiKey || !own?.some((name) => name.toLowerCase() === 'authorization')) return [];
+  return [
+    { path: 'requireApiKey', message: 'cannot be on while the verification also reads the Authorization header' },
+  ];
+}
+
 export const referenceProblems = async (asking: Asking, workspace: WorkspaceRow, webhook: Webhook) => [
+  ...headerConflicts(webhook),
   ...(await keyProblems(asking, workspace, webhook)),
   ...(await namedSecretProblems(asking, workspace, webhook)),
 ];

@@ -3,7 +3,7 @@ import { base64 } from '@scure/base';
 import { toBytes } from '../../core/bytes.ts';
 import { formats } from '../../core/formats/index.ts';
 import { deliveryLimits } from '../../core/limits.ts';
-import { maskEchoes, maskUrl } from '../../core/masking.ts';
+import { maskEchoes, shownUrl } from '../../core/masking.ts';
 import { retryAfterSeconds } from '../../core/retry.ts';
 import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
 import type { Answer } from '../outbound/client.ts';
@@ -20,9 +20,10 @@ function secretsOf({ destination, customHeaders }: Sending, url: string): string
     name === 'content-type' || name === 'accept' ? [] : [value, value.replace(/^(Bearer|Basic|Token) +/i, '')],
   );
   const { pathname, searchParams } = new URL(url);
-  const urlParts = formats[destination.format].chat
-    ? [...pathname.split('/'), ...searchParams.values()].filter((part) => part.length > 12)
-    : [];
+  const shown = shownUrl(url, formats[destination.format].chat);
+  const parts =
+    shown === url ? [] : [...pathname.split('/').filter((part) => part.length > 12), ...searchParams.values()];
+  const urlParts = parts.filter((part) => !shown.includes(part) && !shown.includes(encodeURIComponent(part)));
   const signing = [destination.signingSecret, destination.previousSecret ?? ''];
   return [...values, ...urlParts, ...signing].filter((secret) => secret.length >= SHORTEST_HEADER_SECRET);
 }
@@ -37,7 +38,7 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
   const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
   const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
   return {
-    url: format.chat ? maskUrl(url) : url.slice(0, 2000),
+    url: shownUrl(url, format.chat).slice(0, 2000),
     statusCode,
     error,
     durationMs,

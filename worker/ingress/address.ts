@@ -10,7 +10,7 @@ import { listOf, settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';
 import { publish } from '../settings/publish.ts';
 import { sleep } from '../sleep.ts';
-import { Allowance } from './allowance.ts';
+import { Allowance } from '../../core/allowance.ts';
 
 const GATHER_MS = 250;
 const MOST_GATHERED = 5000;

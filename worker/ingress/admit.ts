@@ -18,15 +18,16 @@ const LOOP = `it has come back into Postern ${ingressLimits.hops} times, so its 
 const cutLoop = (route: Route): Route =>
   route.stopped ? route : { ...route, stopped: { cause: 'loop', reason: LOOP } };
 
-/** Works out what an event is and where it goes. Templates and filters see the request as it is stored: masked. */
+/** Works out what an event is and where it goes. Ids, labels and filters see the request as it is stored: masked. */
 export async function admit(
   settings: OpenSettings,
-  call: ReceivedCall,
+  received: ReceivedCall,
   stored: Pick<Arrival, 'source' | 'headers' | 'query'>,
   verified: Verified | null,
   receivedAt: number,
 ): Promise<Admission> {
-  const sender = senderOf(settings, call);
+  const sender = senderOf(settings, received);
+  const call = { ...received, headers: stored.headers };
   const unlabelled = { ...stored, ...UNLABELLED, id: null, receivedAt };
   const bare = { ...scopeOf(settings, unlabelled, call.body), payload: call.payload };
   const labels = classify(settings, sender, call, bare);

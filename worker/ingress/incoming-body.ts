@@ -1,15 +1,12 @@
 import { type Bytes, joinBytes } from '../../core/bytes.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
 import { ingressLimits, storageLimits } from '../../core/limits.ts';
-import { KiB, SECOND_MS } from '../../core/units.ts';
-import { reserve } from '../memory.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import { reserve, TINY_BYTES } from '../memory.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 
 const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;
 const DISCARD_MS = 2 * SECOND_MS;
-
-/** Reading so little in one call is quicker, and holds too little to need a deadline. */
-const TINY_BYTES = 32 * KiB;
 
 function brokeOff(): never {
   throw new Refusal('bad_request', 'The body broke off before its end.');
@@ -40,28 +37,34 @@ export class IncomingBody {
   }
 
   async #read(limit: number) {
-    await this.#makeRoom(this.#declared ?? TINY_BYTES);
-    if (!this.request.body || (this.#declared ?? Infinity) <= TINY_BYTES) {
-      const buffer = await this.request.arrayBuffer().catch(brokeOff);
-      this.#whole = new Uint8Array(buffer);
-    } else if ((await within(READ_MS, this.#readChunks(this.request.body, limit))) === TIMED_OUT) {
-      throw unavailable(`The body did not arrive within ${ingressLimits.bodyReadSeconds} s.`);
-    }
+    if (this.request.body && (this.#declared ?? Infinity) > TINY_BYTES)
+      return this.#readChunks(this.request.body, limit);
+    const whole = new Uint8Array(await this.request.arrayBuffer().catch(brokeOff));
+    this.#whole = whole;
+    await this.#makeRoom(whole.length);
   }
 
+  /** Room is taken only once more than a tiny body has come, and is kept only by a body that keeps coming. */
   async #readChunks(stream: ReadableStream<Uint8Array>, limit: number) {
-    this.#reader ??= stream.getReader();
+    const reader = (this.#reader ??= stream.getReader());
+    const { bodyBytesPerSecond, bodyGraceSeconds } = ingressLimits;
+    const inline = storageLimits.inlineBodyBytes;
+    const endsAt = Date.now() + READ_MS;
+    let paceFrom = Infinity;
     while (this.#length <= limit) {
-      // A body of unknown length starts small, as most are.
-      const inline = storageLimits.inlineBodyBytes;
-      if (this.#length > this.#reserved) await this.#makeRoom(this.#length > inline ? limit : inline);
-      const { done, value } = await this.#reader.read().catch(brokeOff);
-      if (done) {
-        this.#whole = joinBytes(this.#chunks.splice(0));
-        return;
+      if (this.#length > Math.max(this.#reserved, TINY_BYTES)) {
+        await this.#makeRoom(this.#declared ?? (this.#length > inline ? limit : inline));
+        paceFrom = Date.now();
       }
-      this.#chunks.push(value);
-      this.#length += value.length;
+      const dueAt = Math.min(endsAt, paceFrom + (bodyGraceSeconds + this.#length / bodyBytesPerSecond) * SECOND_MS);
+      const chunk = await within(dueAt - Date.now(), reader.read().catch(brokeOff));
+      if (chunk === TIMED_OUT) throw unavailable('The body arrived too slowly.');
+      if (chunk.done) {
+        this.#whole = joinBytes(this.#chunks.splice(0));
+        return this.#makeRoom(this.#length);
+      }
+      this.#chunks.push(chunk.value);
+      this.#length += chunk.value.length;
     }
   }
 

@@ -56,7 +56,7 @@ export async function receive(request: Request, env: Env, background: Background
   const headers: HeaderMap = Object.fromEntries(request.headers);
   const head = { method: request.method, url: publicOrigin(env, url) + url.pathname + url.search, headers };
   const clientIp = clientAddress(headers)?.toString() ?? null;
-  const body = new IncomingBody(request, `${token} ${clientIp}`);
+  const body = new IncomingBody(request, token);
   const unknown = () => refusalReply(notFound('webhook address'), requestId);
   let cors: HeaderMap | undefined;
 

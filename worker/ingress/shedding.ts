@@ -2,7 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import { floodLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { Allowance } from './allowance.ts';
+import { Allowance } from '../../core/allowance.ts';
 
 const floods = new LRUCache<string, { allowance: Allowance; confirmedAt: number; shed: number }>({ max: 5000 });
 

@@ -74,10 +74,12 @@ export async function decideWebhookTest(
   // Unless asked for, the signature is not even stored: it could be copied from the history to a production handler.
   const kept = relays ? call : withoutSignature(verifier, call, unsigned);
   const decision = await judge({ ...settings, verifier }, call, draftOf(settings, kept, origin), now);
-  if (relays) return decision;
   const bytes = decision.bytes && kept.body;
-  if ('admission' in decision) return { ...decision, bytes, admission: { ...decision.admission, verified: null } };
-  return { ...decision, bytes, toSeal: undefined };
+  if (!('admission' in decision)) return relays ? decision : { ...decision, bytes, toSeal: undefined };
+  // Worked out again from what is stored, or else a key or a filter's reason could quote the secret.
+  const stored = { ...kept, payload: new Payload(kept.body, decision.draft.headers) };
+  const admission = await admit(settings, stored, decision.draft, relays ? decision.admission.verified : null, now);
+  return { ...decision, bytes, admission };
 }
 
 async function decideUnchecked(

@@ -2,7 +2,7 @@
 import { and, eq, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import type { BulkRequest } from '../../core/api/bulk.ts';
-import type { DeliveryStatus } from '../../core/api/delivery.ts';
+import type { Cause, DeliveryStatus } from '../../core/api/delivery.ts';
 import { eventStatuses } from '../../core/api/event.ts';
 import { groupByLedger, type LedgerRef } from '../../core/ids.ts';
 import { runnerLimits } from '../../core/limits.ts';
@@ -23,9 +23,11 @@ type Replay = Extract<BulkRequest, { action: 'replay' }>;
 type Resume = Extract<BulkRequest, { action: 'resume' }>;
 type Action = Exclude<BulkRequest, Replay | Resume>;
 
+// Sample payments, and what a filter or a validator kept out, are sent only when they are asked for by name.
 const replayFilter = ({ filter, eventIds }: Replay) => ({
   ...filter,
   eventIds,
+  withoutTests: !eventIds && !filter.source && !filter.id,
   status: (filter.status ?? eventStatuses).filter((status) => status !== 'signature_invalid'),
 });
 
@@ -33,6 +35,7 @@ const actionFilter = ({ action, filter, eventIds }: Action) => ({
   ...filter,
   eventIds,
   status: filter.status ?? [(action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
+  notCause: action === 'redeliver' && !filter.cause ? (['test', 'filtered', 'rejected'] as Cause[]) : undefined,
 });
 
 const resumeFilter = ({ filter, eventIds }: Resume) => ({ ...filter, eventIds, status: ['failed' as const] });

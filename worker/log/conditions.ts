@@ -16,6 +16,7 @@ export interface LogFilter {
   from?: number;
   to?: number;
   eventIds?: string[];
+  withoutTests?: boolean;
 }
 
 /** Newest first below `before`, or oldest first above `after`. */
@@ -42,6 +43,7 @@ export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubl
     type === undefined ? undefined : typeMatches(type),
     from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
     to === undefined ? undefined : lt(events.id, eventIdFloor(to)),
+    filter.withoutTests ? eq(events.test, false) : undefined,
     eventIds && inArray(events.id, listOf(eventIds)),
     or(isNull(events.endedAt), gte(events.endedAt, endedAfter)),
   );

@@ -1,7 +1,13 @@
 // The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
-import { and, gte, inArray, lte, sql } from 'drizzle-orm';
+import { and, gte, inArray, isNull, lte, notInArray, or, sql } from 'drizzle-orm';
 import type { z } from 'zod';
-import type { deadLetterGroupSchema, DeliveryFilter, DeliverySummary } from '../../core/api/delivery.ts';
+import {
+  type Cause,
+  deadLetterCauses,
+  type deadLetterGroupSchema,
+  type DeliveryFilter,
+  type DeliverySummary,
+} from '../../core/api/delivery.ts';
 import { eventIdOf, parseLedgerId } from '../../core/ids.ts';
 import { settingsLimits } from '../../core/limits.ts';
 import { type LoggedDelivery, loggedEvents as events } from '../../core/tables/log.ts';
@@ -11,7 +17,7 @@ import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
 import { logConditions, type LogFilter, type Paging } from './conditions.ts';
 
-type Filter = DeliveryFilter & LogFilter;
+type Filter = DeliveryFilter & LogFilter & { notCause?: Cause[] };
 
 const field = (name: keyof LoggedDelivery) => sql.raw(`delivery.value ->> '${name}'`);
 
@@ -24,6 +30,7 @@ function fromMatching(workspace: WorkspaceRow, filter: Filter) {
     reason === undefined ? undefined : sql`${field('reason')} = ${reason}`,
     status && inArray(field('status'), status),
     cause && inArray(field('cause'), cause),
+    filter.notCause && or(isNull(field('cause')), notInArray(field('cause'), filter.notCause)),
   );
   return sql`FROM ${events}, json_each(${events.deliveries}) AS delivery WHERE ${conditions}`;
 }
@@ -64,6 +71,6 @@ export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filt
   logDb(env).all<z.output<typeof deadLetterGroupSchema>>(
     sql`SELECT ${events.webhookId} AS webhookId, ${field('destinationId')} AS destinationId, ${field('cause')} AS cause,
           ${field('reason')} AS reason, count(*) AS count, max(${field('finishedAt')}) AS lastFailedAt
-        ${fromMatching(workspace, { ...filter, status: ['failed'] })}
+        ${fromMatching(workspace, { cause: [...deadLetterCauses], ...filter, status: ['failed'] })}
         GROUP BY 1, 2, 3, 4 ORDER BY count DESC, lastFailedAt DESC LIMIT ${settingsLimits.pageSize}`,
   );

@@ -3,10 +3,11 @@ import pMap from 'p-map';
 import type { z } from 'zod';
 import type { EventSummary, searchQuery, searchResultSchema } from '../../core/api/event.ts';
 import { eventIdOf, groupByLedger, type LedgerRef } from '../../core/ids.ts';
-import { runnerLimits, searchLimits } from '../../core/limits.ts';
-import { bodyContains } from '../../core/search.ts';
+import { payloadLimits, runnerLimits, searchLimits } from '../../core/limits.ts';
+import { holdsText, searchableText } from '../../core/search.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { MiB } from '../../core/units.ts';
+import type { Scan } from '../../durable-objects/reads/search.ts';
 import { withBytes } from '../bodies.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
@@ -16,24 +17,30 @@ import { listEvents } from './events.ts';
 const EVENTS_PER_STEP = 200;
 const BYTES_PER_STEP = 4 * MiB;
 
-/** Whether each event's body holds the text; nothing for one that could not be read. */
+type Scanned = Awaited<ReturnType<typeof scanStep>>;
+
 async function scanStep(env: Env, events: readonly EventSummary[], text: string) {
-  const verdicts = new Map<string, boolean | undefined>(events.map(({ id }) => [id, false]));
+  const found = new Set<string>();
+  const elsewhere = new Map<string, Scan['elsewhere'][number] & { ledger: string }>();
   const scanLedger = async ([ledger, refs]: [string, LedgerRef[]]) => {
-    const note = (seq: number, verdict: boolean | undefined) => verdicts.set(eventIdOf(ledger, seq), verdict);
     const seqs = refs.map(({ seq }) => seq);
     const scan = await askLedger(env, ledger, (stub) => stub.scan(seqs, text));
-    for (const seq of scan?.found ?? []) note(seq, true);
-    for (const seq of scan?.unreadable ?? []) note(seq, undefined);
-    for (const { seq, body, headers } of scan?.elsewhere ?? []) {
-      note(
-        seq,
-        await withBytes(env, ledger, body, (bytes) => bodyContains(bytes, headers, text)).catch(() => undefined),
-      );
-    }
+    for (const seq of scan?.found ?? []) found.add(eventIdOf(ledger, seq));
+    for (const each of scan?.elsewhere ?? []) elsewhere.set(eventIdOf(ledger, each.seq), { ...each, ledger });
   };
   await pMap(groupByLedger('evt', events), scanLedger, { concurrency: runnerLimits.connections });
-  return verdicts;
+  return { found, elsewhere };
+}
+
+/** Whether the body holds the text, or nothing if it cannot be read; and its size once unpacked. */
+async function judge(env: Env, { found, elsewhere }: Scanned, { id, sizeBytes }: EventSummary, text: string) {
+  const left = elsewhere.get(id);
+  if (!left) return { holds: found.has(id), size: sizeBytes };
+  const unreadable = { holds: undefined, size: payloadLimits.parsedBytes };
+  return withBytes(env, left.ledger, left.body, (bytes) => {
+    const content = searchableText(bytes, left.headers);
+    return content === undefined ? unreadable : { holds: holdsText(content, text), size: content.length };
+  }).catch(() => unreadable);
 }
 
 function nextStep(candidates: readonly EventSummary[], start: number): EventSummary[] {
@@ -58,13 +65,14 @@ export async function searchBodies(
 
   while (searchedEvents < searchable.length && data.length < query.limit && bytes < searchLimits.bytesPerRequest) {
     const step = nextStep(searchable, searchedEvents);
-    const verdicts = await scanStep(env, step, query.text);
+    const scanned = await scanStep(env, step, query.text);
     for (const event of step) {
-      if (data.length === query.limit) break;
+      if (data.length === query.limit || bytes >= searchLimits.bytesPerRequest) break;
+      const { holds, size } = await judge(env, scanned, event, query.text);
       searchedEvents += 1;
-      bytes += event.sizeBytes;
-      if (verdicts.get(event.id)) data.push(event);
-      else if (verdicts.get(event.id) === undefined) unreadableEventIds.push(event.id);
+      bytes += size;
+      if (holds) data.push(event);
+      else if (holds === undefined) unreadableEventIds.push(event.id);
     }
   }
   const last = searchedEvents < candidates.length ? candidates[searchedEvents - 1] : undefined;

@@ -1,4 +1,5 @@
 // The one door out: every outbound request is checked, timed and cut short here.
+import { parseAddress } from '../../core/addresses.ts';
 import { type Bytes, joinBytes, toText } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
 import { hostOf, targetProblem } from '../../core/targets.ts';
@@ -42,7 +43,13 @@ export const isSuccess = ({ statusCode }: Answer) => statusCode !== null && stat
 /** For saving: a name that does not resolve yet passes. */
 export async function addressProblem(env: Env, text: string): Promise<string | undefined> {
   const url = new URL(text);
-  return targetProblem(url, (await addressesOf(env, hostOf(url))) ?? [], privateTargets(env));
+  const host = hostOf(url);
+  const problem = targetProblem(url, (await addressesOf(env, host)) ?? [], privateTargets(env));
+  const unreachable = !env.RESOLVER && parseAddress(host);
+  return (
+    problem ??
+    (unreachable ? 'must have a host name, since Cloudflare makes no requests to a bare IP address' : undefined)
+  );
 }
 
 async function reasonNotToSend(env: Env, url: URL): Promise<string | undefined> {

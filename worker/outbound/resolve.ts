@@ -4,6 +4,7 @@ import { parseAddress } from '../../core/addresses.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Env } from '../env.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
+import { isOutOfRequests } from './causes.ts';
 
 const LOOKUP_TIMEOUT_MS = 3 * SECOND_MS;
 
@@ -30,8 +31,11 @@ export async function addressesOf(env: Env, host: string): Promise<string[] | un
   if (parseAddress(host)) return [host];
   const cached = cache.get(host);
   if (cached && cached.expiresAt > Date.now()) return cached.addresses;
-  const addresses = await within(LOOKUP_TIMEOUT_MS, lookUp(env, host)).catch(() => undefined);
-  if (addresses === TIMED_OUT || !addresses) return undefined;
+  const addresses = await within(LOOKUP_TIMEOUT_MS, lookUp(env, host)).catch((error: unknown) => {
+    if (isOutOfRequests(error)) throw error;
+  });
+  // A resolver that is down must not take every target with it.
+  if (addresses === TIMED_OUT || !addresses) return cached?.addresses;
   if (addresses.length > 0) cache.set(host, { addresses, expiresAt: Date.now() + MINUTE_MS });
   return addresses;
 }

@@ -1,4 +1,4 @@
-import { and, eq, inArray, ne, sql } from 'drizzle-orm';
+import { and, eq, ne, sql } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
 import {
   type Credential,
@@ -20,7 +20,6 @@ import { reaches } from '../../auth/principal.ts';
 import type { Env } from '../../env.ts';
 import { addressProblem } from '../../outbound/client.ts';
 import { checkHost } from '../../outbound/hosts.ts';
-import { commit } from '../../settings/publish.ts';
 import { seal, unseal } from '../../settings/seal.ts';
 import { findWorkspace } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
@@ -31,9 +30,6 @@ import { refuseIfAny } from '../settings-checks.ts';
 type Row = typeof credentials.$inferSelect;
 
 const liveIn = (workspaceId: string) => and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false));
-
-const withFlow = ({ db }: Asking, workspaceId: string) =>
-  and(liveIn(workspaceId), inArray(webhooks.id, db.select({ id: flows.webhookId }).from(flows)));
 
 /** Gives the flows that name a credential of this workspace. */
 async function usersIn({ db }: Asking, workspaceId: string) {
@@ -62,7 +58,7 @@ const viewOf = (row: Row, usedBy: CredentialView['usedBy']): CredentialView => (
   updatedAt: isoTime(row.updatedAt),
 });
 
-async function findCredential(asking: Asking) {
+export async function findCredential(asking: Asking) {
   const [found] = await asking.db
     .select({ row: credentials, workspace: workspaces })
     .from(credentials)
@@ -72,7 +68,7 @@ async function findCredential(asking: Asking) {
   return { row: found.row, usedBy: (await usersIn(asking, found.workspace.id))(found.row.name) };
 }
 
-function refuseIfUsed(usedBy: CredentialView['usedBy'], change: string) {
+export function refuseIfUsed(usedBy: CredentialView['usedBy'], change: string) {
   if (usedBy.length === 0) return;
   const names = usedBy.map(({ webhookName }) => webhookName).join(', ');
   throw new Refusal('conflict', `It cannot be ${change} while a flow uses it. Take it out of: ${names}.`);
@@ -101,7 +97,7 @@ async function addressProblems(env: Env, credential: Credential): Promise<Record
 }
 
 /** The columns that hold a credential which passes every check. */
-async function stored(
+export async function credentialColumns(
   { db, env, now }: Asking,
   { id, workspaceId, name }: Pick<Row, 'id' | 'workspaceId' | 'name'>,
   credential: Credential,
@@ -127,14 +123,14 @@ const create = operation({
   response: credentialViewSchema,
   status: 201,
   async handle(asking) {
-    const { env, db, body, now } = asking;
+    const { db, body, now } = asking;
     const { id: workspaceId } = await findWorkspace(asking, body.workspaceId);
     if ((await db.$count(credentials, eq(credentials.workspaceId, workspaceId))) >= credentialLimits.perWorkspace) {
       throw new Refusal('conflict', `A workspace can have at most ${credentialLimits.perWorkspace} credentials.`);
     }
     const identity = { id: newId('cred', now), workspaceId, name: body.name };
-    const row = { ...identity, ...(await stored(asking, identity, body.settings)), createdAt: now };
-    await commit(env, [db.insert(credentials).values(row)], withFlow(asking, workspaceId));
+    const row = { ...identity, ...(await credentialColumns(asking, identity, body.settings)), createdAt: now };
+    await db.insert(credentials).values(row);
     return viewOf(row, []);
   },
 });
@@ -179,10 +175,9 @@ const update = operation({
       const credential = patchCredential(await unseal(env, row.sealed), body.settings ?? {});
       if (name !== row.name) refuseIfUsed(usedBy, 'renamed');
       if (credential.type !== row.settings.type) refuseIfUsed(usedBy, 'given another type');
-      const changes = await stored(asking, { ...row, name }, credential);
+      const changes = await credentialColumns(asking, { ...row, name }, credential);
       const unchanged = and(eq(credentials.id, row.id), eq(credentials.sealed, row.sealed));
-      const write = db.update(credentials).set(changes).where(unchanged).returning();
-      const [[changed]] = await commit(env, [write], withFlow(asking, row.workspaceId));
+      const [changed] = await db.update(credentials).set(changes).where(unchanged).returning();
       return changed && viewOf(changed, usedBy);
     }),
 });
@@ -194,8 +189,7 @@ const remove = operation({
   async handle(asking) {
     const { row, usedBy } = await findCredential(asking);
     refuseIfUsed(usedBy, 'deleted');
-    const statement = asking.db.delete(credentials).where(eq(credentials.id, row.id));
-    await commit(asking.env, [statement], withFlow(asking, row.workspaceId));
+    await asking.db.delete(credentials).where(eq(credentials.id, row.id));
   },
 });
 

@@ -1,0 +1,95 @@
+// Ways in which a secret, or an erased event, could come back out.
+import { expect, test } from 'vitest';
+import { newKey, newOrganization } from '../accounts/people.ts';
+import { startReceiver, usePostern } from '../support/index.ts';
+import { DAY, download, pass, relay, send } from '../support/scenario.ts';
+
+const postern = usePostern();
+const SECRET = 'never-to-be-seen';
+
+test.each([
+  { provider: 'static-secret', header: 'Idempotency-Key' },
+  { provider: 'static-secret', header: 'Content-Type' },
+  { provider: 'microsoft-graph' },
+])('a test does not show a secret that %o puts into the request', async (verification) => {
+  const filter = { conditions: [{ path: 'payload.a', op: 'eq', value: 1 }] };
+  const keyed = verification.header ? {} : { dedup: { key: '{{payload.value[0].clientState}}' } };
+  const { webhook, events, calls } = await relay(postern, {
+    webhook: { ...keyed, verification: { ...verification, secret: SECRET } },
+    destination: { filter },
+  });
+  const results = [];
+  for (const relaySignature of [false, true]) {
+    results.push(
+      await postern.post(`/webhooks/${webhook.id}/test`, { payload: { value: [{ id: 1 }] }, relaySignature }),
+    );
+  }
+  expect(results.map(({ response }) => response.status < 300)).toEqual([true, true]);
+  expect(JSON.stringify([results, await events(), await calls()])).not.toContain(SECRET);
+});
+
+test("a key in a destination's URL is write-only", async () => {
+  const receiver = await startReceiver(({ url }) => ({ status: 200, body: `you called ${url}` }));
+  const url = `${receiver.url}/in?tenant=acme-corporation&token=${SECRET}`;
+  const { deliver, destination, change } = await relay(postern, { destination: { url } });
+  expect(destination.url).toBe(url.replace(SECRET, '********'));
+  await change({ url: destination.url, name: 'kept' });
+  const [attempt] = (await deliver()).deliveries[0].attempts;
+
+  expect(receiver.requests[0].url).toContain(SECRET);
+  expect([attempt.url, attempt.responseBody]).toEqual([
+    destination.url,
+    'you called /in?tenant=acme-corporation&token=********',
+  ]);
+  expect((await change({ url: 'https://hooks.slack.com/services/T1/B2/abc' })).url).toBe(
+    'https://hooks.slack.com/********',
+  );
+});
+
+test("gateways' keys are masked, and headers that name a user are not relayed", async () => {
+  const { deliver, receiver } = await relay(postern);
+  const headers = {
+    'ocp-apim-subscription-key': SECRET,
+    'x-functions-key': SECRET,
+    'remote-user': 'root',
+    'x-auth-request-user': 'root',
+  };
+  expect(JSON.stringify(await deliver({}, headers))).not.toContain(SECRET);
+  expect(Object.keys(headers).filter((name) => name in receiver.requests[0].headers)).toEqual([]);
+});
+
+test('the repeat of an erased event is dropped without its body', async () => {
+  const { deliver, send: post, calls, receiver } = await relay(postern);
+  const [body, headers] = [{ email: 'erased@example.com' }, { 'idempotency-key': 'one' }];
+  await postern.delete(`/events/${(await deliver(body, headers)).id}`);
+  expect((await post(body, headers)).body.status).toBe('deduplicated');
+  expect((await download(postern, `/calls/${(await calls())[0].id}/body`)).status).toBe(404);
+  expect(receiver.requests).toHaveLength(1);
+});
+
+test('a key cannot post to a webhook outside its workspaces', async () => {
+  const { adminKey } = await newOrganization(postern);
+  const { id } = await adminKey.post('/workspaces', { name: 'Staging' });
+  const key = await newKey(postern, adminKey, ['ingress:write'], { workspaceIds: [id] });
+  const { url } = await adminKey.post('/webhooks', { name: 'o', requireApiKey: true, allowedApiKeyIds: [key.id] });
+  expect((await send(url, {}, { authorization: `Bearer ${key.key}` })).body.error.code).toBe('key_not_allowed');
+});
+
+test('two protections cannot share the Authorization header, and an option can be cleared', async () => {
+  const verification = { provider: 'static-secret', header: 'Authorization', secret: SECRET };
+  expect((await postern.api('POST', '/webhooks', { name: 'o', verification, requireApiKey: true })).status).toBe(422);
+  const { id, url } = await postern.post('/webhooks', { name: 'o', verification });
+  await postern.patch(`/webhooks/${id}`, { verification: { header: null, query: 'k' } });
+  expect((await send(`${url}?k=${SECRET}`)).status).toBe(200);
+});
+
+test("a filter's reason, which quotes the event, expires with it", async () => {
+  const filter = { conditions: [{ path: 'payload.email', op: 'eq', value: 'other' }] };
+  const { deliver, destination } = await relay(postern, { destination: { filter } });
+  expect((await deliver({ email: 'private@example.com' })).reason).toContain('private@');
+  await pass(postern, 32 * DAY, 16 * DAY);
+  expect((await postern.get(`/deliveries?destinationId=${destination.id}`)).data).toMatchObject([
+    { cause: 'filtered', reason: null },
+  ]);
+  expect(JSON.stringify(await postern.d1('LOG', 'SELECT * FROM events'))).not.toContain('private@');
+});

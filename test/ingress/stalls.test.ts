@@ -1,0 +1,36 @@
+import { once } from 'node:events';
+import { request } from 'node:http';
+import { expect, onTestFinished, test } from 'vitest';
+import { usePostern } from '../support/index.ts';
+import { relay, times } from '../support/scenario.ts';
+
+const postern = usePostern();
+
+/** Declares a body, sends the start of it, and then nothing. */
+async function stall(url: string, declared: number, sent: number) {
+  const call = request(url, { method: 'POST', headers: { 'content-length': declared }, agent: false });
+  call.on('error', () => {});
+  onTestFinished(() => void call.destroy());
+  await new Promise((written) => call.write(Buffer.alloc(sent), written));
+  return {
+    answer: once(call, 'response').then(
+      ([{ statusCode }]) => statusCode,
+      () => null,
+    ),
+  };
+}
+
+test('uploads that stall keep out neither small events, other webhooks nor the API, and are given up on', async () => {
+  const [stalled, other] = [await relay(postern), await relay(postern)];
+  await times(20, () => stall(`${postern.url}/api/v1/sign-in`, 250_000, 1));
+  await times(20, () => stall(stalled.webhook.url, 30_000, 1));
+  const holding = await times(40, () => stall(stalled.webhook.url, 250_000, 40_000));
+
+  const answers = [
+    await stalled.send(),
+    await other.send('x'.repeat(200_000)),
+    await postern.api('POST', '/webhooks', { name: 'x' }),
+  ];
+  expect(answers.map(({ status }) => status)).toEqual([200, 200, 201]);
+  expect(new Set(await Promise.all(holding.map(({ answer }) => answer)))).toEqual(new Set([503]));
+});
