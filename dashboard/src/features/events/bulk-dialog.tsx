@@ -1,4 +1,4 @@
-import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import { useQuery } from '@tanstack/react-query';
 import type { BulkJobView } from '~core/api/bulk.ts';
 import type { DestinationView } from '~core/api/destination.ts';
 import { api, type Query } from '~/api/client.ts';
@@ -47,7 +47,7 @@ export function BulkDialog({
   const matching = useQuery({
     queryKey: ['/bulk-jobs/count', request],
     queryFn: () => api.post<{ count: number }>('/bulk-jobs/count', request),
-    placeholderData: keepPreviousData,
+
     gcTime: 0,
   });
   const form = useSubmission(

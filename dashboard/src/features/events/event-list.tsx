@@ -82,12 +82,12 @@ function Results({
   const ticked = list.rows?.filter(({ id }) => ids.includes(id)) ?? [];
   const isLive = live && (list.data?.pages.length ?? 1) === 1;
 
-  const empty = onClear ? (
-    <Empty
-      icon={SearchX}
-      title={list.hasNextPage ? 'No match so far' : 'No events match'}
-      action={<Button onClick={onClear}>Clear the filters</Button>}
-    >
+  const empty = list.hasNextPage ? (
+    <Empty icon={SearchX} title="No match so far">
+      Go on with older events, or narrow the search to a webhook or a time.
+    </Empty>
+  ) : onClear ? (
+    <Empty icon={SearchX} title="No events match" action={<Button onClick={onClear}>Clear the filters</Button>}>
       A call that was refused or dropped as a repeat makes no event. Look for it under its webhook's Calls.
     </Empty>
   ) : (
@@ -97,7 +97,9 @@ function Results({
   );
   return (
     <>
-      {isSearch ? list.data && <SearchCoverage pages={list.data.pages} /> : <ListState isLive={isLive} />}
+      {isSearch
+        ? list.data && <SearchCoverage pages={list.data.pages} />
+        : !list.error && <ListState isLive={isLive} />}
       <Frame>
         <PagedTable
           label="Events"

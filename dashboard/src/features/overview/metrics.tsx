@@ -33,7 +33,7 @@ const TRAFFIC: Series[] = [
 ];
 const ATTEMPTS: Series[] = [
   { label: 'Failed', colour: 'bad', read: ({ failedAttempts }) => failedAttempts },
-  { label: 'Succeeded', colour: 'good', read: ({ attempts, failedAttempts }) => attempts - failedAttempts },
+  { label: 'Succeeded', colour: 'edge', read: ({ attempts, failedAttempts }) => attempts - failedAttempts },
 ];
 const LATENCY: Series[] = [
   { label: 'Median', colour: 'accent', read: ({ latencyMs }) => latencyMs?.p50 },
