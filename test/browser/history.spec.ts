@@ -50,6 +50,9 @@ test('a failing target is found from the overview, fixed and redelivered', async
   await page.getByRole('link', { name: 'Dead letters' }).click();
   await expect(page.getByRole('region', { name: 'Out of retries' }).getByRole('listitem')).toContainText(/^2.*500/);
   await expectAccessible(page);
+  await button(page, 'Redeliver all').click();
+  await expect(button(page, 'Redeliver 2 deliveries')).toBeEnabled();
+  await button(page, 'Close').click();
   await button(page, 'Redeliver').click();
   await button(page, 'Redeliver 2 deliveries').click();
   await expect(page.getByText('Done: 2 of 2 deliveries queued again')).toBeVisible();

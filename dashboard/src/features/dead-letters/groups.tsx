@@ -3,7 +3,7 @@ import { Ban, CircleCheck, RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import type { z } from 'zod';
 import type { Page } from '~core/api/common.ts';
-import type { deadLetterGroupSchema } from '~core/api/delivery.ts';
+import { deadLetterCauses, type deadLetterGroupSchema } from '~core/api/delivery.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import type { Query } from '~/api/client.ts';
 import { LIVE_MS, useResource } from '~/api/queries.ts';
@@ -70,7 +70,12 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
   const [plan, setPlan] = useState<BulkPlan>();
   const act: Act | false =
     can('events:write') &&
-    ((action, narrowing, scope) => setPlan({ action, filter: { ...filter, ...narrowing, status: 'failed' }, scope }));
+    ((action, narrowing, scope) =>
+      setPlan({
+        action,
+        filter: { ...filter, cause: deadLetterCauses.join(), ...narrowing, status: 'failed' },
+        scope,
+      }));
   const all = filters.isNarrowed
     ? 'Every dead letter that matches the filters.'
     : `Every dead letter of ${(webhook ?? workspace).name}.`;

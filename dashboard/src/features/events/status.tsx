@@ -36,7 +36,7 @@ export const CAUSES: Record<Cause, { name: string; about: string }> = {
   expired: { name: 'Waited too long', about: 'The target did not come back in time.' },
   loop: { name: 'Loop', about: 'The event had passed through Postern too many times.' },
   filtered: { name: 'Filtered', about: "The destination's filter left it out." },
-  test: { name: 'Left out of a test', about: 'The test was not meant for this destination.' },
+  test: { name: 'Failed test', about: 'A test that fails does not become a dead letter.' },
   rejected: { name: 'Rejected', about: "The flow's validator did not accept it." },
   disabled: { name: 'Destination disabled', about: 'Nothing is sent to a disabled destination.' },
 };
