@@ -30,7 +30,7 @@ beforeAll(async () => {
   ours = newThings(postern, receiver.url);
   for (const kind of kinds) ourIds[kind] = await ours.idOf(kind);
   // Brings the log up to date, so that lists have something to leak.
-  await postern.get(`/events?webhookId=${ourIds.webhooks}`);
+  for (const kind of ['webhooks', 'flow-webhooks']) await postern.get(`/events?webhookId=${ourIds[kind]}`);
   for (const role of roles) people[role] = await join(postern, adminKey, role);
 
   const other = await newOrganization(postern);
@@ -70,10 +70,10 @@ function may([lowest, scope]: Row, { role, scopes }: Omit<Caller, 'client'>) {
   return lowest !== 'nobody' && roles.indexOf(role as never) >= roles.indexOf(lowest as never);
 }
 
-async function requestFor(route: string, { body, query }: Details, things: Things) {
+async function requestFor(route: string, { body, query, of }: Details, things: Things) {
   const [method, pattern] = route.split(' ');
   const given = async (input) => (typeof input === 'function' ? input(things) : input);
-  const path = pattern.includes('{id}') ? pattern.replace('{id}', await things.idOf(pattern.split('/')[1])) : pattern;
+  const path = pattern.includes('{id}') ? pattern.replace('{id}', await things.idOf(of ?? pattern.split('/')[1])) : pattern;
   return { method, path, query: await given(query), body: await given(body) };
 }
 

@@ -9,6 +9,8 @@ type Input = object | ((things: Things) => Promise<object>);
 export interface Details {
   body?: Input;
   query?: Input;
+  /** The kind of thing that its `{id}` is, if not the path's first segment. */
+  of?: string;
   /** What those who may get, if it is not a 2xx. */
   status?: number;
   /** The other scopes that a key needs for this very request. */
@@ -35,6 +37,8 @@ const listener = { listenerId: `lsn_${'0'.repeat(27)}`, forwardUrl: 'http://loca
 const listenerReply = { ...listener, statusCode: 200, error: null, durationMs: 1, responseBody: 'ok' };
 const newSecret = async () => ({ name: crypto.randomUUID(), secret: 'made-up' });
 const newCredential = async (it) => ({ name: crypto.randomUUID(), settings: { type: 'chat', url: it.targetUrl } });
+const ofFlow = { of: 'flow-webhooks' };
+const newLink = async ({ idOf }) => ({ sourceId: await idOf('link-targets'), targetId: await idOf('flow-webhooks') });
 const newView = async ({ idOf }) => ({ ...name, dataSourceId: await idOf('data-sources'), table: 'contacts' });
 const toView = async ({ idOf }) => ({ destinationId: await idOf('view-destinations') });
 const newInvitation = async () => ({ email: newEmail(), role: 'viewer' });
@@ -92,6 +96,20 @@ export const routes: Record<string, Row> = {
   'GET /calls/{id}': ['viewer', 'events:read'],
   'GET /calls/{id}/body': ['viewer', 'events:read'],
   'POST /calls/{id}/run': ['member', 'events:write'],
+
+  'GET /webhooks/{id}/flow': ['viewer', 'webhooks:read', ofFlow],
+  'POST /webhooks/{id}/flow': ['admin', 'webhooks:write', { body: { nodes: [], edges: [] }, ...ofFlow }],
+  'POST /webhooks/{id}/flow/test': ['member', 'events:write', { also: ['events:read'], ...ofFlow }],
+  'GET /runs': ['viewer', 'events:read'],
+  'GET /runs/{id}': ['viewer', 'events:read'],
+  'POST /runs/{id}/resume': ['member', 'events:write'],
+  'POST /runs/{id}/cancel': ['member', 'events:write'],
+  'GET /logs': ['viewer', 'events:read'],
+  'POST /links': ['admin', 'webhooks:write', { body: newLink }],
+  'GET /webhooks/{id}/links': ['viewer', 'webhooks:read', { of: 'link-targets' }],
+  'GET /webhooks/{id}/link-candidates': ['viewer', 'webhooks:read'],
+  'PATCH /links/{id}': ['admin', 'webhooks:write', { body: { mode: 'async' } }],
+  'DELETE /links/{id}': ['admin', 'webhooks:write'],
 
   'POST /bulk-jobs/count': ['viewer', 'events:read', bulk],
   'POST /bulk-jobs': ['member', 'events:write', bulk],

@@ -1,4 +1,5 @@
 // What the routes of the permissions test are aimed at. All of it is in the default organization's default workspace.
+import { inLine, post } from '../flows/build.ts';
 import type { Postern } from '../support/index.ts';
 import { NO_OUTAGE_HANDLING, send } from '../support/scenario.ts';
 import { join, newEmail, withKey } from './people.ts';
@@ -46,6 +47,19 @@ const makers: Record<string, (things: Things) => Promise<{ id: string }>> = {
     await send((await the('webhooks')).url, ORDER);
     return (await postern.get(`/webhooks/${await idOf('webhooks')}/calls?outcome=deduplicated`)).data[0];
   },
+  async 'flow-webhooks'({ postern, targetUrl }) {
+    const webhook = await postern.post('/webhooks', { name: 'signups', internalCalls: true });
+    await postern.post(`/webhooks/${webhook.id}/flow`, inLine(post('Send', targetUrl)));
+    return webhook;
+  },
+  async runs({ postern, the }) {
+    const { eventId } = await send((await the('flow-webhooks')).url, ORDER);
+    await postern.idle();
+    return (await postern.get(`/events/${eventId}`)).runs[0];
+  },
+  'link-targets': ({ postern }) => postern.post('/webhooks', { name: 'welcome', internalCalls: true }),
+  links: async ({ postern, idOf }) =>
+    postern.post('/links', { sourceId: await idOf('flow-webhooks'), targetId: await idOf('link-targets') }),
   async 'data-sources'({ postern }) {
     await postern.d1('CRM', 'CREATE TABLE IF NOT EXISTS contacts AS SELECT 1 AS id');
     return postern.post('/data-sources', { name: 'CRM', binding: 'CRM' });
