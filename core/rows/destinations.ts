@@ -29,8 +29,12 @@ function withRowDefaults(given: unknown) {
 
 export const newRowDestinationSchema = z.preprocess(withRowDefaults, newDestinationSchema);
 
-/** Either would send a failed document by itself, perhaps after the person has sent the rows again. */
-export const rowDestinationProblems = (destination: Destination): FieldProblem[] =>
-  (['circuit', 'recovery'] as const)
-    .filter((policy) => destination[policy].enabled)
-    .map((policy) => ({ path: `${policy}.enabled`, message: 'must stay false for a view, where failed is final' }));
+export function rowDestinationProblems({ circuit, recovery, chainTo }: Destination): FieldProblem[] {
+  // Either would send a failed document by itself, perhaps after the person has sent the rows again.
+  const final = 'must stay false for a view, where failed is final';
+  return [
+    circuit.enabled && { path: 'circuit.enabled', message: final },
+    recovery.enabled && { path: 'recovery.enabled', message: final },
+    chainTo !== null && { path: 'chainTo', message: 'must stay null for a view, whose rows go to one destination' },
+  ].filter((problem) => problem !== false);
+}

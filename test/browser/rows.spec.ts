@@ -134,3 +134,23 @@ test('a table without a key says why it has no ticks, and the panel tests a dest
   await expect(page.getByRole('table', { name: 'Delivery log' })).toContainText(/MailerTestDelivered200/);
   await expectAccessible(page);
 });
+
+test("an admin changes a view's saved filter, and a broken address never passes for no filter", async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  const path = await viewOf(postern, 'contacts', receiver.url);
+  await page.goto(`${path}?filter=[{"column":"city"`);
+  await button(page, 'Show all rows').click();
+  await expect(gridRows(page)).toHaveCount(3);
+  await button(page, 'More actions').click();
+  await page.getByRole('menuitem', { name: 'Edit view' }).click();
+  await button(page, 'Add condition').click();
+  await page.getByLabel('Column 1').selectOption('city');
+  await page.getByLabel('Operator 1').selectOption('is one of');
+  await page.getByLabel('Value 1').fill('Utrecht, Leiden');
+  await button(page, 'Save').click();
+  await expect(gridRows(page)).toHaveText([/First contact/]);
+  await expect(page.getByText('city is one of Utrecht, Leiden')).toBeVisible();
+});

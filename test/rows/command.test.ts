@@ -19,7 +19,7 @@ function commandsOn(serve) {
   const run = (args: string[], input?: string) => runCommand(args, { env: asAdmin(serve), input });
   const succeed = async (...args: string[]) => {
     const { code, out, err } = await run(args);
-    expect(code, err).toBe(0);
+    expect(code, `It printed: ${err}`).toBe(0);
     return out;
   };
   return { run, succeed };

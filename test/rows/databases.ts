@@ -80,7 +80,7 @@ export function useDatabases(options: Parameters<typeof usePostern>[0] = {}) {
   beforeAll(async () => {
     Object.assign(server, await startPostgres());
   });
-  const postern = usePostern({ ...options, env: { POSTERN_D1_SOURCES: 'CRM:ws_default' } });
+  const postern = usePostern({ ...options, env: { ...options.env, POSTERN_D1_SOURCES: 'CRM:ws_default' } });
   const d1 = database(postern, 'D1', (sql) => postern.d1('CRM', sql));
   const postgres = database(postern, 'PostgreSQL', (sql) => query(server.url, sql));
   beforeAll(async () => {

@@ -72,8 +72,8 @@ describe.for(both)('$kind', (db) => {
     for (const [column, op, value, expected] of cases) {
       const filter = [{ column, op, value }];
       const shown = await it.shown({ filter });
-      expect(ids(shown), JSON.stringify(filter)).toEqual(expected);
-      expect(await it.sent({ all: true, filter }), JSON.stringify(filter)).toEqual(shown);
+      expect(ids(shown), `${column} ${op}`).toEqual(expected);
+      expect(await it.sent({ all: true, filter }), `${column} ${op}`).toEqual(shown);
     }
   });
 
@@ -179,7 +179,7 @@ describe.for(both)('$kind', (db) => {
       const table = await db.table(`id ${type} PRIMARY KEY, place INTEGER`);
       await db.run(`INSERT INTO ${table} VALUES (${first}, 1), (${second}, 2)`);
       const it = await db.view(table, { columns: ['place'], sort: [{ column: 'place' }] });
-      expect(await it.sent({ keys: [(await it.page()).data[1].key] }), type).toEqual([{ place: 2 }]);
+      expect(await it.sent({ keys: [(await it.page()).data[1].key] }), `a key of ${type}`).toEqual([{ place: 2 }]);
     }
   });
 
@@ -309,7 +309,7 @@ describe.for(both)('$kind', (db) => {
       const { data } = await postern.post(`${it.path}/rows`, `{"filter":[{${condition}}]}`);
       expect(
         data.map(({ key }) => key),
-        condition,
+        `for ${condition}`,
       ).toEqual(['9007199254740993']);
     }
   });
@@ -328,7 +328,7 @@ describe.for(both)('$kind', (db) => {
     const row = JSON.stringify([{ "the 'id'": value, [column]: value, ['__proto__']: 'a' }]);
     for (const op of ['eq', 'like', 'starts_with', 'ends_with', 'in']) {
       const filter = [{ column, op, value: op === 'in' ? [value] : value }];
-      expect(JSON.stringify(await it.shown({ filter })), op).toBe(row);
+      expect(JSON.stringify(await it.shown({ filter })), `under ${op}`).toBe(row);
     }
     expect(JSON.stringify(await it.sent({ keys: [value] }))).toBe(row);
     expect(await it.shown({ filter: [{ column, op: 'eq', value: "' OR '1'='1" }] })).toEqual([]);
@@ -394,6 +394,18 @@ test('D1: a value that is not of its declared type stays what it is', async () =
   expect(await refusal(`${it.path}/rows`, like(51))).toContain('422 filter[0].value: is longer than the 50 bytes');
 });
 
+test('values, sorts and missing keys have their limits', async () => {
+  const it = await d1.view(await d1.table(CONTACTS, contacts));
+  const asking = (characters: number, sorts: number) => ({
+    filter: [{ column: 'city', op: 'ne', value: 'x'.repeat(characters) }],
+    sort: range(sorts).map(() => ({ column: 'city' })),
+  });
+  expect(await it.shown(asking(1000, 5))).toHaveLength(contacts.length);
+  expect(await refusal(`${it.path}/rows`, asking(1001, 5))).toContain('422 filter[0].value: must be at most 1000');
+  expect(await refusal(`${it.path}/rows`, asking(1000, 6))).toContain('422 sort:');
+  expect(await it.send({ keys: range(110) })).toMatchObject({ missingCount: 101, missingKeys: range(109).slice(9) });
+});
+
 test('D1: rows are counted up to a million', async () => {
   await d1.run(`CREATE VIEW many AS ${numbers(rowLimits.countedRows + 1)} SELECT n FROM numbers`);
   const it = await d1.view('many');
@@ -436,7 +448,7 @@ test('PostgreSQL: enums, UUIDs, JSON and other schemas can be filtered', async (
     { column: 'facts', op: 'eq', value: '{"a":1}' },
     { column: 'weight', op: 'eq', value: 0.1 },
   ]) {
-    expect(ids(await it.shown({ filter: [condition] })), condition.column).toEqual([2]);
+    expect(ids(await it.shown({ filter: [condition] })), `${condition.column} ${condition.op}`).toEqual([2]);
   }
   expect(ids(await it.sent({ keys: [[2, 'large']] }))).toEqual([2]);
   const filter = [{ column: 'code', op: 'eq', value: 'nonsense' }];

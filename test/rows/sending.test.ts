@@ -8,7 +8,12 @@ import { useDatabases } from './databases.ts';
 import { query, realPostgresUrl } from './postgres.ts';
 import { startProxy, startUntrusted } from './servers.ts';
 
-const { postern, server, both, d1, postgres } = useDatabases({ names: { 'db.example.com': ['10.0.0.7'] } });
+const MASTER_KEY = 'a made-up master key that is long enough to be taken';
+
+const { postern, server, both, d1, postgres } = useDatabases({
+  env: { POSTERN_MASTER_KEY: MASTER_KEY },
+  names: { 'db.example.com': ['10.0.0.7'] },
+});
 afterEach(() => postern.heal());
 
 const contactsIn = (db) =>
@@ -170,7 +175,7 @@ describe('a view', () => {
   });
 
   test('has a webhook with no public URL and no flow, which only the view changes', async () => {
-    const { view, path } = await contacts(d1);
+    const { view, path, destination } = await contacts(d1);
     const webhook = `/webhooks/${view.webhookId}`;
     const { url } = await postern.get(webhook);
     expect((await fetch(url, { method: 'POST', body: '{}' })).status).toBe(403);
@@ -183,11 +188,15 @@ describe('a view', () => {
       ['POST', '/destinations', { url: await closedPortUrl() }],
       ['POST', '/flow', { nodes: [], edges: [] }],
     ] as const) {
-      expect(await refusal(method, webhook + suffix, body), method + suffix).toContain(
+      expect(await refusal(method, webhook + suffix, body), `${method} ${suffix}`).toContain(
         '409 This webhook belongs to a view',
       );
     }
     expect(await refusal('PATCH', '/workspaces/ws_default', { alertWebhookId: view.webhookId })).toContain('422');
+    const { id: otherId } = await postern.post('/webhooks', { name: 'orders', internalCalls: true });
+    expect(await refusal('POST', '/links', { sourceId: view.webhookId, targetId: otherId })).toContain('422 sourceId');
+    expect(await refusal('POST', '/links', { sourceId: otherId, targetId: view.webhookId })).toContain('422 targetId');
+    expect(await refusal('PATCH', `/destinations/${destination.id}`, { chainTo: otherId })).toContain('422 chainTo');
     await postern.patch(path, { name: 'Renamed' });
     expect(await postern.get(webhook)).toMatchObject({ name: 'Renamed', publicUrl: false });
   });
@@ -201,7 +210,7 @@ describe('a view', () => {
     await postern.delete(`${it.path}?force=true`);
     await postern.delete(`/data-sources/${source.id}`);
     for (const path of [it.path, `/row-sends/${job.id}`, `/events/${job.eventId}`, `/data-sources/${source.id}`]) {
-      expect((await postern.api('GET', path)).status, path).toBe(404);
+      expect((await postern.api('GET', path)).status, `GET ${path}`).toBe(404);
     }
   });
 });
@@ -255,8 +264,11 @@ describe('a job', () => {
     const job = await it.start({ all: true });
     await cronAfter(9 * MINUTE);
     expect((await it.progress(job)).status).toBe('queued');
+    const unnoticed = await it.start({ all: true });
     await cronAfter(2 * MINUTE);
+    await pass(postern, 9 * MINUTE);
     await postern.heal();
+    expect((await it.progress(unnoticed)).status).toBe('failed');
     expect(await it.progress(job)).toMatchObject({ status: 'failed', reason: expect.stringContaining('10 minutes') });
     expect(it.receiver.requests).toEqual([]);
   });
@@ -289,14 +301,18 @@ describe('a job', () => {
     expect((await postern.get(`${it.path}/sends`)).data).toEqual([]);
   });
 
-  test('gives the database 60 s', async () => {
+  test('gives the database 60 s, and the grid gives it 20 s', async () => {
     const proxy = await startProxy(server.url);
     const source = await postern.post('/data-sources', { name: 'Slow', connectionString: proxy.url });
     const it = await contacts(postgres, { dataSourceId: source.id });
     proxy.hangs = true;
     const job = await it.start({ all: true });
     await until(() => proxy.hung);
-    await postern.advance(40 * SECOND);
+    const browsing = refusal('POST', `${it.path}/rows`);
+    await until(() => proxy.hung === 2);
+    await postern.advance(20 * SECOND);
+    expect(await browsing).toBe('503 The database gave no answer in 20 s.');
+    await postern.advance(20 * SECOND);
     expect((await postern.get(`/row-sends/${job.id}`)).status).toBe('reading');
     await postern.advance(20 * SECOND);
     expect(await it.progress(job)).toMatchObject({ status: 'failed', reason: 'The database gave no answer in 60 s.' });
@@ -330,6 +346,18 @@ describe('a source', () => {
       postern.logs,
     ];
     expect(JSON.stringify(everything)).not.toContain(password);
+  });
+
+  test('still connects after the master key is replaced', async () => {
+    const it = await contacts(postgres);
+    const [before, after] = [MASTER_KEY, `${MASTER_KEY}, replaced`];
+    await postern.restart({ env: { POSTERN_MASTER_KEY: after, POSTERN_PREVIOUS_MASTER_KEY: before } });
+    const { masterKeyId } = await postern.get('/installation/master-keys');
+    for (let cursor; cursor !== null;) {
+      ({ nextCursor: cursor } = await postern.post('/installation/reseal', { masterKeyId, cursor }));
+    }
+    await postern.restart({ env: { POSTERN_PREVIOUS_MASTER_KEY: '' } });
+    expect(await it.sent()).toHaveLength(2);
   });
 
   test('passes the address rules of any target', async () => {

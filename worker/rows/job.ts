@@ -31,6 +31,14 @@ export async function moveSend(env: Env, id: string, from: SendStatus, changes: 
   return (await update.where(and(eq(rowSends.id, id), eq(rowSends.status, from))).returning())[0];
 }
 
+/** Gives whether it was too late for this send to be read. It has then failed. */
+export async function endIfOverdue(env: Env, { id, status, createdAt }: RowSendRow, now: number) {
+  if (status === 'sending' || now < createdAt + rowLimits.startMinutes * MINUTE_MS) return false;
+  const reason = `Postern could not read the rows within ${rowLimits.startMinutes} minutes. Nothing was sent.`;
+  await moveSend(env, id, status, { status: 'failed', reason, order: null });
+  return true;
+}
+
 async function load(env: Env, id: string) {
   const [job] = await settingsDb(env)
     .select({ send: rowSends, view: views, source: dataSources, ledger: webhooks.ledger })
@@ -113,6 +121,7 @@ async function handOver(env: Env, ledger: string, { id, test, destinationId, obj
 /** Throws on a fault of Postern's own, and cron then resumes it. */
 export async function runRowSend(env: Env, id: string) {
   const claimed = await moveSend(env, id, 'queued', { status: 'reading' });
+  if (claimed && (await endIfOverdue(env, claimed, Date.now()))) return;
   const job = await load(env, id);
   const send = job && (claimed?.order ? await freeze(env, job, claimed.order) : job.send);
   if (job && send) await handOver(env, job.ledger, send);

@@ -3,10 +3,10 @@ import { and, eq, inArray, lt, sql } from 'drizzle-orm';
 import { rowLimits } from '../../core/limits-rows.ts';
 import { type RowSendRow, rowSends, views } from '../../core/tables/rows.ts';
 import { webhooks } from '../../core/tables/settings.ts';
-import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { DAY_MS, SECOND_MS } from '../../core/units.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { moveSend, wakeRowSend } from './job.ts';
+import { endIfOverdue, moveSend, wakeRowSend } from './job.ts';
 import { progressOf } from './progress.ts';
 
 const SENDS_PER_TICK = 50;
@@ -14,11 +14,7 @@ const STALLED_MS = (rowLimits.readSeconds + 30) * SECOND_MS;
 
 async function resume(env: Env, ledger: string, send: RowSendRow, now: number) {
   const { id, status, eventSeq } = send;
-  if (status !== 'sending' && send.createdAt < now - rowLimits.startMinutes * MINUTE_MS) {
-    const reason = `Postern could not read the rows within ${rowLimits.startMinutes} minutes. Nothing was sent.`;
-    await moveSend(env, id, status, { status: 'failed', reason, order: null });
-    return;
-  }
+  if (await endIfOverdue(env, send, now)) return;
   const moved = await moveSend(env, id, status, { status: status === 'reading' ? 'queued' : status });
   if (moved) await (eventSeq === null ? wakeRowSend(env, id) : progressOf(env, ledger, moved));
 }
