@@ -112,6 +112,7 @@ export default function CodeEditor(props: EditorProps) {
         look,
         EditorView.theme({ '&': { maxHeight: `${mostLines * 1.25 + 0.75}rem` } }),
         history(),
+        EditorState.readOnly.of(host.current!.closest('fieldset:disabled') !== null),
         keymap.of([{ key: 'Tab', run: acceptCompletion }, ...defaultKeymap, ...historyKeymap]),
         autocompletion({ icons: false, override: [(context) => latest().complete?.(context) ?? null] }),
         latest().complete ? slots : [],

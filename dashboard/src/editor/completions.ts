@@ -43,7 +43,7 @@ export const completing =
   (context) => {
     const before = context.state.sliceDoc(0, context.pos);
     if (!bare && before.lastIndexOf('{{') <= before.lastIndexOf('}}')) return null;
-    const word = context.matchBefore(/[\w$.[\]-]*/);
+    const word = context.matchBefore(/(?:\$\((?:"[^"{}]*"?\)?)?)?[\w$.[\]-]*/);
     if (!word) return null;
     const lead = before.slice(0, word.from).trimEnd();
     if (lead.endsWith('|')) return { from: word.from, options: pipeNames };

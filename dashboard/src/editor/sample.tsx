@@ -20,7 +20,7 @@ interface Sample {
   paths: Completion[];
 }
 
-const SampleContext = createContext<Sample>({ events: [], eventId: undefined, choose() {}, paths: [] });
+export const SampleContext = createContext<Sample>({ events: [], eventId: undefined, choose() {}, paths: [] });
 
 export const useSample = () => use(SampleContext);
 

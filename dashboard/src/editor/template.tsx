@@ -34,10 +34,12 @@ type TemplateFieldProps = FieldProps &
   Pick<Props, 'language' | 'lines' | 'placeholder' | 'bare' | 'morePaths'> & {
     /** Shows below it what it gives for the sample event. */
     showsOutcome?: boolean;
+    /** What an empty field means, where that is not null. */
+    blank?: '';
   };
 
 /** Empty means null. It is saved on leaving, since half a template would be applied to real events. */
-export function TemplateField({ name, label, labelHidden, hint, showsOutcome, ...editor }: TemplateFieldProps) {
+export function TemplateField({ name, label, labelHidden, hint, showsOutcome, blank, ...editor }: TemplateFieldProps) {
   const { value, set, leave, problem } = useField<string | null>(name);
   const note =
     showsOutcome && value ? (
@@ -56,7 +58,7 @@ export function TemplateField({ name, label, labelHidden, hint, showsOutcome, ..
           label={label}
           value={value ?? ''}
           invalid={problem !== undefined}
-          onChange={(text) => set(text || null, { save: 'leave' })}
+          onChange={(text) => set(text || (blank ?? null), { save: 'leave' })}
           onLeave={leave}
         />
       )}

@@ -80,10 +80,12 @@ function AuthFields({ saved }: { saved: Auth | null }) {
 
 function HeaderDialog({
   name,
+  plain,
   onSet,
   onClose,
 }: {
   name: string;
+  plain?: boolean;
   onSet: (name: string, value: string) => void;
   onClose: () => void;
 }) {
@@ -95,17 +97,21 @@ function HeaderDialog({
     <Dialog title={name ? `Replace ${name}` : 'Add header'} shape="medium" onClose={onClose}>
       <SubmitForm form={form} action="Save header" disabled={!form.values.value} onCancel={onClose}>
         {!name && <TextField name="name" label="Name" mono required placeholder="X-Api-Key" />}
-        <TemplateField
-          name="value"
-          label="Value"
-          hint="Text, or a template such as {{payload.tenant}}. It is stored encrypted, and not shown again."
-        />
+        {plain ? (
+          <SecretField name="value" label="Value" />
+        ) : (
+          <TemplateField
+            name="value"
+            label="Value"
+            hint="Text, or a template such as {{payload.tenant}}. It is stored encrypted, and not shown again."
+          />
+        )}
       </SubmitForm>
     </Dialog>
   );
 }
 
-function HeaderFields({ saved }: { saved: Record<string, string> }) {
+function HeaderFields({ saved, plain }: { saved: Record<string, string>; plain?: boolean }) {
   const { value: headers, set, problems } = useField<Record<string, string | null>>('headers');
   const [editing, setEditing] = useState<string>();
   function change(name: string, value: string | null) {
@@ -139,16 +145,24 @@ function HeaderFields({ saved }: { saved: Record<string, string> }) {
       <Button small icon={Plus} className="w-fit" onClick={() => setEditing('')}>
         Add header
       </Button>
-      {editing !== undefined && <HeaderDialog name={editing} onSet={change} onClose={() => setEditing(undefined)} />}
+      {editing !== undefined && (
+        <HeaderDialog plain={plain} name={editing} onSet={change} onClose={() => setEditing(undefined)} />
+      )}
     </fieldset>
   );
 }
 
-export const CredentialFields = ({ saved }: { saved: DestinationView }) => (
+interface CredentialProps {
+  saved: Pick<DestinationView, 'auth' | 'headers'>;
+  /** The headers' values are no templates. */
+  plain?: boolean;
+}
+
+export const CredentialFields = ({ saved, plain }: CredentialProps) => (
   <>
     <Whole<Auth | null> name="auth" label="Authentication" check={(auth) => missingFrom(auth, saved.auth)}>
       <AuthFields saved={saved.auth} />
     </Whole>
-    <HeaderFields saved={saved.headers} />
+    <HeaderFields saved={saved.headers} plain={plain} />
   </>
 );

@@ -10,7 +10,7 @@ import { humanize } from '~/lib/format.ts';
 import { DestinationCard, listed, type OfDestination } from './cards.tsx';
 import { abridged } from './protection.tsx';
 
-const SEVERITIES = ['info', 'warning', 'critical'].map((value) => ({ value, label: humanize(value) }));
+export const SEVERITIES = ['info', 'warning', 'critical'].map((value) => ({ value, label: humanize(value) }));
 
 function FilterFields() {
   const { filter } = useForm<DestinationView>().values;

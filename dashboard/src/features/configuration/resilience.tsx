@@ -13,8 +13,8 @@ const STRATEGIES = { 'exponential-capped': 'Growing, up to 30 min', exponential:
 const statusesOrAll = (entries: string[]) =>
   entries.length > 0 ? entries.map((entry) => (/^\d+$/.test(entry) ? Number(entry) : entry.toLowerCase())) : null;
 
-function RetryFields() {
-  const { strategy } = useForm<DestinationView>().values.retry;
+export function RetryFields() {
+  const { strategy } = useForm<Pick<DestinationView, 'retry'>>().values.retry;
   return (
     <>
       <Row>
