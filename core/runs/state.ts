@@ -86,10 +86,12 @@ export interface RunState {
   params: string | null;
   /** Set while the event's deliveries wait for a validator. */
   hold: { passed: boolean } | null;
-  /** Whether the webhook's links are fired once the flow has ended. */
+  /** False for a test of the flow alone. */
   firesLinks: boolean;
   flowEnded: boolean;
   answered: boolean;
+  /** A validator's acceptance, which a sync call gets if the AI node after it is not reached. */
+  deferredReply?: Reply;
   /** The flow's last output, kept only for an AI node that called it as a tool. */
   result: string | null;
 }

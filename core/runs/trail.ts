@@ -14,6 +14,9 @@ export function recordOf(payload: Payload): Value {
   return Object.fromEntries(Object.entries(value).filter(([key]) => key !== '_meta'));
 }
 
+/** Stands for the result of an effect that happened, but whose result found no room. */
+export const NOT_KEPT = '{"notKept":"It was over the limit on output."}';
+
 export class Trail {
   readonly #records = new Map<number, Value>();
 
@@ -51,6 +54,8 @@ export class Trail {
   outputOf(nodeName: string, input: Input): Value | undefined {
     const step = this.steps.get(input.parent);
     if (!step) return nodeName === START_NAME ? this.recordAt(input) : undefined;
-    return step.name === nodeName ? this.outputAt(input) : this.outputOf(nodeName, step);
+    if (step.name !== nodeName) return this.outputOf(nodeName, step);
+    if (step.result === NOT_KEPT) throw new TemplateError(`the result of "${nodeName}" was over the limit on output`);
+    return this.outputAt(input);
   }
 }

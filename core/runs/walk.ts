@@ -2,7 +2,7 @@
 import { toBytes } from '../bytes.ts';
 import { type Flow, type FlowNode, START } from '../flows/flow.ts';
 import { earlierNodes, leadsToAi, nextNodeIds } from '../flows/graph.ts';
-import { retryPolicyOf } from '../flows/nodes/index.ts';
+import { isPure, retryPolicyOf } from '../flows/nodes/index.ts';
 import type { Outcome } from '../flows/outcome.ts';
 import { deliveryLimits, linkLimits, runLimits } from '../limits.ts';
 import { isObject, stringifyValue, type Value } from '../payloads/value.ts';
@@ -10,6 +10,7 @@ import { isRetried, nextRetryAt } from '../retry.ts';
 import { MiB, SECOND_MS } from '../units.ts';
 import type { Journal } from './journal.ts';
 import { FROM_EVENT, type Input, type NodeTask, type Step, type Task } from './state.ts';
+import { NOT_KEPT } from './trail.ts';
 
 type Of<Kind extends Outcome['kind']> = Extract<Outcome, { kind: Kind }>;
 
@@ -63,7 +64,8 @@ export class Walk {
     this.#reviewHold();
     if (state.agenda.length === 0 && !state.flowEnded) {
       state.flowEnded = true;
-      if (state.firesLinks) state.agenda.push(...this.#linkTasks(null, FROM_EVENT));
+      state.agenda.push(...this.#linkTasks(null, FROM_EVENT));
+      if (state.deferredReply && state.error === null) journal.answer(state.deferredReply);
       journal.urgent ||= this.circumstances.sync;
     }
     return journal.next(now);
@@ -105,7 +107,7 @@ export class Walk {
   }
 
   #linkTasks(nodeId: string | null, from: Input & { path: string }): Task[] {
-    const linkIds = this.circumstances.linkIdsFrom(nodeId);
+    const linkIds = this.journal.state.firesLinks ? this.circumstances.linkIdsFrom(nodeId) : [];
     return linkIds.length > 0 ? [{ kind: 'link', linkIds, ...from }] : [];
   }
 
@@ -125,17 +127,22 @@ export class Walk {
     const { journal } = this;
     const { task, node, now } = visit;
     const { port = 'out', verdict, reply, delayMs } = outcome;
-    const [record, result] = [textOf(outcome.record), textOf(outcome.result)];
-    const error = this.#overLimit(record, result);
-    if (error) return this.#fail(visit, { kind: 'fail', error });
+    const [record, whole] = [textOf(outcome.record), textOf(outcome.result)];
+    const error = this.#overLimit(record, whole);
+    // An effect that has happened must not count as failed, or resuming the run would repeat it.
+    if (error && (record !== null || isPure(node))) return this.#fail(visit, { kind: 'fail', error });
+    const result = error ? NOT_KEPT : whole;
 
     const rejection = verdict && !verdict.accepted ? verdict.reason : null;
     const status = rejection === null ? 'succeeded' : 'rejected';
     const step = this.#record(visit, { status, reason: rejection, port, record, result, ...told });
     for (const warning of outcome.warnings ?? []) journal.log('warning', step, warning, now);
+    if (error) journal.log('warning', step, `its result was not kept, since ${error}`, now);
     if (verdict) this.#judge(node, step);
-    const deferred = verdict?.accepted && leadsToAi(this.flow, node.id);
-    if (reply && this.circumstances.sync && !deferred) journal.answer(reply);
+    if (reply && this.circumstances.sync) {
+      if (verdict?.accepted && leadsToAi(this.flow, node.id)) journal.state.deferredReply ??= reply;
+      else journal.answer(reply);
+    }
 
     const from = { parent: step.number, item: null, path: task.path };
     const items = outcome.split && Array.isArray(outcome.record) ? outcome.record.length : undefined;

@@ -9,7 +9,7 @@ import { type RunRow, updateRun } from './table.ts';
 
 export function cancelRun(store: Store, run: RunRow, job: Job | undefined, now: number) {
   if (job) endJob(store, job, now);
-  if (run.state.hold) applyVerdict(store, run.seq, { accepted: false, reason: 'the run was cancelled' }, now);
+  if (run.state.hold) applyVerdict(store, run, { accepted: false, reason: 'the run was cancelled' }, now);
   const state = { ...run.state, agenda: [], failed: [], hold: null };
   updateRun(store, run, { status: 'cancelled', state, finishedAt: now }, now);
   wakeWaiters(store, run.seq);

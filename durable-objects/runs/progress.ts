@@ -20,7 +20,7 @@ function takeIn(store: Store, run: RunRow, progress: RunProgress | null, now: nu
   saveSteps(store, run, steps);
   countFirings(store, firedLinkIds, now);
   if (answer) keepAnswer(store, run, answer);
-  if (verdict) applyVerdict(store, run.seq, verdict, now);
+  if (verdict) applyVerdict(store, run, verdict, now);
   if (answer || state.flowEnded) wakeWaiters(store, run.seq);
   const durations = steps.flatMap(({ nodeId, type, durationMs }) => (nodeId && type !== 'tool' ? durationMs : []));
   if (durations.length > 0) noteDuration(store, { id: RUNS }, Math.max(...durations));

@@ -20,13 +20,16 @@ const COLUMNS = 'seq, n, status, trigger, flowKey, bulkId, createdAt, finishedAt
 
 const selectRuns = (store: Store, where: string, ...bindings: number[]): RunRow[] =>
   store
-    .all<Columns & { state: string }>(`SELECT ${COLUMNS} FROM runs WHERE ${where} ORDER BY n`, ...bindings)
+    .all<Columns & { state: string }>(`SELECT ${COLUMNS} FROM runs WHERE ${where} ORDER BY seq, n`, ...bindings)
     .map((row) => ({ ...row, state: JSON.parse(row.state) as RunState }));
 
 export const runAt = (store: Store, { seq, n }: DeliveryRef): RunRow | undefined =>
   selectRuns(store, 'seq = ? AND n = ?', seq, n)[0];
 
 export const runsOf = (store: Store, seq: number) => selectRuns(store, 'seq = ?', seq);
+
+export const runsBetween = (store: Store, from: number, to: number) =>
+  selectRuns(store, 'seq BETWEEN ? AND ?', from, to);
 
 /** The run that the event's arrival started. */
 export const firstRunOf = (store: Store, seq: number): RunRow | undefined =>

@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { toBytes } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
 import { dedupKey } from '../../core/dedup.ts';
+import { Refusal, unavailable } from '../../core/errors.ts';
 import { type Caller, originOf } from '../../core/events.ts';
 import { eventIdOf, parseLedgerId } from '../../core/ids.ts';
 import type { LedgerSettings } from '../../core/ledger-settings.ts';
@@ -39,6 +40,8 @@ export type Called = { name: string } & (
   /** `cut` is the guard against loops and floods. `refused` is the target's doing. */
   | { status: 'cut' | 'refused'; reason: string }
 );
+
+const DELETED = 'the webhook has been deleted';
 
 const ledgers = new LRUCache<string, string>({ max: 5000 });
 
@@ -78,12 +81,17 @@ async function overBudget(env: Env, correlationId: string, key: string): Promise
 /** Links and tools reach the whole organization, but only with consent. Nodes and chains stay in their workspace. */
 const needsConsent = (source: Calling['source']) => source === 'flow-link' || source === 'ai-tool';
 
+/** Whoever reads this run may have no access to another workspace, so a webhook there goes by its id. */
+const nameFor = (own: LedgerSettings, target: LedgerSettings) =>
+  target.workspace.id === own.workspace.id ? target.webhook.name : target.webhookId;
+
 function objectionTo(own: LedgerSettings, source: Calling['source'], target: LedgerSettings): string | undefined {
   const near = needsConsent(source)
     ? target.organization.id === own.organization.id
     : target.workspace.id === own.workspace.id;
   if (!near || target.ofView) return 'the webhook is out of reach';
-  if (needsConsent(source) && !target.webhook.internalCalls) return `${target.webhook.name} has internal calls off`;
+  if (!target.webhook.enabled) return `${nameFor(own, target)} is disabled`;
+  if (needsConsent(source) && !target.webhook.internalCalls) return `${nameFor(own, target)} has internal calls off`;
   return undefined;
 }
 
@@ -91,18 +99,22 @@ function objectionTo(own: LedgerSettings, source: Calling['source'], target: Led
 export async function callWebhook({ env, settings, event, runId }: Running, calling: Calling): Promise<Called> {
   const { source, targetId, cargo, type, id, waits } = calling;
   const ledger = await ledgerOf(env, targetId);
-  const name = (ledger && (await settingsFor(env, ledger))?.webhook.name) ?? targetId;
-  if (!ledger) return { name, status: 'refused', reason: 'the webhook has been deleted' };
+  const known = ledger && (await settingsFor(env, ledger));
+  if (!ledger || !known) return { name: targetId, status: 'refused', reason: DELETED };
+  const name = nameFor(settings, known);
 
   if (calling.objection) return { name, status: 'refused', reason: calling.objection };
 
   const key = runId + calling.path;
   const stack = [...(event.caller?.stack ?? []), settings.webhookId];
   const correlationId = event.caller?.correlationId ?? event.id;
-  const reason =
-    reasonToCut(stack, targetId, settings.organization.preset) ??
+  const overShare = async () =>
     (await overBudget(env, correlationId, key)) ??
     (needsConsent(source) ? await overRate(env, settings.organization) : undefined);
+  // A call that its target is going to refuse must not use up what others could.
+  const isRefused = objectionTo(settings, source, known) !== undefined;
+  const reason =
+    reasonToCut(stack, targetId, settings.organization.preset) ?? (isRefused ? undefined : await overShare());
   if (reason) return { name, status: 'cut', reason };
 
   const caller = { correlationId, type, id, runId, stack, waits, origin: originOf(event) };
@@ -120,8 +132,15 @@ export async function callWebhook({ env, settings, event, runId }: Running, call
     type: needsConsent(source) ? source : undefined,
     headers: { ...headers, ...marks },
     objection: (target) => objectionTo(settings, source, target),
+  }).catch((error: unknown) => {
+    throw error instanceof Refusal ? unavailable(`${name} cannot take events at the moment.`) : error;
   });
-  return fired.status === 'fired'
-    ? { name, status: 'fired', eventId: eventIdOf(ledger, fired.seq) }
-    : { name, ...fired };
+  if (fired.status === 'fired') return { name, status: 'fired', eventId: eventIdOf(ledger, fired.seq) };
+  // The reason that `fire` gives has the target's name in it.
+  const target = await settingsFor(env, ledger);
+  return {
+    name,
+    status: 'refused',
+    reason: target ? (objectionTo(settings, source, target) ?? `${name} refused it`) : DELETED,
+  };
 }

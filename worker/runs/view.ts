@@ -51,7 +51,7 @@ export async function viewRun(
   env: Env,
   ref: LedgerRef,
   { after, nodeId }: { after: number; nodeId?: string },
-  visibleAmong: (webhookIds: string[]) => Promise<string[]>,
+  namesInReach: (webhookIds: string[]) => Promise<Map<string, string>>,
 ): Promise<Run | undefined> {
   const found = await askLedger(env, ref.ledger, (stub) => stub.run(ref, after, nodeId ?? null));
   if (!found) return undefined;
@@ -70,10 +70,13 @@ export async function viewRun(
     length += stringifyValue([input, output]).length;
     return { step, input: withEveryDigit(input), output: withEveryDigit(output) };
   });
-  const visible = await visibleAmong(shown.flatMap(({ step }) => step.target?.webhookId ?? []));
+  const names = await namesInReach(shown.flatMap(({ step }) => step.target?.webhookId ?? []));
   const viewStep = async ({ step, input, output }: (typeof shown)[number]): Promise<StepView> => {
     const { record: _record, result: _result, ...own } = step;
-    const target = await viewTarget(env, step, (id) => visible.includes(id));
+    const target = await viewTarget(env, step, (id) => names.has(id));
+    // A step knows a webhook of another workspace only by its id.
+    const id = step.target?.webhookId ?? '';
+    if (step.type === 'link' || step.type === 'tool') own.name = own.name.replace(id, () => names.get(id) ?? id);
     return { ...own, parent: step.parent || null, startedAt: isoTime(step.startedAt), input, output, target };
   };
   const steps = await pMap(shown, viewStep, { concurrency: runnerLimits.connections });

@@ -1,4 +1,4 @@
-import { and, eq, inArray } from 'drizzle-orm';
+import { and, eq, inArray, sql } from 'drizzle-orm';
 import { pageOf, toPage } from '../../../core/api/common.ts';
 import {
   logLineSchema,
@@ -32,16 +32,16 @@ async function findRunLog<Filter extends { correlationId?: string; workspaceId?:
 }
 
 export async function showRun(asking: Asking, ref: LedgerRef, query = { after: 0 }) {
-  const visibleAmong = async (ids: string[]) => {
-    if (ids.length === 0) return [];
+  const namesInReach = async (ids: string[]) => {
+    if (ids.length === 0) return new Map<string, string>();
     const rows = await asking.db
-      .select({ id: webhooks.id })
+      .select({ id: webhooks.id, name: sql<string>`${webhooks.settings} ->> 'name'` })
       .from(webhooks)
       .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
       .where(and(inArray(webhooks.id, listOf(ids)), workspacesInReach(asking.principal)));
-    return rows.map(({ id }) => id);
+    return new Map(rows.map(({ id, name }) => [id, name]));
   };
-  return present(await viewRun(asking.env, ref, query, visibleAmong), 'run');
+  return present(await viewRun(asking.env, ref, query, namesInReach), 'run');
 }
 
 async function findRun(asking: Asking): Promise<LedgerRef> {
