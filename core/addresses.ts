@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { remembering } from './remembering.ts';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 export type Range = [Address, number];
@@ -6,7 +7,9 @@ export type Range = [Address, number];
 /** Only the usual spellings: ipaddr.js alone also takes `0x7f.1`, and reads `010.0.0.1` as octal. */
 const isAddress = (text: string) => ipaddr.IPv4.isValidFourPartDecimal(text) || ipaddr.IPv6.isValid(text);
 
-export const parseAddress = (text: string): Address | undefined => (isAddress(text) ? ipaddr.process(text) : undefined);
+export const parseAddress = remembering((text): Address | undefined =>
+  isAddress(text) ? ipaddr.process(text) : undefined,
+);
 
 /** An address or a CIDR range. */
 export function parseRange(text: string): Range | undefined {

@@ -2,6 +2,7 @@ import { DurableObject } from 'cloudflare:workers';
 import type { CallOutcome } from '../core/api/call.ts';
 import type { DeliveryStatus } from '../core/api/delivery.ts';
 import type { ListenerReply } from '../core/api/listen.ts';
+import { messageOf } from '../core/errors.ts';
 import type { DeliveryRef } from '../core/ids.ts';
 import type { Snapshot } from '../core/ledger-settings.ts';
 import type { Route } from '../core/routing.ts';
@@ -30,9 +31,11 @@ import type {
   AcceptOptions,
   Admission,
   Arrival,
+  CallResult,
   Capacity,
   FrozenBody,
   Lane,
+  LedgerCall,
   Settlement,
   Stale,
   Ticket,
@@ -59,6 +62,8 @@ export class Ledger extends DurableObject<LedgerEnv> {
   readonly #alarm = new Alarm(this.#store, this.ctx);
   readonly #listeners = new ListenerSockets(this.ctx);
 
+  #inBatch = false;
+
   /** Gives nothing if the webhook does not exist. */
   #read<T>(work: (store: Store, now: number) => T): T | undefined {
     return liveSettings(this.#store) ? work(this.#store, Date.now()) : undefined;
@@ -67,7 +72,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
   #write<T>(work: (store: Store, now: number) => T): T | undefined {
     return this.#read((store, now) => {
       const result = store.transaction(() => work(store, now));
-      this.#alarm.afterWrite(now);
+      if (!this.#inBatch) this.#alarm.afterWrite(now);
       return result;
     });
   }
@@ -112,6 +117,23 @@ export class Ledger extends DurableObject<LedgerEnv> {
     const answer = this.#writeUnder(version, (store, now) => accept(store, arrival, admission, options, now));
     if (answer.status === 'accepted') this.#listeners.announce();
     return answer;
+  }
+
+  /** Each call is its own transaction, and all commit at once. `again` says that they were sent before. */
+  together(calls: LedgerCall[], again: boolean): CallResult[] {
+    this.#inBatch = true;
+    const results = calls.map(({ method, args }) => {
+      try {
+        if (method === 'settle') return { value: this.settle(...args) };
+        const [version, arrival, admission, options] = args;
+        return { value: this.accept(version, arrival, admission, { ...options, again }) };
+      } catch (error) {
+        return { error: messageOf(error) };
+      }
+    });
+    this.#inBatch = false;
+    this.#read((_, now) => this.#alarm.afterWrite(now));
+    return results;
   }
 
   /** With no call, it only confirms the settings. `shed` counts refusals that the Worker did not bring here. */

@@ -230,3 +230,10 @@ export interface AcceptOptions {
   once?: boolean;
   trial?: FlowTrial;
 }
+
+/** The two calls that every event makes, in the form in which several travel together. */
+export type LedgerCall =
+  | { method: 'accept'; args: [version: number, Arrival, Admission, AcceptOptions] }
+  | { method: 'settle'; args: [Settlement, Capacity] };
+
+export type CallResult = { value: unknown } | { error: string };

@@ -4,7 +4,7 @@ import type { LedgerSettings } from '../core/ledger-settings.ts';
 import type { AcceptOptions, Admission, Arrival, Body } from '../durable-objects/protocol.ts';
 import { fillingLedgers, storeBody } from './bodies.ts';
 import type { Env } from './env.ts';
-import { askLedger } from './ledgers.ts';
+import { askTogether } from './together.ts';
 
 /** So that deciding again under fresh settings does not write a body twice. */
 const stored = new WeakMap<Bytes, Body>();
@@ -25,9 +25,8 @@ export async function acceptEvent(
   options: AcceptOptions,
 ) {
   const body = await storeOnce(env, ledger, bytes);
-  const answer = await askLedger(env, ledger, (stub, again) =>
-    stub.accept(version, { ...draft, body }, admission, { ...options, again }),
-  );
+  const size = body && 'bytes' in body ? body.bytes.length : 0;
+  const answer = await askTogether(env, ledger, 'accept', [version, { ...draft, body }, admission, options], size);
   if (answer.status !== 'accepted') return answer;
 
   const { seq, filling } = answer;

@@ -1,4 +1,5 @@
 import { parseRanges } from '../core/addresses.ts';
+import { remembering } from '../core/remembering.ts';
 import type { Ledger } from '../durable-objects/ledger.ts';
 import type { LedgerEnv } from '../durable-objects/store.ts';
 
@@ -28,7 +29,9 @@ export type Background = Pick<ExecutionContext, 'waitUntil'>;
 export const publicOrigin = (env: Env, requestUrl: URL) =>
   env.POSTERN_PUBLIC_URL ? new URL(env.POSTERN_PUBLIC_URL).origin : requestUrl.origin;
 
-export const privateTargets = (env: Env) => parseRanges(env.POSTERN_PRIVATE_TARGETS?.split(',') ?? []);
+const rangesIn = remembering((list) => parseRanges(list.split(',')));
+
+export const privateTargets = (env: Env) => rangesIn(env.POSTERN_PRIVATE_TARGETS ?? '');
 
 export interface AppEnv {
   Bindings: Env;

@@ -19,6 +19,8 @@ export interface RuntimeOptions {
   /** A name's addresses: none if it does not exist. Throws if the lookup itself fails. */
   resolve: (name: string) => string[] | Promise<string[]>;
   log: (entry: { level: string; message: string }) => void;
+  /** Opens V8's inspector on loopback, for profiles and memory figures. */
+  inspectorPort?: number;
 }
 
 export type Runtime = Awaited<ReturnType<typeof startRuntime>>;
@@ -58,6 +60,7 @@ export async function startRuntime(options: RuntimeOptions) {
     // Straight to the Worker, past Miniflare's routes and control headers.
     unsafeDirectSockets: [{ host: options.host, port: options.port, entrypoint: PUBLIC_ENTRYPOINT }],
     handleStructuredLogs: options.log,
+    inspectorPort: options.inspectorPort,
   });
 
   const url = await miniflare.unsafeGetDirectURL(config.name, PUBLIC_ENTRYPOINT).catch(async (error: unknown) => {

@@ -3,9 +3,9 @@ import { appendFileSync, chmodSync, existsSync, readFileSync, writeFileSync } fr
 import { join } from 'node:path';
 import { parseEnv } from 'node:util';
 import { toText } from '../../core/bytes.ts';
+import { MASTER_KEY_MIN_LENGTH } from '../../core/master-key.ts';
 import { CliError } from '../errors.ts';
 
-const MASTER_KEY_MIN_LENGTH = 32;
 const OWNER_ONLY = 0o600;
 
 export const keysFile = (dataDir: string) => join(dataDir, 'keys.env');
@@ -44,7 +44,8 @@ export function loadKeys(dataDir: string, variables: Record<string, string>) {
     chmodSync(file, OWNER_ONLY);
   }
   if (!recorded) writeFileSync(fingerprintFile, `${fingerprint}\n`, { mode: OWNER_ONLY, flush: true });
-  return keys;
+  const previous = known.POSTERN_PREVIOUS_MASTER_KEY;
+  return { ...keys, ...(previous && { POSTERN_PREVIOUS_MASTER_KEY: previous }) };
 }
 
 export function savedAdminKey(dataDir: string): string {

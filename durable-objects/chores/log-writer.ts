@@ -1,27 +1,32 @@
 import { and, eq, getTableColumns, inArray, sql } from 'drizzle-orm';
 import { drizzle } from 'drizzle-orm/d1';
-import { type LoggedEvent, type LoggedRollup, loggedEvents, rollups } from '../../core/tables/log.ts';
+import { loggedEvents, rollups } from '../../core/tables/log.ts';
 
 type Table = typeof loggedEvents | typeof rollups;
 
 export interface LogBatch {
   webhookId: string;
-  events: LoggedEvent[];
+  /** Each from `encodeRow`, as are the rollups. */
+  events: string[];
   goneEventIds: string[];
-  rollups: LoggedRollup[];
+  rollups: string[];
 }
 
+/** A JSON list in the order of the table's columns, which SQLite takes apart sooner than an object. */
+export const encodeRow = <T extends Table>(table: T, row: T['$inferSelect']) =>
+  JSON.stringify(Object.keys(getTableColumns(table)).map((key) => row[key as keyof typeof row]));
+
 /** All rows travel as one JSON parameter, since D1 takes at most 100. Only a higher stamp replaces a row. */
-function upsert(log: D1Database, table: Table, rows: object[]) {
+function upsert(log: D1Database, table: Table, rows: string[]) {
   const columns = Object.entries(getTableColumns(table));
-  const values = sql.raw(columns.map(([key]) => `value ->> '${key}'`).join());
+  const values = sql.raw(columns.map((_, index) => `value ->> ${index}`).join());
   const key =
     table === rollups
       ? [rollups.webhookId, rollups.spanMs, rollups.startsAt]
       : [loggedEvents.webhookId, loggedEvents.id];
   return drizzle(log)
     .insert(table)
-    .select(sql`SELECT ${values} FROM json_each(${JSON.stringify(rows)}) WHERE true`)
+    .select(sql`SELECT ${values} FROM json_each(${`[${rows.join()}]`}) WHERE true`)
     .onConflictDoUpdate({
       target: key,
       set: Object.fromEntries(columns.map(([name, column]) => [name, sql.raw(`excluded.${column.name}`)])),

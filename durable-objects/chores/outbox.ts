@@ -2,23 +2,27 @@
 import { eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
 import type { Sums } from '../../core/rollups.ts';
+import { type LoggedEvent, loggedEvents, rollups as rollupTable } from '../../core/tables/log.ts';
 import { KiB, MINUTE_MS } from '../../core/units.ts';
-import { summaryOf } from '../arrivals.ts';
+import { type ArrivalSummary, SUMMARY_COLUMNS } from '../arrivals.ts';
 import { readThrough } from '../changes.ts';
+import type { DeliveryRow } from '../deliveries.ts';
 import { summariseRun } from '../reads/runs.ts';
-import { summariseDelivery, summariseEvent, visibleDeliveries } from '../reads/summaries.ts';
-import { runsOf } from '../runs/table.ts';
-import { liveSettings, settingsOf } from '../settings.ts';
+import { summariseDelivery, summariseEvent } from '../reads/summaries.ts';
+import { runsBetween } from '../runs/table.ts';
+import { destinationOf, liveSettings, settingsOf } from '../settings.ts';
 import { loggedSlot, nextStamp } from '../stamps.ts';
 import type { Store } from '../store.ts';
 import { storeTally } from '../tally.ts';
 import type { Chore } from './chore.ts';
-import { type LogBatch, writeLog } from './log-writer.ts';
+import { encodeRow, type LogBatch, writeLog } from './log-writer.ts';
 
 /** Long enough for a first attempt to end, which spares the log a second write. */
 export const LOG_DELAY_MS = 500;
 
 const BATCH_ROWS = 500;
+/** Few enough that their runs fit in memory, however much each has waiting. */
+const RANGE_ROWS = 25;
 /** In characters, of up to three bytes each, against D1's 2 MB for one parameter. */
 const BATCH_LENGTH = 400 * KiB;
 
@@ -37,29 +41,55 @@ export function oldestUnloggedAt(store: Store): number | null {
   return oldest === null ? null : timeOfStamp(oldest);
 }
 
-/** Adds events to the batch while they fit, and gives those that did. */
-function fill(store: Store, batch: LogBatch, rows: { seq: number }[], stamp: number): number[] {
+/** A busy ledger logs hundreds of neighbouring events at once, so they are read as a range and not one by one. */
+function readRange(store: Store, from: number, to: number) {
+  const range = <Row>(columns: string, table: string, order: string) =>
+    store.all<Row>(`SELECT ${columns} FROM ${table} WHERE seq BETWEEN ? AND ? ORDER BY ${order}`, from, to);
+  const visible = range<DeliveryRow>('*', 'deliveries', 'seq, n').filter(({ destinationId }) =>
+    destinationOf(store, destinationId),
+  );
+  const deliveries = Map.groupBy(visible, ({ seq }) => seq);
+  const runs = Map.groupBy(runsBetween(store, from, to), ({ seq }) => seq);
+  return range<ArrivalSummary>(SUMMARY_COLUMNS, 'arrivals', 'seq').map((arrival) => {
+    return { arrival, deliveries: deliveries.get(arrival.seq) ?? [], runs: runs.get(arrival.seq) ?? [] };
+  });
+}
+
+type Entry = ReturnType<typeof readRange>[number];
+
+function loggedEventOf(store: Store, { arrival, deliveries, runs }: Entry, stamp: number): LoggedEvent {
   const { ledger } = settingsOf(store);
+  const shownRuns = runs
+    .slice(-searchLimits.runsShown)
+    .map((run) => ({ ...summariseRun(store, arrival, run), logs: run.state.logs }));
+  return {
+    ...summariseEvent(store, arrival, deliveries, runs),
+    stamp,
+    deliveries: deliveries.slice(-searchLimits.deliveriesShown).map((row) => summariseDelivery(ledger, row)),
+    runs: runs.length > 0 ? shownRuns : null,
+    correlationId: shownRuns[0]?.correlationId ?? null,
+  };
+}
+
+/** Adds events to the batch while they fit, and gives those that did. `neighbours` have no other arrival between them. */
+function fill(store: Store, batch: LogBatch, rows: { seq: number }[], neighbours: boolean, stamp: number): number[] {
+  const { ledger } = settingsOf(store);
+  const size = neighbours ? RANGE_ROWS : 1;
   const taken: number[] = [];
+  let entries: Entry[] = [];
   let length = 0;
-  for (const { seq } of rows) {
+  for (const [index, { seq }] of rows.entries()) {
     if (length > BATCH_LENGTH / 2) break;
+    if (index % size === 0) entries = readRange(store, seq, rows[Math.min(index + size, rows.length) - 1]?.seq ?? seq);
+    const entry = entries[index % size];
     taken.push(seq);
-    const arrival = summaryOf(store, seq);
-    if (!arrival?.isEvent) {
+    if (entry?.arrival.isEvent) {
+      const row = encodeRow(loggedEvents, loggedEventOf(store, entry, stamp));
+      length += row.length;
+      batch.events.push(row);
+    } else {
       batch.goneEventIds.push(eventIdOf(ledger, seq));
-      continue;
     }
-    const all = visibleDeliveries(store, seq);
-    const deliveries = all.slice(-searchLimits.deliveriesShown).map((row) => summariseDelivery(ledger, row));
-    const allRuns = runsOf(store, seq);
-    const runs = allRuns
-      .slice(-searchLimits.runsShown)
-      .map((run) => ({ ...summariseRun(store, arrival, run), logs: run.state.logs }));
-    const ofRuns = { runs: runs.length > 0 ? runs : null, correlationId: runs[0]?.correlationId ?? null };
-    const event = { ...summariseEvent(store, arrival, all, allRuns), stamp, deliveries, ...ofRuns };
-    length += JSON.stringify(event).length;
-    batch.events.push(event);
   }
   return taken;
 }
@@ -73,12 +103,12 @@ async function flushLog(store: Store, now: number) {
     logged.stamp,
   );
   const rollups = rollupRows.map((row) => {
-    return { ...row, webhookId, workspaceId: workspace.id, sums: JSON.parse(row.sums) as Sums };
+    return encodeRow(rollupTable, { ...row, webhookId, workspaceId: workspace.id, sums: JSON.parse(row.sums) as Sums });
   });
   const batch: LogBatch = { webhookId, events: [], goneEventIds: [], rollups };
-  const changed = fill(store, batch, store.all('SELECT seq FROM changed LIMIT ?', BATCH_ROWS), stamp);
+  const changed = fill(store, batch, store.all('SELECT seq FROM changed LIMIT ?', BATCH_ROWS), false, stamp);
   const freshQuery = 'SELECT seq FROM arrivals WHERE seq > ? ORDER BY seq LIMIT ?';
-  const seq = fill(store, batch, store.all(freshQuery, logged.seq, BATCH_ROWS), stamp).at(-1) ?? logged.seq;
+  const seq = fill(store, batch, store.all(freshQuery, logged.seq, BATCH_ROWS), true, stamp).at(-1) ?? logged.seq;
   readThrough(store).seq = Math.max(readThrough(store).seq, seq);
 
   await writeLog(store.env.LOG, batch);

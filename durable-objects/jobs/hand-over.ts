@@ -18,8 +18,9 @@ export function settle(store: Store, settlement: Settlement, capacity: Capacity,
   }
   if (settlement.kind === 'run') {
     settleRun(store, settlement, now);
+    if (nextRunAt(store) === null) return [];
     const leases = capacity.jobs > 0 ? claimRuns(store, capacity, now) : [];
-    if (leases.length === 0 && nextRunAt(store) !== null) expectWork(store);
+    if (leases.length === 0) expectWork(store);
     return leases;
   }
   const destination = destinationOf(store, settlement.destinationId);
@@ -32,7 +33,8 @@ export function settle(store: Store, settlement: Settlement, capacity: Capacity,
     if (settlement.healthy) noteSuccess(store, destination, now);
   }
 
+  if (nextStartAt(store, destination, now) === null) return [];
   const leases = capacity.jobs > 0 ? claimFor(store, destination, capacity, now) : [];
-  if (leases.length === 0 && nextStartAt(store, destination, now) !== null) expectWork(store);
+  if (leases.length === 0) expectWork(store);
   return leases;
 }

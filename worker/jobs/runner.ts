@@ -1,10 +1,11 @@
 // The one way to run a job, whoever holds its lease.
+import { KiB } from '../../core/units.ts';
 import type { Capacity, Lane, Lease, Settlement } from '../../durable-objects/protocol.ts';
 import { attemptDelivery } from '../delivery/attempt.ts';
 import { probeHealth } from '../delivery/health-probe.ts';
 import type { Env } from '../env.ts';
-import { askLedger } from '../ledgers.ts';
 import { advanceRun } from '../runs/advance.ts';
+import { askTogether } from '../together.ts';
 import { handOverAlert } from './alert.ts';
 
 /** How long a runner goes on taking one ledger's jobs. Its connections share it. */
@@ -43,6 +44,15 @@ async function perform(env: Env, ledger: string, lease: Lease, turn: Turn): Prom
   }
 }
 
+/** Roughly how much a settlement carries beyond what all do. */
+function weightOf(settlement: Settlement): number {
+  if (settlement.kind === 'delivery')
+    return ('chain' in settlement.result && settlement.result.chain?.reply?.base64.length) || 0;
+  if (settlement.kind !== 'run' || !settlement.progress) return 0;
+  const { outputBytes, agenda, failed } = settlement.progress.state;
+  return outputBytes + (agenda.length + failed.length) * KiB;
+}
+
 /** Works on one connection: a job, then those that the ledger hands over as each is settled. */
 async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
   let lease: Lease | undefined = first;
@@ -52,7 +62,13 @@ async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
     if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
     const capacity = capacityOf(turn, 1);
     turn.jobsLeft -= capacity.jobs;
-    const handedOver: Lease[] | undefined = await askLedger(env, ledger, (stub) => stub.settle(settlement, capacity));
+    const handedOver: Lease[] | undefined = await askTogether(
+      env,
+      ledger,
+      'settle',
+      [settlement, capacity],
+      weightOf(settlement),
+    );
     turn.held?.delete(lease);
     lease = handedOver?.[0];
   }

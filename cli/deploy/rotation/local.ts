@@ -35,16 +35,14 @@ export async function underServe(dataDir: string, url: string): Promise<Installa
       await expectNextKey();
       const isLive = () => expectMasterKeys(new Client({ url, key }), next, old);
       await isLive().catch(() => {
-        const keys = isInEnvironment('POSTERN_MASTER_KEY')
-          ? 'POSTERN_MASTER_KEY and POSTERN_PREVIOUS_MASTER_KEY as they are set here'
-          : `POSTERN_PREVIOUS_MASTER_KEY from ${file} in its environment`;
-        note(styled('bold', `Restart "postern serve" now, with ${keys}.`));
+        const keys = isInEnvironment('POSTERN_MASTER_KEY') ? ', with both master keys as they are set here' : '';
+        note(styled('bold', `Restart "postern serve" now${keys}.`));
         note('Waiting for that. After Ctrl-C, the same command goes on from here.');
         return patiently(RESTART_SECONDS, isLive);
       });
     },
 
-    dropPreviousKey: async () => note('Start "postern serve" without POSTERN_PREVIOUS_MASTER_KEY from now on.'),
+    dropPreviousKey: async () => note('"postern serve" forgets the old key when it is next started without it.'),
 
     async useAdminKey() {
       const keys = isInEnvironment('POSTERN_ADMIN_KEY') ? ' with this POSTERN_ADMIN_KEY' : '';

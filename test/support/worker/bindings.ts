@@ -51,7 +51,7 @@ const stub = (real: DurableObjectStub) =>
     get: (_real, name) =>
       typeof name === 'symbol' || ['id', 'name', 'then'].includes(name)
         ? real[name]
-        : intercepted('LEDGER', real, [name])[name],
+        : (...args) => intercept('LEDGER', name === 'together' ? args[0][0].method : name, () => real[name](...args)),
   });
 
 const queues = Object.keys(env).filter((name) => name.endsWith('_QUEUE'));

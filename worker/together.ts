@@ -1,0 +1,84 @@
+// Under load, the calls that an isolate's requests make to one ledger travel together, and commit as one.
+import { waitUntil } from 'cloudflare:workers';
+import { KiB, SECOND_MS } from '../core/units.ts';
+import type { Ledger } from '../durable-objects/ledger.ts';
+import type { LedgerCall, CallResult } from '../durable-objects/protocol.ts';
+import type { Env } from './env.ts';
+import { askLedger } from './ledgers.ts';
+import { sleep, TIMED_OUT, within } from './sleep.ts';
+
+const GATHER_MS = 2;
+const MOST_CALLS = 64;
+const MOST_BYTES = 512 * KiB;
+
+/** The request that opened a batch may be cancelled before it has sent it, and then never says so. */
+const PATIENCE_MS = 10 * SECOND_MS;
+
+interface Batch {
+  calls: LedgerCall[];
+  bytes: number;
+  openedAt: number;
+  results: Promise<CallResult[]>;
+}
+
+interface Line {
+  /** When the calls that are under way were sent. */
+  sentAt: number;
+  underWay: number;
+  gathering?: Batch;
+}
+
+const lines = new Map<string, Line>();
+
+async function send(env: Env, key: string, line: Line, calls: LedgerCall[]) {
+  line.underWay += 1;
+  line.sentAt = Date.now();
+  try {
+    return await askLedger(env, key, (stub, again) => stub.together(calls, again));
+  } finally {
+    line.underWay -= 1;
+    if (line.underWay === 0 && !line.gathering && lines.get(key) === line) lines.delete(key);
+  }
+}
+
+function open(env: Env, key: string, line: Line): Batch {
+  const calls: LedgerCall[] = [];
+  const results = sleep(GATHER_MS).then(() => {
+    if (line.gathering?.calls === calls) line.gathering = undefined;
+    return send(env, key, line, calls);
+  });
+  waitUntil(results.catch(() => {}));
+  return (line.gathering = { calls, bytes: 0, openedAt: Date.now(), results });
+}
+
+async function resultOf(env: Env, key: string, call: LedgerCall, bytes: number): Promise<CallResult | undefined> {
+  const now = Date.now();
+  const line = lines.get(key);
+  if (!line || now - line.sentAt > PATIENCE_MS) {
+    const idle = { sentAt: now, underWay: 0 };
+    lines.set(key, idle);
+    return (await send(env, key, idle, [call]))[0];
+  }
+
+  const { gathering } = line;
+  const hasRoom = gathering && gathering.calls.length < MOST_CALLS && gathering.bytes + bytes <= MOST_BYTES;
+  const batch = hasRoom && now - gathering.openedAt < SECOND_MS ? gathering : open(env, key, line);
+  const place = batch.calls.push(call) - 1;
+  batch.bytes += bytes;
+  // The timer also keeps this request alive, which another request's promise alone would not.
+  const results = await within(PATIENCE_MS, batch.results);
+  return results === TIMED_OUT ? (await askLedger(env, key, (stub) => stub.together([call], true)))[0] : results[place];
+}
+
+/** A lone call leaves at once. One that finds another under way waits a moment for company. */
+export async function askTogether<Method extends LedgerCall['method']>(
+  env: Env,
+  key: string,
+  method: Method,
+  args: Parameters<Ledger[Method]>,
+  bytes: number,
+): Promise<ReturnType<Ledger[Method]>> {
+  const result = await resultOf(env, key, { method, args } as LedgerCall, bytes);
+  if (!result || 'error' in result) throw new Error(result?.error ?? 'The ledger gave no result.');
+  return result.value as ReturnType<Ledger[Method]>;
+}
