@@ -187,3 +187,98 @@ export const presets = {
 };
 
 export type Preset = keyof typeof presets;
+
+export const accountLimits = {
+  shortestPasswordChars: 10,
+  longestPasswordChars: 256,
+  sessionDays: 30,
+  ownerLinkHours: 24,
+  invitationDays: 7,
+  resetLinkHours: 24,
+  /** Of one organization, waiting to be accepted. */
+  invitations: 200,
+  /** That one member or key can be limited to. */
+  listedWorkspaces: 100,
+  auditLogDays: 365,
+  /** The span in which the wrong passwords below are counted. */
+  signInWindowMinutes: 15,
+  /** For one email from one address, or from one browser that has signed in before. */
+  wrongPasswordsPerClient: 10,
+  wrongPasswordsPerEmail: 50,
+  wrongPasswordsPerAddress: 100,
+};
+
+export const listenLimits = {
+  listenersPerWebhook: 20,
+  /** Past this, an event's oldest reply goes. */
+  repliesPerEvent: 10,
+  replyBytes: 4 * KiB,
+  heartbeatSeconds: 60,
+  handlerTimeoutSeconds: 3600,
+};
+
+export const graphLimits = {
+  nodes: 100,
+  edges: 300,
+  /** As JSON, with every default filled in. */
+  bytes: 256 * KiB,
+};
+
+export const nodeLimits = {
+  branches: 20,
+  splitItems: 5000,
+  delaySeconds: 30 * DAY_SECONDS,
+  schemaBytes: 64 * KiB,
+  schemaDepth: 50,
+  listedErrors: 50,
+  /** A record with more values is checked only up to its first error. */
+  fullyListedValues: 10_000,
+  httpFields: 200,
+  httpReplyBytes: 256 * KiB,
+  recipients: 50,
+  emailBytes: MiB,
+  promptBytes: MiB,
+  modelReplyBytes: MiB,
+  tools: 20,
+  toolCalls: 20,
+  /** Of one tool's answer, as the model gets it. */
+  toolAnswerChars: 32 * KiB,
+};
+
+export const credentialLimits = {
+  perWorkspace: 100,
+  /** As JSON. */
+  bytes: 8 * KiB,
+};
+
+export const rowLimits = {
+  rowsPerSend: 10_000,
+  documentBytes: 10 * MiB,
+  readSeconds: 60,
+  /** For a page of the grid, and for the list of tables. */
+  browseSeconds: 20,
+  countedRows: 1_000_000,
+  /** The grid cuts longer values, and cuts them shorter on a page that would otherwise exceed `pageCharacters`. */
+  cellCharacters: 1000,
+  pageCharacters: 2_000_000,
+  /** D1 gives no more in one result. */
+  columns: 100,
+  /** Of a view's filter, and of the grid's. Each takes one of D1's 100 parameters. */
+  conditions: 20,
+  sortColumns: 5,
+  listEntries: 1000,
+  valueCharacters: 1000,
+  /** D1's own limit on a pattern. */
+  d1PatternBytes: 50,
+  tables: 2000,
+  missingKeysListed: 100,
+  /** A send that has not been read by then fails, so that it cannot go out when nobody expects it. */
+  startMinutes: 10,
+  sendDays: 30,
+};
+
+export const fileLimits = {
+  bytes: 4 * MiB,
+  /** Uses of one anchor, counted as they expand, so that aliases of aliases cannot fill the memory. */
+  aliases: 1000,
+};

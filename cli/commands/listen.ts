@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { ListenStarted, ListenTerms } from '../../core/api/listen.ts';
-import { listenLimits } from '../../core/limits-listen.ts';
+import { listenLimits } from '../../core/limits.ts';
 import type { Client } from '../client.ts';
 import type { ConnectionOptions } from '../connection.ts';
 import { apiCommand } from '../define.ts';

@@ -1,7 +1,7 @@
 // Hands one event to the local handler. Whatever happens is an outcome to report, never an error.
 import type { IncomingMessage } from 'node:http';
 import type { NewListenerReply, Reading } from '../../core/api/listen.ts';
-import { listenLimits } from '../../core/limits-listen.ts';
+import { listenLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { codeOf, messageOf } from '../errors.ts';
 import { clip } from '../output.ts';

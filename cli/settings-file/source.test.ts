@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { fileLimits } from '../../core/limits-settings-file.ts';
+import { fileLimits } from '../../core/limits.ts';
 import { escapeReferences } from '../../core/settings-file/variables.ts';
 import { Environment } from './environment.ts';
 import { SettingsSource } from './source.ts';

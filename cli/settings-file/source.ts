@@ -4,7 +4,7 @@ import { isNumber, isSafeNumber } from 'lossless-json';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { isRecord } from '../../core/api/patch.ts';
 import { pathText } from '../../core/api/validate.ts';
-import { fileLimits } from '../../core/limits-settings-file.ts';
+import { fileLimits } from '../../core/limits.ts';
 import type { Path, Tree } from '../../core/settings-file/trees.ts';
 import { CliError, type Failure, messageOf } from '../errors.ts';
 import { decodeFile } from '../input.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { accountLimits } from '../limits-accounts.ts';
+import { accountLimits } from '../limits.ts';
 import { name, time } from './common.ts';
 import { accessScopes, roles } from './scopes.ts';
 import { workspaceIdsView } from './workspace.ts';

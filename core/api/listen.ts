@@ -1,6 +1,6 @@
 // A listener reads a webhook's events with a cursor. Its socket carries no event: it only says when to read again.
 import { z } from 'zod';
-import { listenLimits } from '../limits-listen.ts';
+import { listenLimits } from '../limits.ts';
 import { time, timeInput } from './common.ts';
 
 /** All that is ever said on the socket. */

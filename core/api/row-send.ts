@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rowLimits } from '../limits-rows.ts';
+import { rowLimits } from '../limits.ts';
 import { actorSchema } from './audit.ts';
 import { time } from './common.ts';
 import { attemptSchema } from './delivery.ts';

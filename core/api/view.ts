@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rowLimits } from '../limits-rows.ts';
+import { rowLimits } from '../limits.ts';
 import { rowOperatorNames, rowOperators } from '../rows/operators.ts';
 import { name, pageOf, pageQuery, time } from './common.ts';
 import { columnSchema } from './data-source.ts';

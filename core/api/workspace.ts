@@ -1,6 +1,5 @@
 import { z } from 'zod';
-import { accountLimits } from '../limits-accounts.ts';
-import { settingsLimits } from '../limits.ts';
+import { accountLimits, settingsLimits } from '../limits.ts';
 import { name, time } from './common.ts';
 
 const days = z.int().min(1).max(settingsLimits.retentionDays);

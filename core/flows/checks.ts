@@ -1,6 +1,6 @@
 // What must hold between the nodes of a flow, each of which is valid by itself.
 import { toBytes } from '../bytes.ts';
-import { graphLimits } from '../limits-nodes.ts';
+import { graphLimits } from '../limits.ts';
 import { nodesReadBy } from '../templates/references.ts';
 import { START_NAME } from '../templates/scope.ts';
 import { KiB } from '../units.ts';

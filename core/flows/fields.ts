@@ -2,7 +2,7 @@
 import { LosslessNumber } from 'lossless-json';
 import { z } from 'zod';
 import { blankAsNull, name } from '../api/common.ts';
-import { nodeLimits } from '../limits-nodes.ts';
+import { nodeLimits } from '../limits.ts';
 import { isObject, type Value, type ValueObject } from '../payloads/value.ts';
 import { Budget } from '../templates/budget.ts';
 import { decimalOf, operandOf } from '../templates/decimals.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { destinationSchema } from '../api/destination.ts';
-import { graphLimits, nodeLimits } from '../limits-nodes.ts';
+import { graphLimits, nodeLimits } from '../limits.ts';
 import { nodeOf, refusalOf, row } from './flow.fixture.ts';
 import { flowSchema } from './flow.ts';
 import { describeFlow, earlierNodes, leadsToAi, nextNodeIds } from './graph.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { name } from '../api/common.ts';
-import { graphLimits } from '../limits-nodes.ts';
+import { graphLimits } from '../limits.ts';
 import type { RetryPolicy } from '../retry.ts';
 import { graphProblems } from './checks.ts';
 import { type NodeTypeName, nodeTypes } from './nodes/index.ts';

@@ -2,7 +2,7 @@
 import type { RowPage } from '../api/view.ts';
 import { type Bytes, joinBytes, toBytes } from '../bytes.ts';
 import { Refusal } from '../errors.ts';
-import { rowLimits } from '../limits-rows.ts';
+import { rowLimits } from '../limits.ts';
 import { isCut, jsonOfRow, keyOf } from './cells.ts';
 import type { ResultRow } from './dialect.ts';
 import type { RowQuery } from './query.ts';

@@ -1,7 +1,7 @@
 // The one query builder. The grid and a send ask it for the same rows, and differ only in order and number.
 import type { Key, RowCondition, RowSort, ViewSettings } from '../api/view.ts';
 import { invalidInput } from '../errors.ts';
-import { rowLimits } from '../limits-rows.ts';
+import { rowLimits } from '../limits.ts';
 import { conditionSql } from './conditions.ts';
 import type { Bind, Dialect, Parameter, Statement } from './dialect.ts';
 import { BadValue, operandOf } from './operands.ts';

@@ -1,6 +1,6 @@
 // SQLite lets any column hold any value, so the declared type says only how a value is meant.
 import { toBytes } from '../bytes.ts';
-import { rowLimits } from '../limits-rows.ts';
+import { rowLimits } from '../limits.ts';
 import type { Dialect } from './dialect.ts';
 import { BadValue, isNumeral, rewritePattern } from './operands.ts';
 import { type Column, type ColumnKind, ref, tableOf } from './table.ts';

@@ -1,6 +1,6 @@
 // What listeners' handlers answered. Nothing else in the ledger reads these.
 import type { ListenerReply } from '../../core/api/listen.ts';
-import { listenLimits } from '../../core/limits-listen.ts';
+import { listenLimits } from '../../core/limits.ts';
 import { nextStamp } from '../stamps.ts';
 import type { Store } from '../store.ts';
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { auditEntrySchema } from '../../core/api/audit.ts';
-import { accountLimits } from '../../core/limits-accounts.ts';
+import { accountLimits } from '../../core/limits.ts';
 import { usePostern } from '../support/index.ts';
 import { DAY, HOUR } from '../support/scenario.ts';
 import { browser, newEmail, newKey, newOrganization, PASSWORD, tokenOf } from './people.ts';

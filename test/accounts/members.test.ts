@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { roleScopes } from '../../core/api/scopes.ts';
-import { accountLimits as limits } from '../../core/limits-accounts.ts';
+import { accountLimits as limits } from '../../core/limits.ts';
 import { usePostern } from '../support/index.ts';
 import { HOUR, send, times } from '../support/scenario.ts';
 import { browser, inOrganization, newEmail, newKey, newOrganization, PASSWORD, tokenOf } from './people.ts';

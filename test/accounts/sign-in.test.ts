@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from 'vitest';
-import { accountLimits as limits } from '../../core/limits-accounts.ts';
+import { accountLimits as limits } from '../../core/limits.ts';
 import { onRequest } from '../../dashboard/functions/api/[[path]].ts';
 import { startServe, until, usePostern } from '../support/index.ts';
 import { DAY, HOUR, MINUTE, times } from '../support/scenario.ts';

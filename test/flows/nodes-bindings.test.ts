@@ -1,7 +1,7 @@
 // What a Worker on one machine cannot show: Cloudflare's own bindings, here with stand-ins, and refusals before any connection.
 import { expect, test } from 'vitest';
 import { nodeOf } from '../../core/flows/flow.fixture.ts';
-import { nodeLimits } from '../../core/limits-nodes.ts';
+import { nodeLimits } from '../../core/limits.ts';
 import { scopeOf } from '../../core/templates/scope.fixture.ts';
 import { runEffectNode } from '../../worker/flows/nodes/index.ts';
 import { checkHost } from '../../worker/outbound/hosts.ts';

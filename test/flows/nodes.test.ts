@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { nodeLimits } from '../../core/limits-nodes.ts';
+import { nodeLimits } from '../../core/limits.ts';
 import { MASK } from '../../core/masking.ts';
 import { closedPortUrl, startReceiver, usePostern } from '../support/index.ts';
 import { pass, SECOND } from '../support/scenario.ts';

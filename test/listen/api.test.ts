@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { expect, onTestFinished, test } from 'vitest';
 import { WebSocket } from 'ws';
-import { listenLimits } from '../../core/limits-listen.ts';
+import { listenLimits } from '../../core/limits.ts';
 import { until, usePostern } from '../support/index.ts';
 import { DAY, MINUTE, pass, relay, send } from '../support/scenario.ts';
 

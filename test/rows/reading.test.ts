@@ -1,7 +1,7 @@
 // What the grid shows and what a send reads.
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import { download } from '../support/scenario.ts';
 import { numbers, quoted, useDatabases } from './databases.ts';
 import { matching, scenarios, sorted } from './reference.ts';

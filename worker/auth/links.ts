@@ -6,7 +6,7 @@ import { covers, grants, reachOfRole } from '../../core/api/scopes.ts';
 import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newId, newToken } from '../../core/ids.ts';
-import { accountLimits } from '../../core/limits-accounts.ts';
+import { accountLimits } from '../../core/limits.ts';
 import { type LinkRow, links, members, users } from '../../core/tables/accounts.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
 import type { Asking, Visit } from '../api/operation.ts';

@@ -2,7 +2,7 @@ import { and, eq, type SQL } from 'drizzle-orm';
 import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newToken } from '../../core/ids.ts';
-import { accountLimits } from '../../core/limits-accounts.ts';
+import { accountLimits } from '../../core/limits.ts';
 import { jsonReply } from '../../core/replies.ts';
 import { links, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { DAY_MS, DAY_SECONDS } from '../../core/units.ts';

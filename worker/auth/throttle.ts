@@ -2,7 +2,7 @@
 import { eq, inArray, sql } from 'drizzle-orm';
 import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
-import { accountLimits } from '../../core/limits-accounts.ts';
+import { accountLimits } from '../../core/limits.ts';
 import { passwordTries as tries, type UserRow, users } from '../../core/tables/accounts.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Visit } from '../api/operation.ts';

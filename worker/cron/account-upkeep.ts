@@ -1,5 +1,5 @@
 import { lte } from 'drizzle-orm';
-import { accountLimits } from '../../core/limits-accounts.ts';
+import { accountLimits } from '../../core/limits.ts';
 import { auditEntries, links, passwordTries, sessions } from '../../core/tables/accounts.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { settingsDb } from '../database.ts';

@@ -5,7 +5,7 @@ import type { SendStatus } from '../../core/api/row-send.ts';
 import type { Bytes } from '../../core/bytes.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newObjectKey } from '../../core/ids.ts';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import { dataSources, type RowSendRow, rowSends, type SendOrder, views } from '../../core/tables/rows.ts';
 import { webhooks } from '../../core/tables/settings.ts';
 import { MINUTE_MS } from '../../core/units.ts';

@@ -1,6 +1,6 @@
 // One connection and one read-only transaction for each use: a socket cannot outlive its request.
 import { messageOf, Refusal, unavailable } from '../../core/errors.ts';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import type { PostgresLogin } from '../../core/rows/connection-string.ts';
 import type { ResultRow, Statement } from '../../core/rows/dialect.ts';
 import { postgres } from '../../core/rows/postgres.ts';

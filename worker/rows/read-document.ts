@@ -1,7 +1,7 @@
 import { isoTime } from '../../core/api/common.ts';
 import type { Key } from '../../core/api/view.ts';
 import type { Bytes } from '../../core/bytes.ts';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import type { ResultRow } from '../../core/rows/dialect.ts';
 import { documentOf, exampleRow, frameBytes, refuseExcess } from '../../core/rows/document.ts';
 import type { RowQuery } from '../../core/rows/query.ts';

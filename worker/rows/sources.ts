@@ -1,7 +1,7 @@
 import type { ColumnView } from '../../core/api/data-source.ts';
 import type { ViewSettings } from '../../core/api/view.ts';
 import { invalidInput, Refusal, unavailable } from '../../core/errors.ts';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import { type Narrowing, RowQuery } from '../../core/rows/query.ts';
 import type { Column, Table, TableName } from '../../core/rows/table.ts';
 import type { DataSourceRow, ViewRow } from '../../core/tables/rows.ts';

@@ -1,6 +1,6 @@
 // Cron's part: sends whose message or runner was lost, and those that are old.
 import { and, eq, inArray, lt, sql } from 'drizzle-orm';
-import { rowLimits } from '../../core/limits-rows.ts';
+import { rowLimits } from '../../core/limits.ts';
 import { type RowSendRow, rowSends, views } from '../../core/tables/rows.ts';
 import { webhooks } from '../../core/tables/settings.ts';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';

@@ -1,7 +1,7 @@
 import { type OutputUnit, type SchemaDraft, validate } from '@cfworker/json-schema';
 import { isLosslessNumber } from 'lossless-json';
 import { pathText } from '../../api/validate.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { isObject, type Value } from '../../payloads/value.ts';
 import { Budget } from '../../templates/budget.ts';
 import { shorten, TemplateError } from '../../templates/errors.ts';

@@ -5,7 +5,7 @@ import { isRecord } from '../../api/patch.ts';
 import { toBytes } from '../../bytes.ts';
 import { messageOf } from '../../errors.ts';
 import { patternProblem } from '../../filters/patterns.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { Budget } from '../../templates/budget.ts';
 import { KiB } from '../../units.ts';
 

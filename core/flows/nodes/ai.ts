@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { jsonSchemaSchema } from '../json-schema/schema.ts';
 import { credentialOf, defineNode, refuse, repeatsIn, retryWith, template, timeoutSeconds, webhookId } from './node.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { name } from '../../api/common.ts';
 import { evaluateFilter, flowFilterSchema } from '../../filters/index.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { defineNode, refuse, repeatsIn } from './node.ts';
 
 const OTHERWISE = 'otherwise';

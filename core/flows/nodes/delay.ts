@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { SECOND_MS } from '../../units.ts';
 import { defineNode } from './node.ts';
 

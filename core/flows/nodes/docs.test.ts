@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { credentialTypes } from '../../api/credential.ts';
-import { credentialLimits, graphLimits, nodeLimits } from '../../limits-nodes.ts';
+import { credentialLimits, graphLimits, nodeLimits } from '../../limits.ts';
 import { readPage } from '../../templates/page.fixture.ts';
 import { DAY_SECONDS, KiB, MiB } from '../../units.ts';
 import { refusalOf } from '../flow.fixture.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { hasPlaceholders } from '../../templates/index.ts';
 import { credentialOf, defineNode, refuse, retryWith, template, timeoutSeconds } from './node.ts';
 

@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull, headerName } from '../../api/common.ts';
-import { nodeLimits } from '../../limits-nodes.ts';
-import { settingsLimits } from '../../limits.ts';
+import { nodeLimits, settingsLimits } from '../../limits.ts';
 import { isCredentialHeader } from '../../masking.ts';
 import { isReservedHeader } from '../../relay-headers.ts';
 import { urlProblem } from '../../targets.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { parseJson, stringifyValue } from '../../payloads/value.ts';
 import { render } from '../../templates/index.ts';
 import { scopeOf } from '../../templates/scope.fixture.ts';

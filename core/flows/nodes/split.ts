@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nodeLimits } from '../../limits-nodes.ts';
+import { nodeLimits } from '../../limits.ts';
 import { isObject } from '../../payloads/value.ts';
 import { Budget } from '../../templates/budget.ts';
 import { compileExpression } from '../../templates/compile.ts';

@@ -1,7 +1,7 @@
 import { and, eq, gte, inArray, lt, or, sql } from 'drizzle-orm';
 import { auditEntrySchema, type AuditEntryView, auditQuery } from '../../../core/api/audit.ts';
 import { isoTime, pageOf } from '../../../core/api/common.ts';
-import { accountLimits } from '../../../core/limits-accounts.ts';
+import { accountLimits } from '../../../core/limits.ts';
 import { auditEntries as entries } from '../../../core/tables/accounts.ts';
 import { listOf } from '../../database.ts';
 import { findWorkspace } from '../find.ts';

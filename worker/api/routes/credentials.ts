@@ -12,7 +12,7 @@ import {
 import { toBytes } from '../../../core/bytes.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
-import { credentialLimits } from '../../../core/limits-nodes.ts';
+import { credentialLimits } from '../../../core/limits.ts';
 import { credentials, flows } from '../../../core/tables/flows.ts';
 import { webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { KiB } from '../../../core/units.ts';

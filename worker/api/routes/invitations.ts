@@ -4,7 +4,7 @@ import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
 import { invitationSchema, type InvitationView, newInvitationSchema } from '../../../core/api/organization.ts';
 import { covers, reachOfRole } from '../../../core/api/scopes.ts';
 import { Refusal } from '../../../core/errors.ts';
-import { accountLimits } from '../../../core/limits-accounts.ts';
+import { accountLimits } from '../../../core/limits.ts';
 import { type LinkRow, links } from '../../../core/tables/accounts.ts';
 import { organizations } from '../../../core/tables/settings.ts';
 import { join } from '../../auth/join.ts';

@@ -14,7 +14,7 @@ import {
 import { toBytes } from '../../../core/bytes.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { newId, parseLedgerId, stampAt } from '../../../core/ids.ts';
-import { listenLimits } from '../../../core/limits-listen.ts';
+import { listenLimits } from '../../../core/limits.ts';
 import { maskEchoes } from '../../../core/masking.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
 import { type Listener, LISTENER_PARAMETER } from '../../../durable-objects/listen/sockets.ts';

@@ -1,5 +1,5 @@
 import { rowPageSchema, rowQuerySchema } from '../../../core/api/view.ts';
-import { rowLimits } from '../../../core/limits-rows.ts';
+import { rowLimits } from '../../../core/limits.ts';
 import { pageJson } from '../../../core/rows/document.ts';
 import { whyNoTicks } from '../../../core/rows/table.ts';
 import { respond } from '../../ingress/respond.ts';

@@ -8,7 +8,7 @@ import { newViewSchema, type View, viewSchema, viewSettingsSchema } from '../../
 import { webhookSchema } from '../../../core/api/webhook.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId, newLedgerKey, newToken } from '../../../core/ids.ts';
-import { rowLimits } from '../../../core/limits-rows.ts';
+import { rowLimits } from '../../../core/limits.ts';
 import { newRowDestinationSchema, rowDestinationProblems } from '../../../core/rows/destinations.ts';
 import { RowQuery } from '../../../core/rows/query.ts';
 import { rowSends, type ViewRow, views } from '../../../core/tables/rows.ts';

@@ -5,7 +5,7 @@ import { checkAgainst, listErrors } from '../../../core/flows/json-schema/check.
 import type { JsonSchema } from '../../../core/flows/json-schema/schema.ts';
 import type { AiSettings } from '../../../core/flows/nodes/ai.ts';
 import type { Outcome, Resumption } from '../../../core/flows/outcome.ts';
-import { nodeLimits } from '../../../core/limits-nodes.ts';
+import { nodeLimits } from '../../../core/limits.ts';
 import { parseJson, stringifyValue, type Value } from '../../../core/payloads/value.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { render } from '../../../core/templates/index.ts';

@@ -4,7 +4,7 @@ import { messageOf } from '../../../core/errors.ts';
 import type { FlowNode } from '../../../core/flows/flow.ts';
 import { type EmailSettings, isEmailAddress } from '../../../core/flows/nodes/email.ts';
 import type { Outcome } from '../../../core/flows/outcome.ts';
-import { nodeLimits } from '../../../core/limits-nodes.ts';
+import { nodeLimits } from '../../../core/limits.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { type Landing, render } from '../../../core/templates/index.ts';
 import { describe } from '../../../core/templates/values.ts';

@@ -4,7 +4,7 @@ import { renderFields } from '../../../core/flows/fields.ts';
 import type { FlowNode } from '../../../core/flows/flow.ts';
 import type { HttpSettings } from '../../../core/flows/nodes/http.ts';
 import type { Outcome } from '../../../core/flows/outcome.ts';
-import { nodeLimits } from '../../../core/limits-nodes.ts';
+import { nodeLimits } from '../../../core/limits.ts';
 import { maskEchoes, maskHeaders } from '../../../core/masking.ts';
 import { Payload } from '../../../core/payloads/payload.ts';
 import { isObject, stringifyValue, type Value } from '../../../core/payloads/value.ts';

@@ -4,7 +4,7 @@ import { toBytes } from '../../../core/bytes.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { AiSettings } from '../../../core/flows/nodes/ai.ts';
 import type { Outcome } from '../../../core/flows/outcome.ts';
-import { nodeLimits } from '../../../core/limits-nodes.ts';
+import { nodeLimits } from '../../../core/limits.ts';
 import { MiB, SECOND_MS } from '../../../core/units.ts';
 import { isOutOfRequests } from '../../outbound/causes.ts';
 import { type Answer, deadlineIn, isSuccess, send } from '../../outbound/client.ts';

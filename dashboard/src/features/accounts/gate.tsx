@@ -1,7 +1,7 @@
 import { useLocation, useNavigate } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import type { Me } from '~core/api/account.ts';
-import { accountLimits } from '~core/limits-accounts.ts';
+import { accountLimits } from '~core/limits.ts';
 import { api } from '~/api/client.ts';
 import { chooseOrganization } from '~/app/session.ts';
 import { TextField } from '~/forms/text-fields.tsx';

@@ -1,6 +1,6 @@
 import type { ColumnView } from '~core/api/data-source.ts';
 import type { RowCondition } from '~core/api/view.ts';
-import { rowLimits } from '~core/limits-rows.ts';
+import { rowLimits } from '~core/limits.ts';
 import { operatorsFor, type RowOperator, rowOperators } from '~core/rows/operators.ts';
 import type { ColumnKind } from '~core/rows/table.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';

@@ -1,6 +1,6 @@
 import type { RowSend } from '~core/api/row-send.ts';
 import type { View } from '~core/api/view.ts';
-import { rowLimits } from '~core/limits-rows.ts';
+import { rowLimits } from '~core/limits.ts';
 import { api } from '~/api/client.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import type { Page } from '~core/api/common.ts';
 import type { ColumnView, DataSource } from '~core/api/data-source.ts';
 import type { View, ViewSettings } from '~core/api/view.ts';
-import { rowLimits } from '~core/limits-rows.ts';
+import { rowLimits } from '~core/limits.ts';
 import type { TableName } from '~core/rows/table.ts';
 import { api } from '~/api/client.ts';
 import { useResource } from '~/api/queries.ts';
