@@ -1,4 +1,5 @@
 // Wherever a command takes a thing, it takes its id or its name.
+import type { CredentialView } from '../core/api/credential.ts';
 import type { DestinationView } from '../core/api/destination.ts';
 import type { SigningSecretView } from '../core/api/signing-secret.ts';
 import type { WebhookView } from '../core/api/webhook.ts';
@@ -56,6 +57,9 @@ export const listWebhooks = (client: Client) =>
 
 export const listSigningSecrets = (client: Client) =>
   client.list<SigningSecretView>('/signing-secrets', { workspaceId: client.workspaceId });
+
+export const listCredentials = (client: Client) =>
+  client.list<CredentialView>('/credentials', { workspaceId: client.workspaceId });
 
 /** Also takes the webhook's URL, or the last segment of it. */
 export async function resolveWebhook(client: Client, reference: string): Promise<WebhookView> {

@@ -26,7 +26,7 @@ export function settingsFile(program: Command) {
   apiCommand(
     program,
     'export',
-    "Print a workspace's webhooks and destinations as YAML",
+    "Print a workspace's webhooks, destinations, flows and links as YAML",
     'postern export > postern.yaml',
     'postern export --workspace staging --output staging.yaml',
   )
@@ -43,7 +43,7 @@ export function settingsFile(program: Command) {
   )
     .option('--dry-run', 'check and show the difference, but change nothing')
     .option('--exit-code', 'a dry run that exits with 1 if there is a difference')
-    .option('--prune', 'also delete what is not in the file, unless it has undelivered events')
+    .option('--prune', 'also delete what is not in the file, unless it has undelivered events or unfinished runs')
     .option('-y, --yes', 'at a terminal, do not ask before deleting')
     .action(
       withClient<ApplyOptions, [string?]>(async (client, options, file = 'postern.yaml') => {

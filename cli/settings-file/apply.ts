@@ -25,9 +25,11 @@ export interface ApplyOptions {
 /** Every check, and no write. */
 async function plan(client: Client, source: SettingsSource, environment: Environment, prune = false) {
   const unknown = Object.keys(source.values).filter((key) => !sectionNames.includes(key) && !key.startsWith('x-'));
-  for (const key of unknown) source.refuse([], key, `is not a known field; a file has ${sectionNames.join(' and ')}`);
+  for (const key of unknown) source.refuse([], key, `is not a known field; a file has ${sectionNames.join(', ')}`);
 
-  const planning = new Planning(client, source, environment, await readWorkspace(client));
+  const texts: string[] = [];
+  mapTexts(source.values, (text) => texts.push(environment.fill(text).text.trim()));
+  const planning = new Planning(client, source, environment, await readWorkspace(client, texts));
   const writes: Step[] = [];
   let deletions: Step[] = [];
   for (const section of sections) {

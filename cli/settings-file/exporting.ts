@@ -6,7 +6,7 @@ import { escapeReferences, VariableNames } from '../../core/settings-file/variab
 import { nameOf, referentAt, type Workspace } from './workspace.ts';
 
 /** These say nothing in the name of a variable. */
-const SILENT_FIELDS: unknown[] = ['verification', 'auth'];
+const SILENT_FIELDS: unknown[] = ['verification', 'auth', 'settings'];
 
 /** By code unit, since the order must not depend on the machine's language. */
 export const byName = <T extends { name: string }>(items: T[]) =>
@@ -21,7 +21,7 @@ export class Exporting {
   /** Masked settings as the file has them. `owners` are the names that their variables start with. */
   entry(schema: z.ZodObject, settings: Tree, owners: string[]): Tree {
     const { name, ...fields } = withoutDefaults(schema, settings);
-    return mapTexts({ name, ...fields }, (text, path) => {
+    return mapTexts(name === undefined ? fields : { name, ...fields }, (text, path) => {
       const referent = referentAt(path);
       if (referent) return escapeReferences(nameOf(this.workspace, referent, text));
       if (!isMasked(text)) return escapeReferences(text);

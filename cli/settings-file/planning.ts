@@ -1,5 +1,5 @@
 import { applyPatch, isRecord } from '../../core/api/patch.ts';
-import type { FieldChange, Plan, PlanRequest } from '../../core/api/plan.ts';
+import { COMING_WEBHOOK, type FieldChange, type Plan, type PlanRequest } from '../../core/api/plan.ts';
 import { pathText } from '../../core/api/validate.ts';
 import { isMasked } from '../../core/settings-file/masks.ts';
 import { differences, mapTexts, type Path, type Tree, valueAt } from '../../core/settings-file/trees.ts';
@@ -7,7 +7,7 @@ import { ApiError, type Client } from '../client.ts';
 import { isId } from '../resolve.ts';
 import type { Environment } from './environment.ts';
 import type { SettingsSource } from './source.ts';
-import { nameOf, namesakes, type Referent, referentAt, type Workspace } from './workspace.ts';
+import { anyWebhook, nameOf, namesakes, type Referent, referentAt, type Workspace } from './workspace.ts';
 
 /** One item of a list in the file. */
 export interface Entry {
@@ -15,7 +15,7 @@ export interface Entry {
   fields: Tree;
 }
 
-interface Question extends Entry, Pick<PlanRequest, 'kind' | 'id'> {
+interface Question extends Entry, Pick<PlanRequest, 'kind' | 'id' | 'expecting'> {
   /** What it would replace, with its secrets masked. */
   stored?: Tree;
 }
@@ -32,6 +32,8 @@ export class Planning {
   readonly #announced = new Map<string, string | null>();
   /** Ids that the file refers to. */
   readonly referredTo = new Set<string>();
+  /** Of the file's credentials, by name. */
+  readonly credentialTypes = new Map<string, string>();
 
   constructor(
     readonly client: Client,
@@ -58,14 +60,14 @@ export class Planning {
   }
 
   /** Lets the file refer to one of its own entries. For a new one, the step that creates it gives the id later. */
-  announce(list: Referent['list'], name: string, id?: string) {
-    this.#announced.set(`${list} ${name}`, id ?? null);
+  announce(prefix: 'wh' | 'sec', name: string, id?: string) {
+    this.#announced.set(`${prefix} ${name}`, id ?? null);
   }
 
   /** Null for what is yet to be created. */
-  #idOf(referent: Referent, reference: string, refuse: (message: string) => void): string | null {
+  idOf(referent: Referent, reference: string, refuse: (message: string) => void): string | null {
     const name = reference.trim();
-    const announced = this.#announced.get(`${referent.list} ${name}`);
+    const announced = this.#announced.get(`${referent.prefix} ${name}`);
     if (announced !== undefined) return announced;
     const [found, other] = namesakes(this.workspace, referent, name);
     if (other) refuse(`more than one ${referent.what} is named "${name}"; give its id`);
@@ -89,22 +91,24 @@ export class Planning {
 
   /** Has the installation check an entry. Its problems go to their lines, and then there is no answer. */
   async ask(question: Question): Promise<Answer | undefined> {
-    const { kind, id, at, stored } = question;
+    const { kind, id, at, stored, expecting } = question;
     const filled = this.#filled(question);
     const toComing: FieldChange[] = [];
     const withIds = () =>
       mapTexts(filled, (text, path) => {
         const referent = referentAt(path);
         if (!referent) return text;
-        const found = this.#idOf(referent, text, (message) => this.source.refuse(at, pathText(path), message));
+        const found = this.idOf(referent, text, (message) => this.source.refuse(at, pathText(path), message));
         if (found === null) toComing.push({ path: pathText(path), from: valueAt(stored, path) ?? null, to: text });
-        return found;
+        return found ?? referent.standIn ?? null;
       });
 
-    const request = { kind, id, workspaceId: this.client.workspaceId, settings: withIds() };
+    const request = { kind, id, expecting, workspaceId: this.client.workspaceId, settings: withIds() };
     const plan = await this.client.post<Plan>('/plans', request).catch((error: unknown) => this.#refuse(at, error));
     if (!plan) return undefined;
-    const others = plan.changes.filter(({ path }) => !toComing.some((change) => change.path === path));
+    const others = plan.changes.filter(
+      ({ path, to }) => to !== COMING_WEBHOOK && !toComing.some((change) => change.path === path),
+    );
     // For something new, the defaults are not news.
     const changes = [...others.filter(({ path }) => id !== undefined || isWritten(filled, path)), ...toComing];
     return {
@@ -122,8 +126,8 @@ export class Planning {
   }
 
   #withNames({ path, ...values }: FieldChange): FieldChange {
-    const referent = referentAt(path.split('.'));
-    return { path, ...(referent ? mapTexts(values, (id) => nameOf(this.workspace, referent, id)) : values) };
+    const referent = referentAt(path.split('.')) ?? anyWebhook;
+    return { path, ...mapTexts(values, (text) => nameOf(this.workspace, referent, text)) };
   }
 }
 

@@ -30,8 +30,6 @@ export interface Section {
   plan: (planning: Planning, file: Entry) => Promise<Step[]>;
 }
 
-export const CONCURRENCY = 6;
-
 /** Refuses the change if someone made another since the workspace was read. */
 export const ifUnchanged = ({ revision }: { revision: number }) => ({ 'if-match': `${revision}` });
 

@@ -3,11 +3,25 @@ import { workspaceField } from './common.ts';
 
 const fields = z.record(z.string(), z.unknown());
 
+/** In a flow or a link that is only checked, this stands for the id of a webhook that is yet to be created. */
+export const COMING_WEBHOOK = 'wh_coming';
+
+const expectations = z.strictObject({
+  responseMode: z.string().optional().describe("The webhook's, by then."),
+  credentials: z.record(z.string(), z.string()).default({}).describe('The type of each that will exist, by name.'),
+});
+
 export const planRequestSchema = z.strictObject({
-  kind: z.enum(['webhook', 'destination', 'signingSecret']),
-  id: z.string().optional().describe('What the settings would replace. Without it, they are checked as new.'),
+  kind: z.enum(['webhook', 'destination', 'signingSecret', 'credential', 'flow', 'link']),
+  id: z
+    .string()
+    .optional()
+    .describe('What the settings would replace; for a flow, its webhook. Without it, they are checked as new.'),
   ...workspaceField,
   settings: fields.describe('All of them: an omitted field means its default, and a masked secret the stored one.'),
+  expecting: expectations
+    .optional()
+    .describe(`For a flow: what is written before it. A webhook that is yet to be created is \`${COMING_WEBHOOK}\`.`),
 });
 
 export const planSchema = z

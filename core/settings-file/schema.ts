@@ -1,10 +1,13 @@
 // The settings file has the API's own fields, so one that is added there is in the file too.
 import { z } from 'zod';
 import { name } from '../api/common.ts';
+import { newCredentialSchema } from '../api/credential.ts';
 import { destinationFields, signingSecretInput } from '../api/destination.ts';
+import { linkSchema, newLinkSchema } from '../api/link.ts';
 import { newSigningSecretSchema } from '../api/signing-secret.ts';
 import { verificationSchema } from '../api/verification.ts';
 import { webhookSchema } from '../api/webhook.ts';
+import { flowSchema } from '../flows/flow.ts';
 import { providerNamed, providerNames } from '../providers/index.ts';
 
 const verificationOf = (provider: (typeof providerNames)[number]) =>
@@ -17,6 +20,14 @@ const verificationOf = (provider: (typeof providerNames)[number]) =>
 type Variant = ReturnType<typeof verificationOf>;
 
 export const signingSecretEntry = newSigningSecretSchema.pick({ name: true, secret: true });
+
+export const credentialEntry = newCredentialSchema.pick({ name: true, settings: true });
+
+export const linkEntry = z.strictObject({
+  targetId: z.string().describe("A webhook's name, or WORKSPACE/NAME for one of another workspace."),
+  sourceNodeId: newLinkSchema.shape.sourceNodeId,
+  ...linkSchema.shape,
+});
 
 export const destinationEntry = z.strictObject({
   ...destinationFields.shape,
@@ -32,11 +43,14 @@ export const webhookEntry = z.strictObject({
     .default(null),
   renamedFrom: name.optional().describe('Its former name, by which it is found and so keeps its URL.'),
   destinations: z.array(destinationEntry).default([]),
+  flow: flowSchema.optional().describe('Its nodes and tools take webhooks by name.'),
+  links: z.array(linkEntry).default([]).describe('Its outgoing links.'),
 });
 
 const fileSchema = z
   .strictObject({
     signingSecrets: z.array(signingSecretEntry).optional().describe('Named secrets, which `secretId` refers to.'),
+    credentials: z.array(credentialEntry).optional().describe('What nodes refer to by name.'),
     webhooks: z.array(webhookEntry),
   })
   .meta({ title: 'Postern settings', patternProperties: { '^x-': { description: 'Ignored: a place for anchors.' } } });

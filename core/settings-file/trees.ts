@@ -40,7 +40,7 @@ export function differences(before: unknown, after: unknown, path: Path = []): P
 }
 
 /** A union with another value in this field is of another shape, and a PATCH replaces it whole. */
-const DISCRIMINATORS = ['verification.provider', 'auth.type'];
+const DISCRIMINATORS = ['verification.provider', 'auth.type', 'settings.type', 'settings.auth.type'];
 
 /** `after` with a null wherever only `before` has a member, since a PATCH keeps what it does not name. */
 export function withRemovals(before: unknown, after: Tree, path: Path = []): Tree {

@@ -8,7 +8,8 @@ import { withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { signingSecretEntry } from '../../../core/settings-file/schema.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
-import { CONCURRENCY, deletion, type Section, type Step, uniquelyNamed } from '../section.ts';
+import { deletion, type Section, type Step, uniquelyNamed } from '../section.ts';
+import { CONCURRENCY } from '../workspace.ts';
 
 const KIND = 'named secret';
 const PATH = '/signing-secrets';
@@ -33,7 +34,7 @@ async function planSecret(planning: Planning, file: Entry, entry: Entry & { name
   const { client, source, workspace } = planning;
   const { name } = entry;
   const id = workspace.signingSecrets.find((each) => each.name === name)?.id;
-  planning.announce('signingSecrets', name, id);
+  planning.announce('sec', name, id);
   const answer = await planning.ask({ ...entry, kind: 'signingSecret', id, stored: id ? { secret: MASK } : undefined });
   if (!answer?.changes.length) return [];
 
@@ -43,7 +44,7 @@ async function planSecret(planning: Planning, file: Entry, entry: Entry & { name
     const saved = await (id
       ? client.patch<SigningSecretView>(`${PATH}/${id}`, answer.body())
       : client.post<SigningSecretView>(PATH, { ...answer.body(), workspaceId: client.workspaceId }));
-    planning.announce('signingSecrets', name, saved.id);
+    planning.announce('sec', name, saved.id);
     return { id: saved.id };
   };
   return [{ action: id ? 'update' : 'create', kind: KIND, name, changes: answer.changes, run }];

@@ -1,17 +1,27 @@
 import pMap from 'p-map';
+import type { RunSummary } from '../../../core/api/run.ts';
 import type { WebhookView } from '../../../core/api/webhook.ts';
 import { withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { webhookEntry } from '../../../core/settings-file/schema.ts';
+import { emptyIfForbidden } from '../../client.ts';
 import { CliError } from '../../errors.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
-import { CONCURRENCY, deletion, ifUnchanged, type Section, type Step, uniquelyNamed } from '../section.ts';
+import { deletion, ifUnchanged, type Section, type Step, uniquelyNamed } from '../section.ts';
+import { CONCURRENCY, type StoredWebhook } from '../workspace.ts';
 import { exportDestinations, type Parent, planDestinations, undelivered } from './destinations.ts';
+import { exportFlow, planFlow } from './flows.ts';
+import { exportLinks, planLinks } from './links.ts';
 
 const KIND = 'webhook';
 
+/** Anything may refer to any webhook, `sync` needs its flow, and a flow may hold the destinations. */
+const ORDER = [KIND, 'flow', 'response mode', 'destination', 'link'];
+
+const RUNS_COUNTED = 1000;
+
 /** A guess between two would hand one's URL to the other. */
-function named(webhooks: WebhookView[], name: string | undefined): WebhookView | undefined {
+function named(webhooks: StoredWebhook[], name: string | undefined): StoredWebhook | undefined {
   const found = webhooks.filter((each) => each.name === name);
   if (found.length < 2) return found[0];
   const ids = found.map(({ id }) => id).join(', ');
@@ -21,9 +31,9 @@ function named(webhooks: WebhookView[], name: string | undefined): WebhookView |
   );
 }
 
-type Wanted = Entry & { name: string; current?: WebhookView };
+type Wanted = Entry & { name: string; current?: StoredWebhook };
 
-function pairUp(planning: Planning, entries: Wanted[]): WebhookView[] {
+function pairUp(planning: Planning, entries: Wanted[]): StoredWebhook[] {
   const { webhooks } = planning.workspace;
   for (const entry of entries) entry.current = named(webhooks, entry.name);
   const isFree = (webhook: WebhookView) => !entries.some(({ current }) => current === webhook);
@@ -31,10 +41,32 @@ function pairUp(planning: Planning, entries: Wanted[]): WebhookView[] {
   return webhooks.filter(isFree);
 }
 
+function turnSync({ client }: Planning, parent: Parent): Step {
+  const run = async () => ({
+    id: (await client.patch<WebhookView>(`/webhooks/${parent.id}`, { responseMode: 'sync' })).id,
+  });
+  const changes = [{ path: 'responseMode', from: 'none', to: 'sync' }];
+  return { action: 'update', kind: 'response mode', name: parent.name, changes, run };
+}
+
+async function unfinishedRuns({ client }: Planning, webhookId: string): Promise<string | undefined> {
+  const runs = await client
+    .list<RunSummary>('/runs', { webhookId, status: 'pending,failed' }, RUNS_COUNTED)
+    .catch(emptyIfForbidden);
+  const pending = runs.filter(({ status }) => status === 'pending').length;
+  const failed = runs.filter(({ status, trigger }) => status === 'failed' && trigger !== 'test').length;
+  if (pending + failed === 0) return undefined;
+  const atLeast = runs.length === RUNS_COUNTED ? 'at least ' : '';
+  return `it has ${atLeast}${pending} pending and ${failed} failed runs. Finish or cancel them first`;
+}
+
 async function planWebhook(planning: Planning, entry: Wanted): Promise<Step[]> {
   const { client } = planning;
   const { at, name, current } = entry;
-  const { destinations: _, renamedFrom: __, ...fields } = entry.fields;
+  const { destinations: _, renamedFrom: __, links: ___, flow, ...fields } = entry.fields;
+  const turnsSync =
+    Boolean(flow) && planning.text(entry, 'responseMode') === 'sync' && current?.responseMode !== 'sync';
+  if (turnsSync) fields['responseMode'] = 'none';
   const parent: Parent = { name, id: current?.id, destinations: current?.destinations ?? [] };
   const answer = await planning.ask({
     at,
@@ -43,7 +75,12 @@ async function planWebhook(planning: Planning, entry: Wanted): Promise<Step[]> {
     id: current?.id,
     stored: current && withSecretMasks(current),
   });
-  const below = await planDestinations(planning, entry, parent);
+  const below = [
+    ...(await planLinks(planning, entry, parent, current)),
+    ...(await planFlow(planning, entry, parent, current)),
+    ...(turnsSync ? [turnSync(planning, parent)] : []),
+    ...(await planDestinations(planning, entry, parent)),
+  ];
   if (!answer?.changes.length) return below;
 
   const run = async () => {
@@ -56,7 +93,7 @@ async function planWebhook(planning: Planning, entry: Wanted): Promise<Step[]> {
       workspaceId: client.workspaceId,
     });
     parent.id = id;
-    planning.announce('webhooks', name, id);
+    planning.announce('wh', name, id);
     return { id, url };
   };
   return [{ action: current ? 'update' : 'create', kind: KIND, name, changes: answer.changes, run }, ...below];
@@ -70,6 +107,8 @@ export const webhooks: Section = {
       webhooks: byName(all).map((webhook) => ({
         ...exporting.entry(webhookEntry, { ...withSecretMasks(webhook), destinations: [] }, [webhook.name]),
         ...(webhook.destinations.length > 0 && { destinations: exportDestinations(exporting, webhook) }),
+        ...exportFlow(exporting, webhook),
+        ...exportLinks(exporting, webhook),
       })),
     };
   },
@@ -79,13 +118,17 @@ export const webhooks: Section = {
     if (!file.fields['webhooks']) planning.source.refuse([], 'webhooks', 'is required; for none, write "webhooks: []"');
     const entries: Wanted[] = uniquelyNamed(planning, planning.entries(file, 'webhooks'));
     const others = pairUp(planning, entries);
-    for (const { name, current } of entries) planning.announce('webhooks', name, current?.id);
+    for (const { name, current } of entries) planning.announce('wh', name, current?.id);
     const steps = (await pMap(entries, (entry) => planWebhook(planning, entry), { concurrency: CONCURRENCY })).flat();
-    const deletions = byName(others).map(({ id, name, destinations }) => ({
+    // A webhook that stays because the file refers to it keeps its credentials.
+    const stays = (id: string) => planning.referredTo.has(id) && others.some((other) => other.id === id);
+    for (const { id, usedBy } of planning.workspace.credentials)
+      if (usedBy.some(({ webhookId }) => stays(webhookId))) planning.referredTo.add(id);
+    const deleting = async ({ id, name, destinations }: StoredWebhook) => ({
       ...deletion(planning, KIND, name, '/webhooks', id),
-      obstacle: undelivered(destinations),
-    }));
-    // Webhooks go first, since a destination may chain to any of them.
-    return [...steps.toSorted((a, b) => Number(b.kind === KIND) - Number(a.kind === KIND)), ...deletions];
+      obstacle: undelivered(destinations) ?? (await unfinishedRuns(planning, id)),
+    });
+    const deletions = await pMap(byName(others), deleting, { concurrency: CONCURRENCY });
+    return [...steps.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)), ...deletions];
   },
 };

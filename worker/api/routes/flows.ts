@@ -6,7 +6,6 @@ import { runSchema } from '../../../core/api/run.ts';
 import { validate } from '../../../core/api/validate.ts';
 import { invalidInput, Refusal, unavailable } from '../../../core/errors.ts';
 import { type Flow, flowSchema } from '../../../core/flows/flow.ts';
-import { describeFlow } from '../../../core/flows/graph.ts';
 import { parseLedgerId } from '../../../core/ids.ts';
 import type { Value } from '../../../core/payloads/value.ts';
 import { flowLinks, flows } from '../../../core/tables/flows.ts';
@@ -24,7 +23,7 @@ import { underSettings } from '../../settings/cache.ts';
 import { commit } from '../../settings/publish.ts';
 import { within } from '../../sleep.ts';
 import { findWebhook, present } from '../find.ts';
-import { flowProblems, NEEDS_ANSWER, savedFlow } from '../flow-checks.ts';
+import { answerProblems, flowProblems, savedFlow } from '../flow-checks.ts';
 import { withPlainNumbers } from '../input.ts';
 import { type Asking, operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
@@ -75,13 +74,7 @@ const save = operation({
       const version = before?.version ?? 0;
       checkRevision(asking, version);
       const problems = await flowProblems(asking, id, workspace, graph, before?.graph);
-      if (webhook.settings.responseMode === 'sync' && !describeFlow(graph).answers) {
-        problems.push({
-          path: 'nodes',
-          message: `must have ${NEEDS_ANSWER}, or else set its responseMode to none first`,
-        });
-      }
-      refuseIfAny(problems);
+      refuseIfAny([...problems, ...answerProblems(webhook.settings.responseMode, graph)]);
 
       const values = { version: version + 1, graph, updatedAt: now };
       const upsert = db

@@ -27,12 +27,31 @@ const viewLink = async (asking: Asking, row: LinkRow | undefined) =>
   present((await viewLinks(asking, [present(row, 'link')]))[0], 'link');
 
 /** Either end gives access to a link. */
-async function findLink(asking: Asking) {
+export async function findLink(asking: Asking) {
   const link = present((await asking.db.select().from(flowLinks).where(eq(flowLinks.id, asking.id)))[0], 'link');
   const ends = await endsWhere(asking, inArray(webhooks.id, [link.sourceId, link.targetId]));
   const reached = ends.filter(({ workspace }) => reaches(asking.principal, workspace));
   if (reached.length === 0) throw notFound('link');
   return { link, reachesBoth: reached.length === 2 };
+}
+
+export function changedLink({ link, reachesBoth }: Awaited<ReturnType<typeof findLink>>, changes: object) {
+  const { mode, timeoutSeconds, enabled } = link;
+  const next = validate(linkSchema, { mode, timeoutSeconds, enabled, ...changes });
+  // Or else one end could start the flow of data again that the other has stopped.
+  if (next.enabled && !enabled && !reachesBoth)
+    throw new Refusal('forbidden', 'Switching a link on takes access to both of its ends.');
+  return next;
+}
+
+/** `ids` are by the fields that hold them. */
+export async function refuseUnknownEnds(asking: Asking, ids: Record<string, string>) {
+  const ends = await endsWhere(
+    asking,
+    and(inArray(webhooks.id, Object.values(ids)), workspacesInReach(asking.principal)),
+  );
+  const unknown = Object.keys(ids).filter((path) => !ends.some(({ webhook }) => webhook.id === ids[path]));
+  refuseIfAny(unknown.map((path) => ({ path, message: 'is not the id of one of your webhooks' })));
 }
 
 const create = operation({
@@ -46,14 +65,7 @@ const create = operation({
   async handle(asking) {
     const { env, db, body, now } = asking;
     const { sourceId, sourceNodeId, targetId } = body;
-    const ends = await endsWhere(
-      asking,
-      and(inArray(webhooks.id, [sourceId, targetId]), workspacesInReach(asking.principal)),
-    );
-    const unknown = (['sourceId', 'targetId'] as const).filter(
-      (path) => !ends.some(({ webhook }) => webhook.id === body[path]),
-    );
-    refuseIfAny(unknown.map((path) => ({ path, message: 'is not the id of one of your webhooks' })));
+    await refuseUnknownEnds(asking, { sourceId, targetId });
     if (sourceId === targetId) refuseIfAny([{ path: 'targetId', message: 'must be another webhook than the source' }]);
     if (
       sourceNodeId !== null &&
@@ -134,14 +146,9 @@ const update = operation({
   response: linkViewSchema,
   async handle(asking) {
     const { env, db, id, body } = asking;
-    const { link, reachesBoth } = await findLink(asking);
-    const { mode, timeoutSeconds, enabled } = link;
-    const next = validate(linkSchema, { mode, timeoutSeconds, enabled, ...body });
-    // Or else one end could start the flow of data again that the other has stopped.
-    if (next.enabled && !enabled && !reachesBoth)
-      throw new Refusal('forbidden', 'Switching a link on takes access to both of its ends.');
-    const change = db.update(flowLinks).set(next).where(eq(flowLinks.id, id)).returning();
-    const [[row]] = await commit(env, [change], eq(webhooks.id, link.sourceId));
+    const found = await findLink(asking);
+    const change = db.update(flowLinks).set(changedLink(found, body)).where(eq(flowLinks.id, id)).returning();
+    const [[row]] = await commit(env, [change], eq(webhooks.id, found.link.sourceId));
     return viewLink(asking, row);
   },
 });

@@ -1,13 +1,17 @@
 // Secrets are write-only, so only the Worker can tell whether settings would change anything.
 import { and, eq } from 'drizzle-orm';
+import { type Credential, maskCredential, patchCredential } from '../../../core/api/credential.ts';
 import { patchDestination } from '../../../core/api/destination-patch.ts';
 import { destinationSchema, maskDestination, rotateSecretSchema } from '../../../core/api/destination.ts';
 import { applyPatch } from '../../../core/api/patch.ts';
-import { type Plan, type PlanRequest, planRequestSchema, planSchema } from '../../../core/api/plan.ts';
+import { COMING_WEBHOOK, type Plan, type PlanRequest, planRequestSchema, planSchema } from '../../../core/api/plan.ts';
 import { newSigningSecretSchema } from '../../../core/api/signing-secret.ts';
 import { pathText, validate } from '../../../core/api/validate.ts';
 import { maskWebhook, patchWebhook, type Webhook, webhookSchema } from '../../../core/api/webhook.ts';
+import { flowSchema } from '../../../core/flows/flow.ts';
 import { MASK } from '../../../core/masking.ts';
+import { flowChanges } from '../../../core/settings-file/flow-changes.ts';
+import { credentialEntry, linkEntry } from '../../../core/settings-file/schema.ts';
 import { isMasked, withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { differences, mapTexts, type Tree, valueAt, withRemovals } from '../../../core/settings-file/trees.ts';
 import { signingSecrets } from '../../../core/tables/settings.ts';
@@ -15,9 +19,11 @@ import { requireScope } from '../../auth/principal.ts';
 import { unseal } from '../../settings/seal.ts';
 import { openDestination, openWebhook, sealDestination, sealWebhook } from '../../settings/stored.ts';
 import { findDestination, findWebhook, findWorkspace, present } from '../find.ts';
-import { chainProblems, syncProblems } from '../flow-checks.ts';
+import { answerProblems, chainProblems, flowProblems, savedFlow, syncProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';
 import { addressProblems, referenceProblems, refuseIfAny } from '../settings-checks.ts';
+import { credentialColumns, findCredential, refuseIfUsed } from './credentials.ts';
+import { changedLink, findLink, refuseUnknownEnds } from './links.ts';
 
 interface Rules<T> {
   parse: (settings: Tree) => T;
@@ -115,7 +121,56 @@ async function planSigningSecret(asking: Asking, { id, workspaceId, settings }: 
   return { changes: [...renaming, ...secretChange('secret', stored, secret)], base: {} };
 }
 
-const planners = { webhook: planWebhook, destination: planDestination, signingSecret: planSigningSecret };
+const credentialRules: Rules<{ name: string; settings: Credential }> = {
+  parse: (entry) => validate(credentialEntry, entry),
+  mask: ({ name, settings }) => ({ name, settings: maskCredential(settings) }),
+  patch: ({ name, settings }, patch) => ({ name, settings: patchCredential(settings, patch['settings'] as Tree) }),
+};
+
+async function planCredential(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
+  requireScope(asking.principal, 'secrets:write');
+  const found = id === undefined ? undefined : await findCredential({ ...asking, id });
+  const current = found && { name: found.row.name, settings: await unseal<Credential>(asking.env, found.row.sealed) };
+  const { next, ...plan } = rehearse(credentialRules, current, settings);
+  if (found && next.settings.type !== found.row.settings.type) refuseIfUsed(found.usedBy, 'given another type');
+  const identity = found?.row ?? {
+    id: '',
+    name: next.name,
+    workspaceId: (await findWorkspace(asking, workspaceId)).id,
+  };
+  await credentialColumns(asking, identity, next.settings);
+  return plan;
+}
+
+async function planFlow(asking: Asking, { id, workspaceId, settings, expecting }: PlanRequest): Promise<Plan> {
+  const found = id === undefined ? undefined : await findWebhook(asking, id);
+  const workspace = found?.workspace ?? (await findWorkspace(asking, workspaceId));
+  const before = id === undefined ? undefined : (await savedFlow(asking, id))?.graph;
+  const flow = validate(flowSchema, settings);
+  refuseIfAny([
+    ...(await flowProblems(asking, id ?? '', workspace, flow, before, expecting)),
+    ...answerProblems(expecting?.responseMode ?? found?.webhook.settings.responseMode, flow),
+  ]);
+  return { changes: flowChanges(before, flow), base: {} };
+}
+
+async function planLink(asking: Asking, { id, settings }: PlanRequest): Promise<Plan> {
+  const { targetId, sourceNodeId, ...wanted } = validate(linkEntry, settings);
+  const found = id === undefined ? undefined : await findLink({ ...asking, id });
+  if (!found && targetId !== COMING_WEBHOOK) await refuseUnknownEnds(asking, { targetId });
+  const next: Tree = found ? changedLink(found, wanted) : { targetId, sourceNodeId, ...wanted };
+  const changes = Object.entries(next).map(([path, to]) => ({ path, from: valueAt(found?.link, [path]) ?? null, to }));
+  return { changes: changes.filter(({ from, to }) => from !== to), base: wanted };
+}
+
+const planners = {
+  webhook: planWebhook,
+  destination: planDestination,
+  signingSecret: planSigningSecret,
+  credential: planCredential,
+  flow: planFlow,
+  link: planLink,
+};
 
 const plan = operation({
   route: 'POST /plans',
