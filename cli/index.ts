@@ -7,17 +7,22 @@ import { api } from './commands/api.ts';
 import { bulkJobs } from './commands/bulk-jobs.ts';
 import { calls } from './commands/calls.ts';
 import { catalog } from './commands/catalog.ts';
+import { credentials } from './commands/credentials.ts';
 import { deadLetters, deliveries } from './commands/deliveries.ts';
 import { demo } from './commands/demo.ts';
 import { deploy } from './commands/deploy.ts';
 import { destinations } from './commands/destinations.ts';
 import { events } from './commands/events.ts';
+import { flows } from './commands/flows.ts';
 import { keys } from './commands/keys.ts';
+import { links } from './commands/links.ts';
 import { listen } from './commands/listen.ts';
 import { login } from './commands/login.ts';
 import { members } from './commands/members.ts';
+import { organization } from './commands/organization.ts';
 import { rotate } from './commands/rotate.ts';
 import { rows } from './commands/rows.ts';
+import { logs, runs } from './commands/runs.ts';
 import { secrets } from './commands/secrets.ts';
 import { send } from './commands/send.ts';
 import { serve } from './commands/serve.ts';
@@ -36,8 +41,9 @@ const commands = {
   'Develop:': [listen, send, catalog],
   'Settings:': [webhooks, destinations, secrets, workspaces, settingsFile],
   'History:': [events, deliveries, deadLetters, calls, bulkJobs, stats],
+  'Flows:': [flows, runs, logs, links, credentials],
   'Row sends:': [sources, views, rows],
-  'Access:': [login, keys, members],
+  'Access:': [login, keys, members, organization],
   'More:': [api],
 };
 

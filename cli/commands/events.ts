@@ -61,7 +61,11 @@ async function replay(client: Client, options: ReplayOptions, ids: string[]) {
     const started = result.deliveries.filter(({ status }) => status !== 'skipped').length;
     const skipped = result.deliveries.length - started;
     if (!options.json)
-      print(`Replayed ${id} to ${counted(started, 'destination')}.`, skipped > 0 && ` ${skipped} skipped it.`);
+      print(
+        `Replayed ${id} to ${counted(started, 'destination')}.`,
+        skipped > 0 && ` ${skipped} skipped it.`,
+        options.runFlow && ' "postern events show" has its new run.',
+      );
     results.push(result);
   }
   if (options.json) printJson(results);

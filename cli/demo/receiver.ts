@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 /** One event in this many has trouble. */
 const ONE_IN = 4;
 
-/** Three services on one local port, each unreliable in its own way. */
+/** The services, on one local port. Three of them are unreliable, each in its own way. */
 export async function startReceiver(stopping: AbortSignal) {
   const state = { isBillingDown: false };
   const firstTries = new Map<string | undefined, number>();

@@ -21,6 +21,32 @@ export async function createOwner(client: Client) {
   return account;
 }
 
+/** Checks each order, and tells the CRM of each of its line items. */
+const orderFlow = (receiverUrl: string) => ({
+  nodes: [
+    {
+      id: 'check',
+      name: 'Check the order',
+      type: 'validator',
+      settings: { schema: { type: 'object', required: ['id', 'line_items'] } },
+    },
+    { id: 'each', name: 'Each item', type: 'split', settings: { path: 'payload.line_items' } },
+    {
+      id: 'shape',
+      name: 'Shape the sale',
+      type: 'transform',
+      settings: { template: '{"order": {{$("Webhook").id}}, "product": {{payload.title}}}' },
+    },
+    { id: 'tell', name: 'Tell the CRM', type: 'http', settings: { url: `${receiverUrl}/crm` } },
+  ],
+  edges: [
+    { from: 'webhook', to: 'check' },
+    { from: 'check', to: 'each' },
+    { from: 'each', to: 'shape' },
+    { from: 'shape', to: 'tell' },
+  ],
+});
+
 /** Waits are seconds where the defaults are minutes, so that there is something to watch. */
 export async function createWebhooks(client: Client, receiverUrl: string, paceSeconds: number) {
   const seconds = (beats: number) => Math.max(1, beats * paceSeconds);
@@ -40,8 +66,10 @@ export async function createWebhooks(client: Client, receiverUrl: string, paceSe
     return { webhook, provider, secret };
   }
   const circuit = { failureThreshold: 4, cooldownSeconds: seconds(10) };
+  const orders = await create('orders', 'shopify', to('warehouse', { retry: { maxRetries: 0 } }));
+  await client.post(`/webhooks/${orders.webhook.id}/flow`, orderFlow(receiverUrl));
   return {
-    orders: await create('orders', 'shopify', to('warehouse', { retry: { maxRetries: 0 } })),
+    orders,
     repository: await create('repository', 'github', to('builds')),
     payments: await create('payments', 'stripe', to('billing', { circuit }), to('analytics')),
   };

@@ -2,6 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { DeliverySummary } from '../../core/api/delivery.ts';
 import type { DestinationView } from '../../core/api/destination.ts';
+import type { Run, RunSummary } from '../../core/api/run.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Client } from '../client.ts';
 import { type Colour, print, styled } from '../output.ts';
@@ -39,6 +40,7 @@ export class Story {
       await this.#wait(3);
       await this.#sendOddCalls();
       await this.#wait(CALM - 3);
+      await this.#tellOfFlow();
 
       this.receiver.isBillingDown = true;
       say('yellow', 'The billing service goes down, and answers 503.');
@@ -99,6 +101,14 @@ export class Story {
     if (!(await this.client.list<DeliverySummary>('/deliveries', { webhookId: webhook.id }, 20)).some(shows)) return;
     this.#told.add(text);
     say('yellow', text);
+  }
+
+  async #tellOfFlow() {
+    const query = { webhookId: this.senders.orders.webhook.id, status: 'succeeded' };
+    const [latest] = await this.client.list<RunSummary>('/runs', query, 1);
+    if (!latest) return;
+    const { steps } = await this.client.get<Run>(`/runs/${latest.id}`);
+    say('cyan', `Each order also runs a flow: ${[...new Set(steps.map(({ name }) => name))].join(' → ')}.`);
   }
 
   async #sendOddCalls() {

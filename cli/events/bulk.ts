@@ -53,7 +53,7 @@ export async function watchJob(client: Client, started: BulkJobView, options: { 
 export async function runBulk(
   client: Client,
   options: BulkOptions,
-  request: { action: Action; filter: Query; destinationIds?: string[]; runFlow?: boolean },
+  request: { action: Action; filter: Query; destinationIds?: string[]; runFlow?: boolean; latestFlow?: boolean },
 ) {
   const { verb, things } = WORDS[request.action];
   const { count } = await client.post<{ count: number }>('/bulk-jobs/count', request);

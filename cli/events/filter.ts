@@ -15,6 +15,8 @@ export interface FilterOptions {
   cause?: string[];
   reason?: string;
   senderId?: string;
+  correlationId?: string;
+  level?: string[];
 }
 
 export const webhookOption = ['--webhook <webhook>', 'only this webhook, by id or name'] as const;
@@ -61,7 +63,8 @@ export const destinationIdOf = async (client: Client, reference: string) =>
 
 /** The options as the API's filter. */
 export async function filterOf(client: Client, options: FilterOptions): Promise<Query> {
-  const { webhook, destination, type, since, until, status, severity, cause, reason, senderId } = options;
+  const { webhook, destination, type, since, until, status, severity, cause, reason, senderId, correlationId, level } =
+    options;
   // An empty value is most likely an unset variable in a script, and the API would take it to mean "everything".
   const empty = Object.entries({
     webhook,
@@ -71,7 +74,9 @@ export async function filterOf(client: Client, options: FilterOptions): Promise<
     severity,
     cause,
     reason,
+    level,
     'sender-id': senderId,
+    'correlation-id': correlationId,
   }).find(([, value]) => value?.length === 0);
   if (empty) throw new CliError(`--${empty[0]} is empty.`, 'invalid');
   return {
@@ -86,6 +91,8 @@ export async function filterOf(client: Client, options: FilterOptions): Promise<
     cause: cause?.join(),
     reason,
     id: senderId,
+    correlationId,
+    level: level?.join(),
   };
 }
 

@@ -81,4 +81,9 @@ export function printEvent(event: Event, nameOf: Names) {
     print();
     printDelivery(delivery, nameOf);
   }
+  for (const { id, status, reason } of event.runs) {
+    print();
+    print(styled('bold', 'Run'), '  ', statusPart(status), '  ', styled('dim', id));
+    if (reason) print(`  ${reason}`);
+  }
 }

@@ -4,10 +4,19 @@ import { type Colour, note, printLines, styled } from '../output.ts';
 
 const COLOURS: Record<string, Colour> = {
   ...Object.fromEntries(
-    ['delivered', 'accepted', 'healthy', 'done', 'released', 'passes', 'active'].map((word) => [word, 'green']),
+    ['delivered', 'succeeded', 'accepted', 'healthy', 'done', 'released', 'passes', 'active'].map((word) => [
+      word,
+      'green',
+    ]),
   ),
-  ...Object.fromEntries(['pending', 'running', 'degraded', 'paused'].map((word) => [word, 'yellow'])),
-  ...Object.fromEntries(['failed', 'signature_invalid', 'refused', 'down', 'invalid'].map((word) => [word, 'red'])),
+  ...Object.fromEntries(
+    ['pending', 'waiting', 'retried', 'timed_out', 'rejected', 'warning', 'running', 'degraded', 'paused'].map(
+      (word) => [word, 'yellow'],
+    ),
+  ),
+  ...Object.fromEntries(
+    ['failed', 'error', 'signature_invalid', 'refused', 'down', 'invalid'].map((word) => [word, 'red']),
+  ),
 };
 
 export const statusPart = (status: string) => styled(COLOURS[status] ?? 'dim', status);

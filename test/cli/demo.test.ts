@@ -12,7 +12,7 @@ test('the demo really fails, opens a circuit and recovers, and leaves nothing be
   });
   await until(() => demo.out.includes('The circuit is closed') || demo.err.includes('error'), 50_000);
   expect(demo.out + demo.err).toMatch(
-    /repeat is deduplicated[^]*answered 401[^]*is open[^]*is back[^]*Failed for good: 0/,
+    /repeat is deduplicated[^]*answered 401[^]*runs a flow: .*Tell the CRM[^]*is open[^]*is back[^]*Failed for good: 0/,
   );
 
   const [, url, dataDir] = /postern login (\S+) --data "(.*)"/.exec(demo.out);

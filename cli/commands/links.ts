@@ -1,0 +1,108 @@
+import { type Command, Option } from 'commander';
+import type { LinkEnd, LinkView } from '../../core/api/link.ts';
+import type { WebhookView } from '../../core/api/webhook.ts';
+import type { Client } from '../client.ts';
+import { apiCommand, segment, withClient } from '../define.ts';
+import { webhookIdOf } from '../events/filter.ts';
+import { fieldsJson } from '../fields.ts';
+import { confirm, yesOption } from '../input.ts';
+import { type Columns, print, printTable, show } from '../output.ts';
+import { parseSeconds } from '../parsers.ts';
+import { isId, pick, resolveId } from '../resolve.ts';
+import { statusPart, timePart } from '../views/parts.ts';
+
+interface Settings {
+  mode?: string;
+  timeout?: number;
+  json?: boolean;
+}
+
+function endName({ webhookId, name, workspaceName }: LinkEnd, { source, target }: LinkView) {
+  if (name === null) return webhookId;
+  return source.workspaceId === target.workspaceId ? name : `${workspaceName}/${name}`;
+}
+
+const columns: Columns<LinkView> = {
+  id: ({ id, kind }) => (kind === 'tool' ? '(tool)' : id),
+  from: (link) => endName(link.source, link) + (link.sourceNodeName ? ` (${link.sourceNodeName})` : ''),
+  to: (link) => endName(link.target, link),
+  mode: ({ mode, timeoutSeconds }) => (mode === 'sync' ? `sync, ${timeoutSeconds} s` : mode),
+  state: ({ state }) => statusPart(state),
+  fired: ({ firedCount }) => firedCount,
+  last: ({ lastFiredAt }) => timePart(lastFiredAt),
+  reason: ({ reason }) => reason,
+};
+
+const showOne = (options: Settings, link: LinkView) => show(options, link, () => printTable([link], columns));
+
+const withWait = (command: Command) =>
+  command
+    .addOption(new Option('--mode <mode>', "whether to wait for the target's flow").choices(['sync', 'async']))
+    .option('--timeout <duration>', 'the longest wait, such as 30s', parseSeconds);
+
+async function targetIdOf(client: Client, reference: string, workspace?: string) {
+  if (workspace === undefined || isId('wh', reference)) return webhookIdOf(client, reference);
+  const workspaceId = await resolveId(client, 'workspace', 'ws', '/workspaces', workspace);
+  return pick('webhook', await client.list<WebhookView>('/webhooks', { workspaceId }), reference).id;
+}
+
+const changing = (fields: (options: Settings) => Record<string, unknown>) =>
+  withClient<Settings>(async (client, options, id) =>
+    showOne(options, await client.patch(`/links/${segment(id)}`, fieldsJson({}, fields(options)))),
+  );
+
+export function links(program: Command) {
+  const group = program.command('links').alias('link').description("Let one webhook's events fire another");
+
+  apiCommand(group, 'list <webhook>', 'List its outgoing and incoming links', 'postern links list orders')
+    .alias('ls')
+    .action(
+      withClient(async (client, options, webhook) => {
+        const path = `/webhooks/${await webhookIdOf(client, webhook)}/links`;
+        show(options, await client.get<Record<'outgoing' | 'incoming', LinkView[]>>(path), ({ outgoing, incoming }) =>
+          printTable([...outgoing, ...incoming], columns, 'No links.'),
+        );
+      }),
+    );
+
+  withWait(
+    apiCommand(
+      group,
+      'create <source> <target>',
+      'Link two webhooks; it fires once both have internalCalls on',
+      'postern links create orders invoices --target-workspace billing --mode async',
+    ),
+  )
+    .option('--target-workspace <workspace>', "the target's workspace, if it is another")
+    .option('--node <id>', "fire it with each answer of this AI node of the source's flow")
+    .action(
+      withClient<Settings & { targetWorkspace?: string; node?: string }, [string, string]>(
+        async (client, options, source, target) => {
+          const { mode, timeout: timeoutSeconds, node: sourceNodeId } = options;
+          const sourceId = await webhookIdOf(client, source);
+          const targetId = await targetIdOf(client, target, options.targetWorkspace);
+          showOne(options, await client.post('/links', { sourceId, sourceNodeId, targetId, mode, timeoutSeconds }));
+        },
+      ),
+    );
+
+  withWait(
+    apiCommand(group, 'update <link>', 'Change how a link waits', 'postern links update lnk_… --timeout 1m'),
+  ).action(changing(({ mode, timeout }) => ({ mode, timeoutSeconds: timeout })));
+  apiCommand(group, 'enable <link>', 'Let a link fire again', 'postern links enable lnk_…').action(
+    changing(() => ({ enabled: true })),
+  );
+  apiCommand(group, 'disable <link>', 'Keep a link, but skip it', 'postern links disable lnk_…').action(
+    changing(() => ({ enabled: false })),
+  );
+
+  apiCommand(group, 'delete <link>', 'Remove a link, from either end', 'postern links delete lnk_…')
+    .option(...yesOption)
+    .action(
+      withClient<{ yes?: boolean }>(async (client, options, id) => {
+        await confirm(`Remove the link ${id}?`, options);
+        await client.delete(`/links/${segment(id)}`);
+        show(options, { id, deleted: true }, () => print(`Removed ${id}.`));
+      }),
+    );
+}
