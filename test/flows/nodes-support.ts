@@ -59,7 +59,8 @@ export async function startMailServer(
   // A client that gives up resets its connection.
   server.on('error', () => undefined);
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  endWithTest(() => new Promise<void>((closed) => server.close(closed)));
+  const close = () => new Promise<void>((closed) => server.close(closed));
+  endWithTest(close);
   const { port } = server.server.address() as AddressInfo;
   const settings = {
     type: 'smtp',
@@ -69,7 +70,7 @@ export async function startMailServer(
     username: 'mailer',
     password: 'made-up-word',
   };
-  return { mails, logins, settings };
+  return { mails, logins, settings, close };
 }
 
 type Turn = { text?: string; calls?: [name: string, input: object][] };

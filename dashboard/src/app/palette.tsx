@@ -5,7 +5,7 @@ import { ArrowRight, Hash, type LucideIcon, Search, Settings, Webhook } from 'lu
 import { useState } from 'react';
 import { queryString } from '~/api/client.ts';
 import { useWebhooks } from '~/features/webhooks/queries.ts';
-import { eventIdIn } from '~/lib/ids.ts';
+import { eventIdIn, runIdIn } from '~/lib/ids.ts';
 import { Key } from '~/ui/inputs.tsx';
 import { contributions } from './features.ts';
 import { useSession } from './session.ts';
@@ -24,6 +24,8 @@ const MOST_MATCHES = 30;
 function useCommands(text: string): Command[] {
   const { can } = useSession();
   const webhooks = useWebhooks().data ?? [];
+  const runId = runIdIn(text);
+  if (runId) return [{ label: `Open run ${runId}`, icon: ArrowRight, to: `/runs/${runId}` }];
   const eventId = eventIdIn(text);
   if (eventId) return [{ label: `Open event ${eventId}`, icon: ArrowRight, to: `/events/${eventId}` }];
 

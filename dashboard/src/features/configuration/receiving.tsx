@@ -1,7 +1,6 @@
 import { MiB } from '~core/units.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { useProvider } from '~/features/webhooks/catalog.ts';
-import { SwitchField } from '~/forms/choice-fields.tsx';
 import { Row } from '~/forms/labelled.tsx';
 import { ListField, NumberField, TextField } from '~/forms/text-fields.tsx';
 import { formatBytes, formatSeconds } from '~/lib/format.ts';
@@ -11,18 +10,13 @@ import { abridged } from './protection.tsx';
 const GENERAL_WINDOW_SECONDS = 5 * 60;
 
 export function GeneralCard({ webhook }: OfWebhook) {
-  const { name, priority, internalCalls } = webhook;
+  const { name, priority } = webhook;
   return (
-    <WebhookCard
-      webhook={webhook}
-      title="Name and priority"
-      summary={listed(name, `Priority ${priority}`, internalCalls && 'Other webhooks may fire it')}
-    >
+    <WebhookCard webhook={webhook} title="Name and priority" summary={listed(name, `Priority ${priority}`)}>
       <Row>
         <TextField name="name" label="Name" />
         <NumberField name="priority" label="Priority" hint="From 0 to 10. When the queues are busy, 0 goes first." />
       </Row>
-      <SwitchField name="internalCalls" label="Allow internal calls" hint="Lets other webhooks fire this one." />
     </WebhookCard>
   );
 }

@@ -2,6 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import type { BulkJobView } from '~core/api/bulk.ts';
 import type { DestinationView } from '~core/api/destination.ts';
 import { api, type Query } from '~/api/client.ts';
+import { LatestFlowField } from '~/features/runs/latest-flow.tsx';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
@@ -51,12 +52,13 @@ export function BulkDialog({
     gcTime: 0,
   });
   const form = useSubmission(
-    { destinationIds: destinations.map(({ id }) => id), runFlow: false },
-    async ({ destinationIds, runFlow }) => {
+    { destinationIds: destinations.map(({ id }) => id), runFlow: false, latestFlow: false },
+    async ({ destinationIds, runFlow, latestFlow }) => {
       const job = await api.post<BulkJobView>('/bulk-jobs', {
         ...request,
         ...(choosing && { destinationIds }),
         ...(runFlow && { runFlow }),
+        ...(latestFlow && { latestFlow }),
       });
       watchedJobs.set([job.id]);
       onStarted?.();
@@ -88,6 +90,7 @@ export function BulkDialog({
                 hint="Where a webhook has one, its messages, mails and writes happen again."
               />
             )}
+            {action === 'resume' && <LatestFlowField />}
           </SubmitForm>
         )}
       </Loaded>

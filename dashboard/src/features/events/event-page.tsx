@@ -122,7 +122,7 @@ function Story(props: Props) {
 }
 
 const everyMs = (event: Event | undefined) =>
-  event?.deliveries.some(({ status }) => status === 'pending') ? 1000 : 10_000;
+  event && [...event.deliveries, ...event.runs].some(({ status }) => status === 'pending') ? 1000 : 10_000;
 
 export default function EventPage() {
   const found = useResource<Event>(`/events/${encodeURIComponent(usePathParameter('id'))}`, {}, { everyMs });

@@ -96,7 +96,11 @@ export function Timeline({ event, webhook }: { event: Event; webhook: WebhookVie
           {...RUNS[status]}
           time={finishedAt ?? createdAt}
           about={reason && sentence(reason)}
-        />
+        >
+          <Link to={`/runs/${id}`} className="link w-fit">
+            Open the run
+          </Link>
+        </Step>
       ))}
     </ol>
   );

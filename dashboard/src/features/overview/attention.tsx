@@ -4,6 +4,7 @@ import { useState } from 'react';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { useSession } from '~/app/session.ts';
 import { useKeptCalls } from '~/features/calls/kept.ts';
+import { useFailedRuns } from '~/features/runs/failed.ts';
 import { Badge } from '~/ui/badge.tsx';
 import { Button } from '~/ui/button.tsx';
 import { Card } from '~/ui/card.tsx';
@@ -31,11 +32,13 @@ function ConcernRow({ tone, title, where, about, link }: Concern) {
 export function Attention({ webhooks }: { webhooks: WebhookView[] }) {
   const { workspace } = useSession();
   const kept = useKeptCalls({ workspaceId: workspace.id });
+  const failedRuns = useFailedRuns(workspace.id);
   const [showsAll, showAll] = useState(false);
-  const concerns = concernsOf(workspace, webhooks, kept.data);
+  const concerns = concernsOf(workspace, webhooks, kept.data, failedRuns.data);
   if (concerns.length === 0) {
     return (
-      kept.data && (
+      kept.data &&
+      failedRuns.data && (
         <Notice tone="good" title="Nothing needs attention">
           Targets are healthy, and there are no dead letters.
         </Notice>

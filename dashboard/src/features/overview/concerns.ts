@@ -1,6 +1,7 @@
 import type { Page } from '~core/api/common.ts';
 import type { DestinationView } from '~core/api/destination.ts';
 import type { EventSummary } from '~core/api/event.ts';
+import type { RunSummary } from '~core/api/run.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import type { WorkspaceView } from '~core/api/workspace.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '~core/units.ts';
@@ -92,9 +93,26 @@ function* ofWebhook(webhook: WebhookView, kept: Page<EventSummary> | undefined):
   }
 }
 
+function* ofRuns({ id, name: where }: WebhookView, failed: Page<RunSummary> | undefined): Generator<Concern> {
+  const its = failed?.data.filter(({ webhookId }) => webhookId === id) ?? [];
+  if (!its[0]) return;
+  yield {
+    tone: 'bad',
+    where,
+    title: `${failed?.nextCursor ? 'At least ' : ''}${plural(its.length, 'failed run')}`,
+    about: sentence(its[0].reason ?? ''),
+    link: { to: `/webhooks/${id}/runs`, search: { status: 'failed' } },
+  };
+}
+
 /** What needs attention now, the worst first. */
-export function concernsOf(workspace: WorkspaceView, webhooks: WebhookView[], kept: Page<EventSummary> | undefined) {
-  const concerns = webhooks.flatMap((webhook) => [...ofWebhook(webhook, kept)]);
+export function concernsOf(
+  workspace: WorkspaceView,
+  webhooks: WebhookView[],
+  kept: Page<EventSummary> | undefined,
+  failedRuns: Page<RunSummary> | undefined,
+) {
+  const concerns = webhooks.flatMap((webhook) => [...ofWebhook(webhook, kept), ...ofRuns(webhook, failedRuns)]);
   const gap = alertGap(workspace, webhooks);
   if (gap) concerns.push({ tone: 'warn', title: 'Alerts go nowhere', about: gap, link: { to: '/settings/alerts' } });
   return concerns.toSorted((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'));

@@ -1,0 +1,150 @@
+import type { Credential, CredentialType, CredentialView } from '~core/api/credential.ts';
+import { api, ApiError } from '~/api/client.ts';
+import { useSession } from '~/app/session.ts';
+import { CredentialFields } from '~/features/configuration/credentials.tsx';
+import { SelectField } from '~/forms/choice-fields.tsx';
+import { useForm } from '~/forms/form.ts';
+import { Labelled, Row } from '~/forms/labelled.tsx';
+import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
+import { NumberField, SecretField, TextField, UrlField } from '~/forms/text-fields.tsx';
+import { Dialog } from '~/ui/dialog.tsx';
+import { Checkbox, Select } from '~/ui/inputs.tsx';
+import { useState } from 'react';
+
+export const KINDS: Record<CredentialType, { title: string; blank: object }> = {
+  http: { title: 'HTTP', blank: { origin: '', auth: { type: 'bearer' }, headers: {} } },
+  chat: { title: 'Chat channel', blank: {} },
+  smtp: { title: 'SMTP server', blank: { host: '', port: 587, security: 'auto' } },
+  anthropic: { title: 'Anthropic', blank: { baseUrl: 'https://api.anthropic.com/v1' } },
+  openai: { title: 'OpenAI-compatible', blank: { baseUrl: 'https://api.openai.com/v1' } },
+};
+
+const SECURITIES = { auto: 'By the port', tls: 'TLS', starttls: 'STARTTLS', none: 'None (private servers only)' };
+
+/** An empty secret stays as it is stored, so taking one away needs a control of its own. */
+function Without({ label, names }: { label: string; names: string[] }) {
+  const { values, set } = useForm<Record<string, unknown>>();
+  const checked = names.every((name) => values[name] === null);
+  return (
+    <Checkbox
+      label={label}
+      checked={checked}
+      onChange={(on) => names.forEach((name) => set(name, on ? null : undefined))}
+    />
+  );
+}
+
+function Fields({ type, saved }: { type: CredentialType; saved: Credential | undefined }) {
+  switch (type) {
+    case 'http':
+      return (
+        <>
+          <UrlField name="origin" label="Origin" placeholder="https://api.example.com" hint="It is sent to no other." />
+          <CredentialFields
+            plain
+            saved={
+              saved?.type === type
+                ? { auth: saved.auth, headers: saved.headers as Record<string, string> }
+                : { auth: null, headers: {} }
+            }
+          />
+        </>
+      );
+    case 'chat':
+      return <SecretField name="url" label="The channel's incoming webhook URL" isSet={Boolean(saved)} />;
+    case 'smtp': {
+      const isSet = saved?.type === type && saved.username !== null;
+      return (
+        <>
+          <TextField name="host" label="Host" mono required placeholder="smtp.example.com" />
+          <Row>
+            <NumberField name="port" label="Port" hint="Cloudflare blocks port 25." />
+            <SelectField name="security" label="Encryption" choices={SECURITIES} />
+          </Row>
+          <Row>
+            <SecretField name="username" label="User name" isSet={isSet} />
+            <SecretField name="password" label="Password" isSet={isSet} />
+          </Row>
+          {isSet && <Without label="Remove the user name and the password" names={['username', 'password']} />}
+        </>
+      );
+    }
+    default: {
+      const isSet = saved?.type === type && saved.apiKey !== null;
+      return (
+        <>
+          <UrlField name="baseUrl" label="Base URL" />
+          <SecretField name="apiKey" label="API key" isSet={isSet} />
+          {isSet && type === 'openai' && <Without label="Remove the key" names={['apiKey']} />}
+        </>
+      );
+    }
+  }
+}
+
+/** The form holds the name and the settings side by side. */
+function flattened(error: unknown): never {
+  if (!(error instanceof ApiError)) throw error;
+  const fields = error.fields.map(({ path, message }) => ({ path: path.replace(/^settings\./, ''), message }));
+  throw new ApiError(error.status, error.code, error.message, fields);
+}
+
+interface Props {
+  credential?: CredentialView;
+  types?: CredentialType[];
+  onSaved?: (name: string) => void;
+  onClose: () => void;
+}
+
+function Form({ credential, type, onSaved, onClose }: Props & { type: CredentialType }) {
+  const workspaceId = useSession().workspace.id;
+  const initial = {
+    name: credential?.name ?? '',
+    ...(type === 'chat' ? {} : (credential?.settings ?? KINDS[type].blank)),
+  };
+  const form = useSubmission(initial, async ({ name, ...given }) => {
+    const body = { name, settings: { ...given, type } };
+    const sent = credential
+      ? api.patch<CredentialView>(`/credentials/${credential.id}`, body)
+      : api.post<CredentialView>('/credentials', { ...body, workspaceId });
+    const saved = await sent.catch(flattened);
+    onSaved?.(saved.name);
+    onClose();
+  });
+  return (
+    <SubmitForm form={form} action={credential ? 'Save' : 'Create'} onCancel={onClose}>
+      <TextField name="name" label="Name" required hint="What nodes call it." />
+      <Fields type={type} saved={credential?.settings} />
+    </SubmitForm>
+  );
+}
+
+export function CredentialDialog({ types = Object.keys(KINDS) as CredentialType[], ...props }: Props) {
+  const { credential, onClose } = props;
+  const [type, setType] = useState(credential?.settings.type ?? types[0]!);
+  const about = credential
+    ? 'A secret that you leave empty stays. A new address needs the secrets again.'
+    : 'Its secrets are stored encrypted, and never shown again.';
+  return (
+    <Dialog
+      title={credential ? `Edit ${credential.name}` : 'New credential'}
+      about={about}
+      shape="medium"
+      onClose={onClose}
+    >
+      {!credential && types.length > 1 && (
+        <Labelled label="Type">
+          {(control) => (
+            <Select
+              {...control}
+              choices={types.map((each) => [each, KINDS[each].title])}
+              value={type}
+              onChange={(next) => setType(next as CredentialType)}
+            />
+          )}
+        </Labelled>
+      )}
+      <Form key={type} {...props} type={type} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,97 @@
+import { Link } from '@tanstack/react-router';
+import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
+import { useState } from 'react';
+import type { Credential, CredentialView } from '~core/api/credential.ts';
+import { api } from '~/api/client.ts';
+import { useAction } from '~/api/queries.ts';
+import { useSession } from '~/app/session.ts';
+import { TwoLines } from '~/features/settings/parts.tsx';
+import { Button } from '~/ui/button.tsx';
+import { Card } from '~/ui/card.tsx';
+import { confirm } from '~/ui/confirm.tsx';
+import { Menu } from '~/ui/menu.tsx';
+import { Empty, Loaded } from '~/ui/states.tsx';
+import { type Column, Table } from '~/ui/table.tsx';
+import { Ago } from '~/ui/time.tsx';
+import { CredentialDialog, KINDS } from './dialog.tsx';
+import { useCredentials } from './queries.ts';
+
+function addressOf(settings: Credential) {
+  if (settings.type === 'smtp') return `${settings.host}:${settings.port}`;
+  return settings.type === 'http' ? settings.origin : settings.type === 'chat' ? settings.url : settings.baseUrl;
+}
+
+function Actions({ credential }: { credential: CredentialView }) {
+  const [editing, setEditing] = useState(false);
+  const remove = useAction(() => api.delete(`/credentials/${credential.id}`), 'The credential is deleted.');
+  async function ask() {
+    const about = 'Its secrets cannot be brought back.';
+    if (await confirm({ title: `Delete ${credential.name}?`, about, action: 'Delete', danger: true })) remove.mutate();
+  }
+  const items = [
+    { label: 'Edit', icon: Pencil, run: () => setEditing(true) },
+    { label: 'Delete', icon: Trash2, danger: true, run: ask },
+  ];
+  return (
+    <>
+      {useSession().can('secrets:write') && <Menu label={`Actions for ${credential.name}`} items={items} />}
+      {editing && <CredentialDialog credential={credential} onClose={() => setEditing(false)} />}
+    </>
+  );
+}
+
+const columns: Column<CredentialView>[] = [
+  {
+    title: 'Name',
+    cell: ({ name, settings }) => (
+      <TwoLines note={`${KINDS[settings.type].title} · ${addressOf(settings)}`}>{name}</TwoLines>
+    ),
+  },
+  {
+    title: 'Used by',
+    className: 'w-1/4',
+    cell: ({ usedBy }) =>
+      usedBy.length === 0 ? (
+        <span className="text-muted">No flow</span>
+      ) : (
+        usedBy.map(({ webhookId, webhookName }) => (
+          <Link key={webhookId} to={`/webhooks/${webhookId}/flow`} className="link block truncate">
+            {webhookName}
+          </Link>
+        ))
+      ),
+  },
+  { title: 'Changed', className: 'w-28 text-muted max-sm:hidden', cell: ({ updatedAt }) => <Ago time={updatedAt} /> },
+  { title: '', className: 'w-13', cell: (credential) => <Actions credential={credential} /> },
+];
+
+const empty = (
+  <Empty icon={KeyRound} title="No credentials">
+    A flow's HTTP Request, Chat message, Email and AI nodes get their secrets from here.
+  </Empty>
+);
+
+export default function Credentials() {
+  const credentials = useCredentials();
+  const [creating, setCreating] = useState(false);
+  const create = useSession().can('secrets:write') && (
+    <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+      New credential
+    </Button>
+  );
+  return (
+    <>
+      <Card
+        title="For flows"
+        about="Nodes refer to them by name. Their secrets are never shown."
+        actions={create}
+        flush
+      >
+        <Loaded query={credentials}>
+          {(rows) => <Table label="Credentials" rows={rows} columns={columns} empty={empty} />}
+        </Loaded>
+      </Card>
+      {creating && <CredentialDialog onClose={() => setCreating(false)} />}
+    </>
+  );
+}

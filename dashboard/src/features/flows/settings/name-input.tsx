@@ -1,0 +1,35 @@
+import { useState } from 'react';
+import { name as nameSchema } from '~core/api/common.ts';
+import { type FieldProps, Labelled } from '~/forms/labelled.tsx';
+import { Input } from '~/ui/inputs.tsx';
+
+interface Props extends Omit<FieldProps, 'name'> {
+  value: string;
+  taken: string[];
+  onRename: (name: string) => void;
+}
+
+/** For a name that other things refer to. It changes only once it is whole, and free. */
+export function NameInput({ value, taken, onRename, ...words }: Props) {
+  const [typed, setTyped] = useState<string | null>(null);
+  const { data: wanted = value, error } = nameSchema.safeParse(typed ?? value);
+  const problem =
+    error?.issues[0]?.message ?? (wanted !== value && taken.includes(wanted) ? 'This name is taken.' : undefined);
+  function finish() {
+    if (!problem && wanted !== value) onRename(wanted);
+    setTyped(null);
+  }
+  return (
+    <Labelled {...words} problem={problem}>
+      {(control) => (
+        <Input
+          {...control}
+          value={typed ?? value}
+          onChange={({ target }) => setTyped(target.value)}
+          onKeyDown={({ key }) => key === 'Enter' && !problem && finish()}
+          onBlur={finish}
+        />
+      )}
+    </Labelled>
+  );
+}

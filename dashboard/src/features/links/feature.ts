@@ -1,0 +1,18 @@
+import { lazy } from 'react';
+import type { Feature } from '~/app/features.ts';
+
+export const feature: Feature = {
+  webhookSections: [
+    { group: 'Between webhooks', order: 40, component: lazy(() => import('./internal-calls.tsx')) },
+    { group: 'Between webhooks', order: 50, component: lazy(() => import('./chains.tsx')) },
+  ],
+  settingsPages: [
+    {
+      order: 65,
+      group: 'Organization',
+      slug: 'limits',
+      label: 'Limits',
+      component: lazy(() => import('./preset.tsx')),
+    },
+  ],
+};
