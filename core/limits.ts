@@ -29,6 +29,14 @@ export const deliveryLimits = {
   timeoutSeconds: 120,
   replyBytes: 4 * KiB,
   waitOnDeadTargetDays: 30,
+  ratePerSecond: 1000,
+  backoffFactor: 100,
+  retryOnEntries: 100,
+  /** Of a circuit's threshold, and of those for health. */
+  failuresInARow: 1000,
+  halfOpenAttempts: 100,
+  cooldownSeconds: DAY_SECONDS,
+  probeIntervalSeconds: DAY_SECONDS,
 };
 
 export const payloadLimits = {
@@ -90,6 +98,34 @@ export const settingsLimits = {
   overlapSeconds: 30 * DAY_SECONDS,
   apiKeys: 200,
   retentionDays: 3650,
+  allowedOrigins: 50,
+  priority: 10,
+  /** Fields that one 422 names. */
+  listedProblems: 50,
+};
+
+/** The lengths of single fields, in characters. */
+export const textLimits = {
+  name: 100,
+  url: 2000,
+  origin: 300,
+  secret: 4096,
+  headerName: 100,
+  contentType: 200,
+  /** Of Basic auth, and an OAuth client's id. */
+  username: 1000,
+  /** An OAuth scope or audience. */
+  scope: 2000,
+  email: 254,
+  cron: 200,
+  /** Of a table, a schema or a column. */
+  identifier: 200,
+  modelName: 200,
+  toolDescription: 2000,
+  searchText: 200,
+  /** A node's id, and a tool's name. */
+  nodeId: 64,
+  paramName: 50,
 };
 
 /** What a ledger keeps of calls that made no accepted event. Past either figure, the oldest go. */
@@ -132,6 +168,11 @@ export const searchLimits = {
   attemptsShown: 100,
   deliveriesShown: 200,
   runsShown: 20,
+  bulkEventIds: 1000,
+  /** Kept calls that one request verifies again. */
+  verifiedAgain: 200,
+  previewChars: 200_000,
+  chartPoints: 1500,
 };
 
 export const providerLimits = {
@@ -243,6 +284,8 @@ export const nodeLimits = {
   toolCalls: 20,
   /** Of one tool's answer, as the model gets it. */
   toolAnswerChars: 32 * KiB,
+  timeoutSeconds: 120,
+  outputTokens: 64_000,
 };
 
 export const credentialLimits = {

@@ -14,7 +14,7 @@ export const retrySchema = z
       .default('exponential-capped')
       .describe('`linear` always waits the first delay; `exponential-capped` stops growing at 30 minutes.'),
     delaySeconds: z.number().min(1).max(deliveryLimits.delaySeconds).default(5).describe('The first delay.'),
-    factor: z.number().min(1).max(100).default(2).describe('How much each delay grows.'),
+    factor: z.number().min(1).max(deliveryLimits.backoffFactor).default(2).describe('How much each delay grows.'),
     jitter: z.number().min(0).max(1).default(0.1).describe('The largest share by which chance lengthens a delay.'),
     maxTotalSeconds: z
       .number()
@@ -25,7 +25,7 @@ export const retrySchema = z
     retryOn: z
       .array(retryOnEntry)
       .min(1, 'must name something to retry; use null for every failure, or maxRetries 0 for none')
-      .max(100)
+      .max(deliveryLimits.retryOnEntries)
       .nullable()
       .default(null)
       .describe('The failures to retry. Null means all of them.'),

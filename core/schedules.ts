@@ -2,7 +2,7 @@ import { Cron } from 'croner';
 import { z } from 'zod';
 import { name } from './api/common.ts';
 import { messageOf } from './errors.ts';
-import { linkLimits } from './limits.ts';
+import { linkLimits, textLimits } from './limits.ts';
 
 type Timing = Record<'cron' | 'timeZone', string>;
 
@@ -34,7 +34,7 @@ const scheduleSchema = z
     name,
     cron: z
       .string()
-      .max(200)
+      .max(textLimits.cron)
       .overwrite((text) => text.trim().replace(/\s+/g, ' '))
       .superRefine((cron, context) => {
         const problem = cronProblem(cron);

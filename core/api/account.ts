@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { accountLimits } from '../limits.ts';
+import { accountLimits, textLimits } from '../limits.ts';
 import { name, time } from './common.ts';
 import { accessScopes, roles } from './scopes.ts';
 import { workspaceIdsView } from './workspace.ts';
@@ -16,7 +16,7 @@ export const email = z
   .trim()
   .toLowerCase()
   .normalize()
-  .max(254)
+  .max(textLimits.email)
   .regex(/^[^\s@\p{C}]+@[^\s@\p{C}]+$/u, 'is not an email address');
 
 const password = z

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { settingsLimits } from '../limits.ts';
+import { settingsLimits, textLimits } from '../limits.ts';
 
 export const time = z.iso.datetime();
 export const isoTime = (ms: number) => new Date(ms).toISOString();
@@ -16,16 +16,16 @@ export const name = z
   .string()
   .trim()
   .min(1, 'must not be empty')
-  .max(100)
+  .max(textLimits.name)
   .regex(/^\P{Cc}*$/u, 'must not hold control characters');
 
 /** Pasted secrets often come with a space or a line break around them. */
-export const secretInput = z.string().trim().min(1, 'must not be empty').max(4096);
+export const secretInput = z.string().trim().min(1, 'must not be empty').max(textLimits.secret);
 
 export const headerName = z
   .string()
   .trim()
-  .max(100)
+  .max(textLimits.headerName)
   .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'is not a header name');
 
 export const overlapSeconds = z.int().min(0).max(settingsLimits.overlapSeconds).default(0);

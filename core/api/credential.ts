@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { invalidInput } from '../errors.ts';
-import { settingsLimits } from '../limits.ts';
+import { settingsLimits, textLimits } from '../limits.ts';
 import { MASK, maskUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { urlProblem } from '../targets.ts';
@@ -12,7 +12,7 @@ import { pathText, validate } from './validate.ts';
 const secret = secretInput.refine((value) => !value.includes(MASK), 'is the mask, not the secret');
 const headerSecret = secret.regex(/^[ -~]+$/, 'must be printable ASCII on one line');
 
-const url = secret.max(2000).superRefine((text, context) => {
+const url = secret.max(textLimits.url).superRefine((text, context) => {
   const problem = urlProblem(text);
   if (problem) context.addIssue(problem);
 });

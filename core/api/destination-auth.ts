@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MASK } from '../masking.ts';
 import { secretInput } from './common.ts';
+import { textLimits } from '../limits.ts';
 
 const credential = secretInput.refine((value) => value !== MASK, 'is the mask, not the secret');
 
@@ -13,11 +14,11 @@ export const authSchema = z
         username: z
           .string()
           .trim()
-          .max(1000)
+          .max(textLimits.username)
           .regex(/^[^:]*$/, 'must not hold a colon'),
         password: z
           .string()
-          .max(4096)
+          .max(textLimits.secret)
           .refine((value) => value !== MASK, 'is the mask, not the password'),
       }),
       z.strictObject({
@@ -28,11 +29,11 @@ export const authSchema = z
       }),
       z.strictObject({
         type: z.literal('oauth2'),
-        tokenUrl: z.string().trim().max(2000),
-        clientId: z.string().trim().min(1).max(1000),
+        tokenUrl: z.string().trim().max(textLimits.url),
+        clientId: z.string().trim().min(1).max(textLimits.username),
         clientSecret: credential,
-        scope: z.string().trim().max(2000).nullable().default(null),
-        audience: z.string().trim().max(2000).nullable().default(null),
+        scope: z.string().trim().max(textLimits.scope).nullable().default(null),
+        audience: z.string().trim().max(textLimits.scope).nullable().default(null),
         credentialsIn: z.enum(['header', 'body']).default('header').describe('Where the token endpoint expects them.'),
       }),
     ],

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recoverySchema } from '../circuit.ts';
 import { filterSchema } from '../filters/index.ts';
 import { formatNames, formats, messageSchema } from '../formats/index.ts';
-import { deliveryLimits, settingsLimits } from '../limits.ts';
+import { deliveryLimits, settingsLimits, textLimits } from '../limits.ts';
 import { MASK, shownUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { retrySchema } from '../retry.ts';
@@ -15,7 +15,7 @@ import { authSchema, maskAuth } from './destination-auth.ts';
 const targetUrl = z
   .string()
   .trim()
-  .max(2000)
+  .max(textLimits.url)
   .superRefine((url, context) => {
     const message = url.includes(MASK) ? 'is masked; enter it again' : (templateProblem(url, 'url') ?? urlProblem(url));
     if (message) context.addIssue({ code: 'custom', message });
@@ -56,7 +56,7 @@ export const destinationFields = z.strictObject({
   transformContentType: z
     .string()
     .trim()
-    .max(200)
+    .max(textLimits.contentType)
     .regex(/^[\w.+-]+\/[\w.+-]+(\s*;[ -~]*)?$/, 'is not a content type')
     .default('application/json'),
   message: messageSchema.prefault({}),
@@ -72,7 +72,7 @@ export const destinationFields = z.strictObject({
   maxConcurrency: z.int().min(1).max(settingsLimits.concurrency).default(100),
   ratePerSecond: z
     .number()
-    .max(1000)
+    .max(deliveryLimits.ratePerSecond)
     .refine((rate) => rate === 0 || rate >= 0.1, 'must be 0 for no limit, or at least 0.1')
     .default(0),
   orderingKey: blankAsNull(templateSchema('text')).default(null).describe('Events of one key go in order of arrival.'),
@@ -126,7 +126,7 @@ function checkConflicts(destination: Fields, context: z.RefinementCtx) {
 
 const named = <T extends Fields>(destination: T) => ({
   ...destination,
-  name: destination.name ?? new URL(destination.url).hostname.slice(0, 100),
+  name: destination.name ?? new URL(destination.url).hostname.slice(0, textLimits.name),
 });
 
 export const destinationSchema = destinationFields.superRefine(checkConflicts).transform(named);

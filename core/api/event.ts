@@ -3,6 +3,7 @@ import { severities } from '../templates/scope.ts';
 import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
 import { deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
 import { type RunStatus, runSummarySchema } from './run.ts';
+import { searchLimits, textLimits } from '../limits.ts';
 
 export const eventStatuses = [
   'pending',
@@ -90,7 +91,7 @@ export type EventFilter = z.output<typeof eventFilterSchema>;
 export const eventQuery = eventFilterSchema.extend(pageQuery.shape);
 
 export const searchQuery = eventQuery.extend({
-  text: z.string().trim().min(1).max(200).describe('Text to find in bodies, whatever its case.'),
+  text: z.string().trim().min(1).max(textLimits.searchText).describe('Text to find in bodies, whatever its case.'),
 });
 
 export const searchResultSchema = pageOf(eventSummarySchema).extend({
@@ -108,7 +109,12 @@ export const replaySchema = z.strictObject({
 });
 
 export const verifyAgainSchema = z.strictObject({
-  eventIds: z.array(z.string()).min(1).max(200).optional().describe('By default all kept calls, oldest first.'),
+  eventIds: z
+    .array(z.string())
+    .min(1)
+    .max(searchLimits.verifiedAgain)
+    .optional()
+    .describe('By default all kept calls, oldest first.'),
   release: z.boolean().default(true).describe('False only reports which would pass.'),
   cursor: pageQuery.shape.cursor,
 });

@@ -1,6 +1,6 @@
 // A listener reads a webhook's events with a cursor. Its socket carries no event: it only says when to read again.
 import { z } from 'zod';
-import { listenLimits } from '../limits.ts';
+import { listenLimits, textLimits } from '../limits.ts';
 import { time, timeInput } from './common.ts';
 
 /** All that is ever said on the socket. */
@@ -11,7 +11,7 @@ const cursor = z.int().min(0);
 const heartbeatSeconds = z.coerce.number().min(1).max(listenLimits.heartbeatSeconds);
 const forwardUrl = z
   .url({ protocol: /^https?$/, error: 'must be an http or https URL' })
-  .max(2000)
+  .max(textLimits.url)
   .describe('Where the listener posts events. Postern never calls it, but some providers sign it.');
 const destinationId = z.string().max(100).optional().describe('Whose filter, transform and format to apply.');
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { deliverySchema } from './delivery.ts';
+import { textLimits } from '../limits.ts';
 
 export const testPayloadFields = {
   example: z.string().optional().describe('A name from `GET /examples`.'),
@@ -8,7 +9,7 @@ export const testPayloadFields = {
   contentType: z
     .string()
     .trim()
-    .max(200)
+    .max(textLimits.contentType)
     .regex(/^[ -~]+$/, 'is not a content type')
     .optional(),
   headers: z

@@ -1,7 +1,6 @@
 import type { z } from 'zod';
 import { type FieldProblem, invalidInput } from '../errors.ts';
-
-const MOST_PROBLEMS = 50;
+import { settingsLimits } from '../limits.ts';
 
 export const pathText = (path: readonly PropertyKey[]) =>
   path.map((key, index) => (typeof key === 'number' ? `[${key}]` : `${index ? '.' : ''}${String(key)}`)).join('');
@@ -20,5 +19,5 @@ export function validate<T extends z.ZodType>(schema: T, input: unknown): z.outp
     error: (issue) => (issue.code === 'invalid_type' && issue.input === undefined ? 'is required' : undefined),
   });
   if (result.success) return result.data;
-  throw invalidInput(result.error.issues.flatMap(problemsOf).slice(0, MOST_PROBLEMS));
+  throw invalidInput(result.error.issues.flatMap(problemsOf).slice(0, settingsLimits.listedProblems));
 }

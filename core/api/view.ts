@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { rowLimits } from '../limits.ts';
+import { rowLimits, textLimits } from '../limits.ts';
 import { rowOperatorNames, rowOperators } from '../rows/operators.ts';
 import { name, pageOf, pageQuery, time } from './common.ts';
 import { columnSchema } from './data-source.ts';
@@ -8,7 +8,7 @@ import { destinationViewSchema } from './destination.ts';
 const storable = z.string().refine((text) => !/[\0\p{Cs}]/u.test(text), 'must not hold a NUL or half a character');
 
 /** Never trimmed: a space is part of the name. */
-export const identifier = storable.min(1, 'must not be empty').max(200);
+export const identifier = storable.min(1, 'must not be empty').max(textLimits.identifier);
 
 const scalar = z.union([storable, z.number(), z.boolean()], { error: 'must be text, a number, true or false' });
 export type Scalar = z.output<typeof scalar>;

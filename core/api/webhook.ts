@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { parseRange } from '../addresses.ts';
-import { ingressLimits, settingsLimits } from '../limits.ts';
+import { ingressLimits, settingsLimits, textLimits } from '../limits.ts';
 import { paramsSchema } from '../runs/params.ts';
 import { schedulesSchema } from '../schedules.ts';
 import { templateSchema } from '../templates/index.ts';
@@ -27,7 +27,7 @@ const ipAllowlist = z
 const origin = z
   .string()
   .trim()
-  .max(300)
+  .max(textLimits.origin)
   .refine((text) => text === '*' || (/^https?:\/\/[^/?#@*]+\/?$/i.test(text) && URL.canParse(text)), {
     error: 'must be an origin such as https://example.com, or *',
     abort: true,
@@ -43,7 +43,11 @@ export const webhookSchema = z.strictObject({
   requireApiKey: z.boolean().default(false),
   allowedApiKeyIds: z.array(z.string()).max(settingsLimits.apiKeys).default([]),
   ipAllowlist: ipAllowlist.default([]).describe('Addresses and CIDR ranges. Empty means everyone.'),
-  allowedOrigins: z.array(origin).max(50).default([]).describe('Sites whose pages may read the reply.'),
+  allowedOrigins: z
+    .array(origin)
+    .max(settingsLimits.allowedOrigins)
+    .default([])
+    .describe('Sites whose pages may read the reply.'),
   rateLimitPerMinute: z.int().min(0).max(settingsLimits.ratePerMinute).default(0).describe('0 means no limit.'),
   maxBodyBytes: z.int().min(1).max(ingressLimits.maxBodyBytes).default(ingressLimits.defaultBodyBytes),
   dedup: z
@@ -62,7 +66,7 @@ export const webhookSchema = z.strictObject({
     .strictObject({ type: textTemplate, severity: textTemplate, category: textTemplate })
     .prefault({})
     .describe("Templates that take precedence over the provider and the payload's own fields."),
-  priority: z.int().min(0).max(10).default(0).describe('0 goes first when the queues are busy.'),
+  priority: z.int().min(0).max(settingsLimits.priority).default(0).describe('0 goes first when the queues are busy.'),
   responseMode: z.enum(['none', 'sync']).default('none').describe("`sync` holds a call for its flow's answer."),
   params: paramsSchema.prefault({}).describe('Templates, which others read as `params.NAME`. Null removes one.'),
   schedules: schedulesSchema.default([]),
@@ -126,3 +130,13 @@ export const webhookViewSchema = z
   .meta({ id: 'Webhook' });
 
 export type WebhookView = z.output<typeof webhookViewSchema>;
+
+export const webhookNameSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  token: z.string(),
+  ofView: z.boolean().describe("It carries a view's row sends."),
+  destinations: z.array(z.object({ id: z.string(), name: z.string() })),
+});
+
+export type WebhookName = z.output<typeof webhookNameSchema>;

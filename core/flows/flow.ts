@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { name } from '../api/common.ts';
-import { graphLimits } from '../limits.ts';
+import { graphLimits, textLimits } from '../limits.ts';
 import type { RetryPolicy } from '../retry.ts';
 import { graphProblems } from './checks.ts';
 import { type NodeTypeName, nodeTypes } from './nodes/index.ts';
@@ -27,7 +27,9 @@ export interface Flow {
   startPosition?: Position;
 }
 
-const nodeId = z.string().regex(/^[\w-]{1,64}$/, 'must be up to 64 letters, digits, _ and -');
+const nodeId = z
+  .string()
+  .regex(new RegExp(`^[\\w-]{1,${textLimits.nodeId}}$`), `must be up to ${textLimits.nodeId} letters, digits, _ and -`);
 const position = z.strictObject({ x: z.number(), y: z.number() });
 
 const schemaOf = (type: string, { label, description, settings, effect }: NodeType) =>

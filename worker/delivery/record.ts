@@ -2,7 +2,7 @@
 import { base64 } from '@scure/base';
 import { toBytes } from '../../core/bytes.ts';
 import { formats } from '../../core/formats/index.ts';
-import { deliveryLimits } from '../../core/limits.ts';
+import { deliveryLimits, textLimits } from '../../core/limits.ts';
 import { maskEchoes, shownUrl } from '../../core/masking.ts';
 import { retryAfterSeconds } from '../../core/retry.ts';
 import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
@@ -38,7 +38,7 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
   const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
   const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
   return {
-    url: shownUrl(url, format.chat).slice(0, 2000),
+    url: shownUrl(url, format.chat).slice(0, textLimits.url),
     statusCode,
     error,
     durationMs,

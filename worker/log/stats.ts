@@ -8,8 +8,8 @@ import { rollups } from '../../core/tables/log.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
+import { searchLimits } from '../../core/limits.ts';
 
-const MOST_POINTS = 1500;
 const USUAL_INTERVALS_MS = [MINUTE_MS, 5 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS, DAY_MS];
 
 type Query = z.output<typeof statsQuery>;
@@ -23,7 +23,8 @@ function spanOf(query: Query, now: number) {
   const usualMs = USUAL_INTERVALS_MS.find((ms) => ms >= finestMs && (to - from) / ms <= 120) ?? DAY_MS;
   const intervalMs = query.intervalSeconds ? query.intervalSeconds * SECOND_MS : usualMs;
   if (intervalMs % finestMs !== 0) throw refuse('intervalSeconds', 'must be whole hours to look back more than 2 days');
-  if ((to - from) / intervalMs > MOST_POINTS) throw refuse('intervalSeconds', `gives more than ${MOST_POINTS} points`);
+  if ((to - from) / intervalMs > searchLimits.chartPoints)
+    throw refuse('intervalSeconds', `gives more than ${searchLimits.chartPoints} points`);
   return { from: Math.floor(from / intervalMs) * intervalMs, to, intervalMs };
 }
 
@@ -33,7 +34,7 @@ export async function readStats(env: Env, workspaceId: string, query: Query, now
   const { webhookId, destinationId } = query;
   const slash = sql`instr(sum.key || '/', '/')`;
   const conditions = and(
-    webhookId ? eq(rollups.webhookId, webhookId) : eq(rollups.workspaceId, workspaceId),
+    eq(rollups.webhookId, webhookId ?? workspaceId),
     eq(rollups.spanMs, spanMs),
     gte(rollups.startsAt, from),
     lt(rollups.startsAt, to),

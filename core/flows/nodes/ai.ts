@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import { nodeLimits } from '../../limits.ts';
+import { nodeLimits, textLimits } from '../../limits.ts';
 import { jsonSchemaSchema } from '../json-schema/schema.ts';
 import { credentialOf, defineNode, refuse, repeatsIn, retryWith, template, timeoutSeconds, webhookId } from './node.ts';
 
@@ -11,9 +11,17 @@ const tool = z.strictObject({
   name: z
     .string()
     .trim()
-    .regex(/^[a-z][\w-]{0,63}$/i, 'must be up to 64 letters, digits, _ and -, starting with a letter')
+    .regex(
+      new RegExp(`^[A-Za-z][\\w-]{0,${textLimits.nodeId - 1}}$`),
+      `must be up to ${textLimits.nodeId} letters, digits, _ and -, starting with a letter`,
+    )
     .describe('What the model calls it.'),
-  description: z.string().trim().max(2000).default('').describe('Tells the model when to call it.'),
+  description: z
+    .string()
+    .trim()
+    .max(textLimits.toolDescription)
+    .default('')
+    .describe('Tells the model when to call it.'),
   inputSchema: objectSchema.default({ type: 'object' }).describe('A JSON Schema for the arguments.'),
   enabled: z.boolean().default(true).describe('False: the model is not offered it.'),
 });
@@ -27,7 +35,7 @@ const settings = z
       .string({ error: 'must name a model' })
       .trim()
       .min(1, 'must name a model')
-      .max(200)
+      .max(textLimits.modelName)
       .describe("The provider's name for the model."),
     instructions: template('text').default('').describe('The system prompt.'),
     prompt: template('text')
@@ -40,7 +48,7 @@ const settings = z
       .describe('A JSON Schema for the answer. Null gives `{"text":…}`.'),
     tools: z.array(tool).max(nodeLimits.tools).default([]).describe('Webhooks that the model may call.'),
     maxToolCalls: z.int().min(1).max(nodeLimits.toolCalls).default(5).describe('For one answer.'),
-    maxOutputTokens: z.int().min(1).max(64_000).default(2048).describe('For each reply of the model.'),
+    maxOutputTokens: z.int().min(1).max(nodeLimits.outputTokens).default(2048).describe('For each reply of the model.'),
     temperature: z.number().min(0).max(2).nullable().default(null).describe("Null leaves the provider's own."),
     timeoutSeconds: timeoutSeconds(50),
   })

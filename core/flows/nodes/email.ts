@@ -1,12 +1,12 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import { nodeLimits } from '../../limits.ts';
+import { nodeLimits, textLimits } from '../../limits.ts';
 import { hasPlaceholders } from '../../templates/index.ts';
 import { credentialOf, defineNode, refuse, retryWith, template, timeoutSeconds } from './node.ts';
 
 /** One address and nothing else, so that data cannot add a recipient or a header. */
 export const isEmailAddress = (text: string) =>
-  text.length <= 254 && /^[\w!#$%&'*+/=?^`{|}~.-]+@[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*$/u.test(text);
+  text.length <= textLimits.email && /^[\w!#$%&'*+/=?^`{|}~.-]+@[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)*$/u.test(text);
 
 const NOT_AN_ADDRESS = 'must be one address, such as orders@example.com';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull, headerName } from '../../api/common.ts';
-import { nodeLimits, settingsLimits } from '../../limits.ts';
+import { nodeLimits, settingsLimits, textLimits } from '../../limits.ts';
 import { isCredentialHeader } from '../../masking.ts';
 import { isReservedHeader } from '../../relay-headers.ts';
 import { urlProblem } from '../../targets.ts';
@@ -11,7 +11,7 @@ import { credentialOf, defineNode, refuse, repeatsIn, retryWith, template, timeo
 const fields = z.strictObject({
   url: template('url')
     .trim()
-    .max(2000)
+    .max(textLimits.url)
     .superRefine((url, context) => refuse(context, [], urlProblem(url)))
     .describe('Its path and query may hold placeholders.'),
   method: z.enum(['POST', 'PUT', 'PATCH', 'DELETE', 'GET']).default('POST').describe('A GET has no body.'),
@@ -30,7 +30,7 @@ const fields = z.strictObject({
   contentType: z
     .string()
     .trim()
-    .max(200)
+    .max(textLimits.contentType)
     .regex(/^[\w.+-]+\/[\w.+-]+(\s*;[ -~]*)?$/, 'is not a content type')
     .default('application/json')
     .describe('A record or fields can go as JSON or as a form.'),

@@ -5,6 +5,7 @@ import { type RetryPolicy, retrySchema } from '../../retry.ts';
 import { type TemplateKind, templateSchema } from '../../templates/index.ts';
 import type { Scope } from '../../templates/scope.ts';
 import type { Outcome } from '../outcome.ts';
+import { nodeLimits } from '../../limits.ts';
 
 /** One kind of node. The marks `x-template`, `x-credential` and `x-webhook` in its schema say what a setting holds. */
 export interface NodeType<Schema extends z.ZodType = z.ZodType> {
@@ -28,7 +29,7 @@ export const credentialOf = (...types: CredentialType[]) => name.meta({ 'x-crede
 export const webhookId = z.string().trim().min(1, 'must name a webhook').max(100).meta({ 'x-webhook': true });
 
 export const timeoutSeconds = (byDefault: number) =>
-  z.number().min(1).max(120).default(byDefault).describe('How long one try may take.');
+  z.number().min(1).max(nodeLimits.timeoutSeconds).default(byDefault).describe('How long one try may take.');
 
 /** The retry policy, with a node type's own defaults. */
 export function retryWith(defaults: Pick<RetryPolicy, 'delaySeconds' | 'maxRetries' | 'maxTotalSeconds' | 'retryOn'>) {

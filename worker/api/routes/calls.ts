@@ -11,8 +11,7 @@ import { unseal } from '../../settings/seal.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
 import { findInLedger, findWebhook, present } from '../find.ts';
 import { type Asking, operation } from '../operation.ts';
-
-const VERIFIED_PER_REQUEST = 200;
+import { searchLimits } from '../../../core/limits.ts';
 
 function seqOf(kind: 'evt' | 'call', ledger: string, id: string, path: string): number {
   const ref = parseLedgerId(kind, id);
@@ -94,10 +93,10 @@ const verify = operation({
     const after = cursor ? seqOf('evt', ledger, cursor, 'cursor') : 0;
     const seqs =
       eventIds?.map((id, index) => seqOf('evt', ledger, id, `eventIds[${index}]`)).toSorted((a, b) => a - b) ??
-      (await askLedger(env, ledger, (stub) => stub.keptSeqs(after, VERIFIED_PER_REQUEST + 1)));
+      (await askLedger(env, ledger, (stub) => stub.keptSeqs(after, searchLimits.verifiedAgain + 1)));
     const page = toPage(
       (seqs ?? []).map((seq) => ({ seq, id: eventIdOf(ledger, seq) })),
-      VERIFIED_PER_REQUEST,
+      searchLimits.verifiedAgain,
     );
 
     const data = [];

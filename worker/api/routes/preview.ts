@@ -7,15 +7,14 @@ import { withScope } from '../../scope.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { findInLedger, present } from '../find.ts';
 import { operation } from '../operation.ts';
-
-const LONGEST_OUTPUT = 200_000;
+import { searchLimits } from '../../../core/limits.ts';
 
 function outcomeOf(rendering: () => string | undefined) {
   try {
     const output = rendering() ?? null;
     return {
-      output: output?.slice(0, LONGEST_OUTPUT) ?? null,
-      truncated: (output?.length ?? 0) > LONGEST_OUTPUT,
+      output: output?.slice(0, searchLimits.previewChars) ?? null,
+      truncated: (output?.length ?? 0) > searchLimits.previewChars,
       error: null,
     };
   } catch (error) {
