@@ -19,7 +19,7 @@ test('no wait is below the first delay or above the cap, and none undercuts Retr
       notBefore,
     );
   });
-  fc.assert(property, { seed: 1 });
+  fc.assert(property);
 });
 
 test('jitter still spreads waits that have reached the cap', () => {

@@ -5,6 +5,7 @@ import { fileLimits } from '../../core/limits.ts';
 import { escapeReferences } from '../../core/settings-file/variables.ts';
 import { Environment } from './environment.ts';
 import { SettingsSource } from './source.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const read = async (contents: string | Uint8Array) =>
   (await SettingsSource.read('f.yaml', Buffer.from(contents))).values;
@@ -74,6 +75,6 @@ test('any text comes back from a file as it went in', () => {
       const { value } = await read(stringify({ value: escapeReferences(text) }, { lineWidth: 0 }));
       expect(new Environment({ A: 'filled' }).fill(value as string).text).toBe(text);
     }),
-    { seed: 1, numRuns: 1000 },
+    cases(1000),
   );
 });

@@ -4,6 +4,7 @@ import { scopeOf } from '../templates/scope.fixture.ts';
 import { evaluateFilter, filterSchema } from './index.ts';
 import { operators } from './operators.ts';
 import { matchesWildcard } from './patterns.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const passes = (condition, body) => evaluateFilter(filterSchema.parse({ conditions: [condition] }), scopeOf(body)).pass;
 
@@ -63,7 +64,7 @@ test.each(Object.keys(operators))('%s agrees with a plain reference, and not inv
       seen.add(holds);
       expect([passes(condition, { a }), passes({ not: condition }, { a })]).toEqual([holds, !holds]);
     }),
-    { seed: 7, numRuns: 1500 },
+    cases(1500),
   );
   expect(seen.size).toBe(2);
 });
@@ -74,7 +75,7 @@ test('large neighbours compare as BigInt does', () => {
       const holds = (op) => passes({ path: 'payload.a', op, value: String(a + step) }, `{"a":${a}}`);
       expect(['lt', 'eq', 'gt'].map(holds)).toEqual([step > 0n, step === 0n, step < 0n]);
     }),
-    { seed: 8, numRuns: 500 },
+    cases(500),
   );
 });
 
@@ -94,7 +95,7 @@ test('all, any and not agree with boolean logic', () => {
     fc.property(tree, (condition) => {
       expect(passes(condition, { a: true })).toBe(truth(condition));
     }),
-    { seed: 9, numRuns: 500 },
+    cases(500),
   );
 });
 
@@ -105,6 +106,6 @@ test('wildcards agree with a regular expression', () => {
       const reference = new RegExp(`^${pattern.replaceAll('.', '\\.').replaceAll('*', '.*')}$`);
       expect(matchesWildcard(type, pattern)).toBe(reference.test(type));
     }),
-    { seed: 10, numRuns: 3000 },
+    cases(3000),
   );
 });

@@ -2,6 +2,7 @@ import { createRoute, OpenAPIHono } from '@hono/zod-openapi';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { filterSchema } from './index.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const valid = { path: 'payload.a', op: 'eq', value: 1 };
 const problems = (filter) =>
@@ -65,7 +66,7 @@ test('junk is refused without throwing', () => {
     fc.property(junk, (condition) => {
       expect(problems({ conditions: [condition] })).not.toEqual([]);
     }),
-    { seed: 6, numRuns: 2000 },
+    cases(2000),
   );
 });
 

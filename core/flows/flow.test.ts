@@ -6,6 +6,7 @@ import { nodeOf, refusalOf, row } from './flow.fixture.ts';
 import { flowSchema } from './flow.ts';
 import { describeFlow, earlierNodes, leadsToAi, nextNodeIds } from './graph.ts';
 import { isPure, nodeTypes, retryPolicyOf, stepMsOf } from './nodes/index.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const url = 'https://example.com/orders';
 const pass = (name) => ({ name, type: 'filter' });
@@ -97,7 +98,7 @@ describe('the graph', () => {
       fc.property(flow, (given) => {
         expect(flowSchema.safeParse(given).success).toBe(false);
       }),
-      { seed: 7, numRuns: 500 },
+      cases(500),
     );
   });
 

@@ -6,9 +6,10 @@ import { describe, expect, test } from 'vitest';
 import { joinBytes } from '../bytes.ts';
 import { Payload } from '../payloads/payload.ts';
 import { formatNames, formats, messageSchema } from './index.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const EVENT_URL = 'https://postern.example.com/events/evt_1';
-const settings = { seed: 4, numRuns: 300 };
+const settings = cases(300);
 const chatNames = formatNames.filter((name) => formats[name].chat);
 
 function render(name, body, { type = 'application/json', message = {}, meta = {}, ...rest } = {}) {
@@ -138,7 +139,7 @@ describe.each(chatNames)('%s', (name) => {
           expect(text).not.toMatch(PING);
         }
       }),
-      { ...settings, numRuns: 150 },
+      cases(150),
     );
   });
 
@@ -200,7 +201,7 @@ describe('Markdown', () => {
         const shown = tokens(text).map((token) => token.content);
         expect(visible(shown.join(''))).toBe(visible(`${data}.`));
       }),
-      { ...settings, numRuns: 2000 },
+      cases(2000),
     );
   });
 

@@ -5,12 +5,13 @@ import { joinBytes } from '../bytes.ts';
 import { payloadLimits } from '../limits.ts';
 import { Payload } from './payload.ts';
 import { stringifyValue } from './value.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const JSON_TYPE = 'application/json';
 const FORM = 'application/x-www-form-urlencoded';
 const XML = 'application/xml';
 const MULTIPART = 'multipart/form-data; boundary="b"';
-const settings = { seed: 3, numRuns: 500 };
+const settings = cases(500);
 
 const payloadOf = (body, type, encoding) =>
   new Payload(joinBytes([body]), {
@@ -196,7 +197,7 @@ describe('gzip', () => {
   });
 
   test.each([0, 1, 9])('gives back a long text packed at level %i', (level) => {
-    const text = fc.sample(fc.uuid(), { seed: 3, numRuns: 10_000 }).join();
+    const text = fc.sample(fc.uuid(), 10_000).join();
     expect(payloadOf(gzipSync(text, { level }), 'text/plain', 'gzip').text()).toBe(text);
   });
 
@@ -235,6 +236,6 @@ test('no damaged body throws, whatever it is called', () => {
       expect(read(...body)).toMatch(/^(json|form|multipart|xml|text|The body cannot be read)\b/);
       expect(typeof (payloadOf(...body).text() ?? '')).toBe('string');
     }),
-    { ...settings, numRuns: 5000 },
+    cases(5000),
   );
 });

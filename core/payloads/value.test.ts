@@ -3,8 +3,9 @@ import { LosslessNumber, isLosslessNumber, parse } from 'lossless-json';
 import { describe, expect, test } from 'vitest';
 import { payloadLimits } from '../limits.ts';
 import { parseJson, stringifyValue, valueAt } from './value.ts';
+import { cases } from '../../test/support/properties.ts';
 
-const settings = { seed: 3, numRuns: 1000 };
+const settings = cases(1000);
 
 const number = fc.oneof(
   fc.stringMatching(/^-?(0|[1-9]\d{0,24})(\.\d{1,20})?([eE][+-]?\d{1,3})?$/),

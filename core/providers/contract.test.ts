@@ -6,6 +6,7 @@ import { hasSdk, sdkAccepts } from '../../test/providers/sdks.ts';
 import { senders, signedBy } from '../../test/providers/senders.ts';
 import { HOUR_MS } from '../units.ts';
 import { providerNames, providers } from './index.ts';
+import { cases } from '../../test/support/properties.ts';
 
 const NOW = Date.UTC(2026, 5, 1, 12);
 const TARGET = 'https://shop.example.com/hooks?tenant=7';
@@ -82,7 +83,7 @@ describe.each(senders)('$name', (sender) => {
         provider.severity?.(call);
         provider.reply?.(call);
       }),
-      { numRuns: 60 },
+      cases(60),
     );
   });
 

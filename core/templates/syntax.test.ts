@@ -4,6 +4,7 @@ import { render, TemplateError, templateProblem, templateSchema } from './index.
 import { landings } from './landings/index.ts';
 import { pipes } from './pipes/index.ts';
 import { scopeOf } from './scope.fixture.ts';
+import { cases } from '../../test/support/properties.ts';
 
 test.each([
   ['a\r\nb {{paylod.x}}', 'Line 2, column 5: "paylod" is unknown'],
@@ -77,7 +78,7 @@ test('junk is refused with a position, or renders; and JSON that was accepted is
       const output = attempt(source, landing);
       if (landing === 'json' && output?.trim()) JSON.parse(output);
     }),
-    { seed: 1, numRuns: 20_000 },
+    cases(20_000),
   );
 });
 
@@ -97,7 +98,7 @@ test('any pipe, on any value with any arguments, gives JSON or a TemplateError',
       const output = attempt(`[{{ ${input}${calls.join('')} }}]`, 'json');
       if (output) rendered += JSON.parse(output).length;
     }),
-    { seed: 2, numRuns: 20_000 },
+    cases(20_000),
   );
   expect(rendered).toBeGreaterThan(2000);
 });

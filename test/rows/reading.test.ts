@@ -5,6 +5,7 @@ import { rowLimits } from '../../core/limits.ts';
 import { download } from '../support/scenario.ts';
 import { numbers, quoted, useDatabases } from './databases.ts';
 import { matching, scenarios, sorted } from './reference.ts';
+import { cases } from '../support/properties.ts';
 
 const { postern, both, d1, postgres } = useDatabases();
 
@@ -88,7 +89,7 @@ describe.for(both)('$kind', (db) => {
         expect(await it.sent({ all: true, filter })).toEqual(expected);
       }
     });
-    await fc.assert(property, { numRuns: Number(process.env.PROPERTY_RUNS ?? 10), endOnFailure: true });
+    await fc.assert(property, { ...cases(10), endOnFailure: true });
   }, 900_000);
 
   test('an unknown operator or column, or a value that does not fit, is refused', async () => {

@@ -3,13 +3,14 @@ import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
 import { landingFor, render, templateProblem } from '../index.ts';
 import { scopeOf } from '../scope.fixture.ts';
+import { cases } from '../../../test/support/properties.ts';
 
 const awkward = fc.constantFrom(
   ...`" ' \\ {{payload.a}} \${Webhook::Body} $& . .. / %2e & = # ? @ < > ]]> &amp; \ud800 \udc00 😀 é`.split(' '),
   ...' \t\r\n\0\x7f\x85\u2028\uFEFF'.split(''),
 );
 const anyText = fc.array(fc.oneof(awkward, awkward, fc.string({ unit: 'binary' }))).map((parts) => parts.join(''));
-const forAnyText = (check) => fc.assert(fc.property(anyText, check), { seed: 3, numRuns: 2000 });
+const forAnyText = (check) => fc.assert(fc.property(anyText, check), cases(2000));
 const withA = (source, a, landing) => render(source, scopeOf({ a }), landing);
 
 test.each([
@@ -40,7 +41,7 @@ describe('JSON', () => {
       fc.property(fc.jsonValue(), (a) => {
         expect(withA('{"a":{{payload.a}}}', a, 'json')).toBe(JSON.stringify({ a }));
       }),
-      { seed: 4, numRuns: 1000 },
+      cases(1000),
     );
   });
 

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { render } from '../index.ts';
 import { scopeOf } from '../scope.fixture.ts';
+import { cases } from '../../../test/support/properties.ts';
 
 const order = scopeOf(`{
   "currency": "EUR", "huge": 1e999999999, "zone": "Nowhere",
@@ -118,6 +119,6 @@ test('sums of money agree with whole cents', () => {
       const source = '{{payload | sum(item | from_minor("USD")) | to_minor("USD")}}';
       expect(render(source, scopeOf(`[${cents.join()}]`), 'json')).toBe(String(cents.reduce((a, b) => a + b, 0n)));
     }),
-    { seed: 5, numRuns: 300 },
+    cases(300),
   );
 });
