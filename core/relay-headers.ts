@@ -38,6 +38,10 @@ export function relayedHeaders(headers: HeaderMap): HeaderMap {
   });
 }
 
+/** These say which webhook fired an event, so a flow must not see them from a sender. */
+export const withoutInternalMarks = (headers: HeaderMap) =>
+  filterHeaders(headers, (name) => !/^x-postern-(flow-|ai-tool|chain|call-stack|schedule)/.test(name));
+
 /** For a body that is no longer the sender's. */
 export const withoutBodyHeaders = (headers: HeaderMap, signatureHeaders: readonly string[]): HeaderMap =>
   filterHeaders(

@@ -59,6 +59,7 @@ export const loggedEvents = sqliteTable(
 export const rollups = sqliteTable(
   'rollups',
   {
+    /** Or the workspace's id, for its totals. */
     webhookId: text('webhook_id').notNull(),
     spanMs: integer('span_ms').notNull(),
     startsAt: integer('starts_at').notNull(),

@@ -59,6 +59,7 @@ async function reset(things) {
 
 export const routes: Record<string, Row> = {
   'POST /webhooks': ['admin', 'webhooks:write', { body: name }],
+  'GET /webhook-names': ['viewer', 'webhooks:read'],
   'GET /webhooks': ['viewer', 'webhooks:read'],
   'GET /webhooks/{id}': ['viewer', 'webhooks:read'],
   'PATCH /webhooks/{id}': ['admin', 'webhooks:write', { body: name }],

@@ -102,3 +102,42 @@ test('metrics give backlog, age, dead letters and log lag, with names kept as te
   expect(body).toMatch(/postern_oldest_pending_age_seconds\{.*\} 36\d\d/);
   expect(body).toContain(`postern_log_lag_seconds{${labels}} 0`);
 });
+
+test("a workspace's counts are the sum of its webhooks', also when a write is repeated or a webhook is deleted", async () => {
+  const own = await startPostern();
+  const [kept, deleted] = [await relay(own), await relay(own)];
+  await own.fault('LOG', 'fail-after-commit', { times: 2 });
+  for (const { deliver } of [kept, kept, deleted]) {
+    await deliver();
+    await pass(own, 6 * SECOND, 3 * SECOND);
+  }
+  const totals = async () => (await own.get('/stats')).total;
+  expect(await totals()).toMatchObject({ accepted: 3, delivered: 3 });
+  await own.delete(`/webhooks/${deleted.webhook.id}`);
+  await pass(own, SECOND);
+  expect(await totals()).toMatchObject({ accepted: 2, delivered: 2 });
+});
+
+test('webhooks are listed by name alone, or only if they need attention', async () => {
+  const own = await startPostern();
+  const made = [
+    await relay(own, { answer: 500 }),
+    await relay(own, { destination: { paused: true } }),
+    await relay(own, { webhook: { verification: { provider: 'stripe' } } }),
+    await relay(own),
+  ];
+  await made[0].deliver();
+  await made[3].deliver();
+  await pass(own, SECOND);
+  const newestFirst = made.toReversed();
+  expect((await own.get('/webhooks?troubled=true')).data.map(({ id }) => id)).toEqual(
+    newestFirst.slice(1).map(({ webhook }) => webhook.id),
+  );
+  expect((await own.get('/webhook-names')).data).toMatchObject(
+    newestFirst.map(({ webhook, destination }) => ({
+      id: webhook.id,
+      name: 'orders',
+      destinations: [{ id: destination.id, name: '127.0.0.1' }],
+    })),
+  );
+});

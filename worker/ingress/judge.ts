@@ -6,6 +6,7 @@ import { maskHeaders, maskQuery } from '../../core/masking.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import { generalHandshake } from '../../core/providers/handshakes.ts';
 import type { Handshake, ReceivedCall } from '../../core/providers/provider.ts';
+import { withoutInternalMarks } from '../../core/relay-headers.ts';
 import { jsonReply, refusalReply } from '../../core/replies.ts';
 import type { Admission, Arrival, Unaccepted } from '../../durable-objects/protocol.ts';
 import type { OpenSettings, Verifier } from '../settings/cache.ts';
@@ -34,7 +35,7 @@ export function draftOf(
     source: origin.source,
     requestId: origin.requestId,
     call: { method, url: address, clientIp: origin.clientIp },
-    headers: maskHeaders(headers, credentials),
+    headers: maskHeaders(withoutInternalMarks(headers), credentials),
     query: maskQuery(query, credentials),
   };
 }

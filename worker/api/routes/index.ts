@@ -22,12 +22,13 @@ import { runOperations } from './runs.ts';
 import { signingSecretOperations } from './signing-secrets.ts';
 import { testOperations } from './tests.ts';
 import { viewOperations } from './views.ts';
+import { webhookNameOperations } from './webhook-names.ts';
 import { webhookOperations } from './webhooks.ts';
 import { workspaceOperations } from './workspaces.ts';
 
 /** Every route of the API, under its heading in the document. */
 export const operationsByTag: Record<string, Operation[]> = {
-  Webhooks: [...webhookOperations, ...planOperations],
+  Webhooks: [...webhookOperations, ...webhookNameOperations, ...planOperations],
   Destinations: destinationOperations,
   Events: [...eventOperations, ...previewOperations],
   Deliveries: deliveryOperations,

@@ -1,4 +1,4 @@
-import { and, eq, inArray, or } from 'drizzle-orm';
+import { and, eq, inArray, or, sql } from 'drizzle-orm';
 import { z } from 'zod';
 import { pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
 import {
@@ -79,13 +79,21 @@ const create = operation({
   },
 });
 
+const UNREADY = [
+  sql`${webhooks.settings} ->> '$.verification.hasSecret' = 0`,
+  sql`EXISTS (SELECT 1 FROM ${destinations} AS own WHERE own.webhook_id = webhooks.id AND own.settings ->> 'paused')`,
+];
+
 const list = operation({
   route: 'GET /webhooks',
   summary: 'List webhooks',
   scope: 'webhooks:read',
   query: pageQuery.extend({
     ...workspaceField,
-    troubled: z.stringbool().optional().describe('True: only those with pending or failed deliveries, or kept calls.'),
+    troubled: z
+      .stringbool()
+      .optional()
+      .describe('True: only those with pending or failed work, kept calls, a paused destination or a missing secret.'),
   }),
   response: pageOf(webhookViewSchema),
   async handle(asking) {
@@ -95,7 +103,7 @@ const list = operation({
     const page = await newestFirst(
       asking,
       webhooks,
-      and(live, troubled ? inArray(webhooks.id, listOf(troubled)) : undefined),
+      and(live, troubled ? or(inArray(webhooks.id, listOf(troubled)), ...UNREADY) : undefined),
     );
     return { ...page, data: await viewWebhooks(asking, page.data) };
   },

@@ -1,6 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
 import type { BulkJobView } from '~core/api/bulk.ts';
-import type { DestinationView } from '~core/api/destination.ts';
+import type { WebhookName } from '~core/api/webhook.ts';
 import { api, type Query } from '~/api/client.ts';
 import { LatestFlowField } from '~/features/runs/latest-flow.tsx';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
@@ -17,7 +17,7 @@ export interface BulkPlan {
   /** What the filter stands for, as a sentence. */
   scope: string;
   /** To choose among for a replay, where all the events are of one webhook. */
-  destinations?: DestinationView[];
+  destinations?: WebhookName['destinations'];
 }
 
 const WORDS = {

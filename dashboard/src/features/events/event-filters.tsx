@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import { eventStatuses, sources } from '~core/api/event.ts';
 import { severities } from '~core/templates/scope.ts';
-import { useWebhooks } from '~/features/webhooks/queries.ts';
+import { useWebhookNames } from '~/features/webhooks/queries.ts';
 import { humanize } from '~/lib/format.ts';
 import { useUrlState } from '~/lib/hooks.ts';
 import { FilterBar, FilterSelect, FilterText, TimeFilter, type useFilters } from '~/ui/filters.tsx';
@@ -11,7 +11,7 @@ import { sourceName, statusChoices } from './status.tsx';
 export const EVENT_FILTERS = ['text', 'id', 'status', 'webhookId', 'type', 'severity', 'source', 'from', 'to'];
 
 export function WebhookFilter() {
-  const webhooks = useWebhooks().data ?? [];
+  const webhooks = useWebhookNames() ?? [];
   return (
     <FilterSelect
       name="webhookId"
@@ -23,7 +23,7 @@ export function WebhookFilter() {
 }
 
 export function DestinationFilter({ webhookId }: { webhookId: string | undefined }) {
-  const webhooks = useWebhooks().data?.filter(({ id }) => id === (webhookId ?? id)) ?? [];
+  const webhooks = useWebhookNames()?.filter(({ id }) => id === (webhookId ?? id)) ?? [];
   const choices = webhooks.flatMap((webhook) =>
     webhook.destinations.map(({ id, name }) => [id, webhookId ? name : `${name} (${webhook.name})`] as const),
   );

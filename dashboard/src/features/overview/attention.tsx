@@ -5,6 +5,7 @@ import type { WebhookView } from '~core/api/webhook.ts';
 import { useSession } from '~/app/session.ts';
 import { useKeptCalls } from '~/features/calls/kept.ts';
 import { useFailedRuns } from '~/features/runs/failed.ts';
+import { alertGap } from '~/features/settings/alert-gap.ts';
 import { Badge } from '~/ui/badge.tsx';
 import { Button } from '~/ui/button.tsx';
 import { Card } from '~/ui/card.tsx';
@@ -29,12 +30,12 @@ function ConcernRow({ tone, title, where, about, link }: Concern) {
   );
 }
 
-export function Attention({ webhooks }: { webhooks: WebhookView[] }) {
+export function Attention({ webhooks, alerting }: { webhooks: WebhookView[]; alerting: WebhookView | undefined }) {
   const { workspace } = useSession();
   const kept = useKeptCalls({ workspaceId: workspace.id });
   const failedRuns = useFailedRuns(workspace.id);
   const [showsAll, showAll] = useState(false);
-  const concerns = concernsOf(workspace, webhooks, kept.data, failedRuns.data);
+  const concerns = concernsOf(alertGap(workspace, alerting ? [alerting] : []), webhooks, kept.data, failedRuns.data);
   if (concerns.length === 0) {
     return (
       kept.data &&

@@ -3,11 +3,9 @@ import type { DestinationView } from '~core/api/destination.ts';
 import type { EventSummary } from '~core/api/event.ts';
 import type { RunSummary } from '~core/api/run.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import type { WorkspaceView } from '~core/api/workspace.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '~core/units.ts';
 import { describeKept } from '~/features/calls/kept.ts';
 import { deliveryLogLink } from '~/features/events/links.ts';
-import { alertGap } from '~/features/settings/alert-gap.ts';
 import { formatSeconds, plural, sentence } from '~/lib/format.ts';
 import type { Search } from '~/lib/hooks.ts';
 
@@ -105,15 +103,14 @@ function* ofRuns({ id, name: where }: WebhookView, failed: Page<RunSummary> | un
   };
 }
 
-/** What needs attention now, the worst first. */
+/** What needs attention now, the worst first. `gap` says why alerts go nowhere. */
 export function concernsOf(
-  workspace: WorkspaceView,
+  gap: string | undefined,
   webhooks: WebhookView[],
   kept: Page<EventSummary> | undefined,
   failedRuns: Page<RunSummary> | undefined,
 ) {
   const concerns = webhooks.flatMap((webhook) => [...ofWebhook(webhook, kept), ...ofRuns(webhook, failedRuns)]);
-  const gap = alertGap(workspace, webhooks);
   if (gap) concerns.push({ tone: 'warn', title: 'Alerts go nowhere', about: gap, link: { to: '/settings/alerts' } });
   return concerns.toSorted((a, b) => Number(b.tone === 'bad') - Number(a.tone === 'bad'));
 }

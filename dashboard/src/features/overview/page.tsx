@@ -1,8 +1,10 @@
 import { Link } from '@tanstack/react-router';
 import { Plus, Webhook } from 'lucide-react';
+import type { Page as Listed } from '~core/api/common.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { useAll } from '~/api/queries.ts';
+import { useAll, useResource } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { useWebhook } from '~/features/webhooks/queries.ts';
 import { buttonClass } from '~/ui/button.tsx';
 import { Page } from '~/ui/page.tsx';
 import { Empty, Loaded } from '~/ui/states.tsx';
@@ -26,16 +28,21 @@ function NoWebhooks() {
 }
 
 export default function Overview() {
-  const all = useAll<WebhookView>('/webhooks', { workspaceId: useSession().workspace.id }, { everyMs: 10_000 });
+  const { id: workspaceId, alertWebhookId } = useSession().workspace;
+  const first = useResource<Listed<WebhookView>>('/webhooks', { workspaceId, limit: 1 }, { everyMs: 10_000 });
+  const troubled = useAll<WebhookView>('/webhooks', { workspaceId, troubled: 'true' }, { everyMs: 10_000 });
+  const alerting = useWebhook(alertWebhookId ?? undefined);
   return (
     <Page title="Overview">
-      <Loaded query={all}>
-        {(webhooks) =>
-          webhooks.length === 0 ? (
+      <Loaded query={first}>
+        {({ data }) =>
+          data.length === 0 ? (
             <NoWebhooks />
           ) : (
             <>
-              <Attention webhooks={webhooks} />
+              <Loaded query={troubled}>
+                {(webhooks) => !alerting.isLoading && <Attention webhooks={webhooks} alerting={alerting.data} />}
+              </Loaded>
               <Metrics />
             </>
           )

@@ -1,5 +1,5 @@
 import type { LogEntry, RunSummary } from '~core/api/run.ts';
-import { useWebhooks } from '~/features/webhooks/queries.ts';
+import { useWebhookNames } from '~/features/webhooks/queries.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { useResource } from '~/api/queries.ts';
 import { formatMs, humanize } from '~/lib/format.ts';
@@ -20,7 +20,7 @@ export const LevelBadge = ({ level }: Pick<LogEntry, 'level'>) => (
 
 /** A correlation id also finds the runs of other workspaces. */
 export function WebhookName({ id }: { id: string }) {
-  const near = useWebhooks().data;
+  const near = useWebhookNames();
   const own = near?.find((webhook) => webhook.id === id);
   const far = useResource<WebhookView>(`/webhooks/${id}`, {}, { enabled: near !== undefined && !own });
   return (own ?? far.data)?.name ?? id;
