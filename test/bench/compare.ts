@@ -19,13 +19,15 @@ export interface Scenario {
   about: string;
   baseline: Side;
   subject: Side;
+  /** For figures that hardly vary, or rounds that take long. */
+  mostRounds?: number;
 }
 
 /** By nearest rank, so it is always a value that was measured. */
 export const percentile = (values: number[], percent: number) =>
   values.toSorted((a, b) => a - b)[Math.ceil((values.length * percent) / 100) - 1];
 
-function median(values: number[]) {
+export function median(values: number[]) {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
   return (sorted[Math.floor(middle)] + sorted[Math.ceil(middle)]) / 2;
@@ -33,22 +35,23 @@ function median(values: number[]) {
 
 const rounded = (value: number) => Number(value.toPrecision(3));
 
-async function runRound(side: Side, settings: Settings) {
+/** Ends what the work started, the last thing first. */
+export async function withEnds<T>(work: (defer: Defer) => Promise<T>) {
   const ends: (() => unknown)[] = [];
   try {
-    return await side.round(settings, (end) => ends.unshift(end));
+    return await work((end) => ends.unshift(end));
   } finally {
     for (const end of ends) await end();
   }
 }
 
 /** The sides take turns to go first, so that a machine that warms up or gets busy favours neither. */
-export async function compare({ baseline, subject }: Scenario, settings: Settings) {
+export async function compare({ baseline, subject, mostRounds = Infinity }: Scenario, settings: Settings) {
   const rounds: Record<string, Figures>[] = [];
-  for (let round = 1; round <= settings.rounds; round++) {
+  for (let round = 1; round <= Math.min(settings.rounds, mostRounds); round++) {
     const results: Record<string, Figures> = {};
     for (const side of round % 2 ? [baseline, subject] : [subject, baseline]) {
-      results[side.name] = await runRound(side, settings);
+      results[side.name] = await withEnds((defer) => side.round(settings, defer));
       const figures = Object.entries(results[side.name]).map(([measure, value]) => `${measure} ${rounded(value)}`);
       console.log(`  round ${round}, ${side.name}: ${figures.join('; ')}`);
     }

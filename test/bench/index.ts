@@ -1,10 +1,14 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { compare, type Settings } from './compare.ts';
+import { backlog } from './scenarios/backlog.ts';
 import { isolation } from './scenarios/isolation.ts';
-import { throughput } from './scenarios/throughput.ts';
+import { memory } from './scenarios/memory.ts';
+import { rows } from './scenarios/rows.ts';
+import { history, webhooks } from './scenarios/scale.ts';
+import { debian, flow, throughput } from './scenarios/throughput.ts';
 
-const scenarios = { throughput, isolation };
+const scenarios = { throughput, debian, flow, backlog, isolation, history, webhooks, rows, memory };
 
 function count(text: string) {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
@@ -14,7 +18,7 @@ function count(text: string) {
 const command = new Command('npm run bench --')
   .addArgument(new Argument('[scenario...]', 'all by default').choices(Object.keys(scenarios)))
   .option('--rounds <count>', 'rounds for each side', count, 5)
-  .option('--events <count>', 'events in a round of throughput', count, 5000)
+  .option('--events <count>', 'events for each measure of a rate', count, 5000)
   .option('--connections <count>', 'senders at once', count, 32)
   .option('--samples <count>', 'events for each measure of isolation', count, 100)
   .parse();

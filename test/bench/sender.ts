@@ -34,27 +34,33 @@ function post(url: string, headers: Record<string, string>, body: string) {
   });
 }
 
-/** Posts one new event, signed as GitHub would. */
-export async function send(url: string): Promise<Sent> {
+/** A new event, signed as GitHub would. */
+export function newEvent(bytes = BODY_BYTES) {
   const id = randomUUID();
-  const body = `${`{"id":"${id}","text":"`.padEnd(BODY_BYTES - 2, 'x')}"}`;
+  const body = `${`{"id":"${id}","text":"`.padEnd(bytes - 2, 'x')}"}`;
   const headers = {
     'content-type': 'application/json',
     'x-github-event': 'push',
     'x-github-delivery': id,
     'x-hub-signature-256': `sha256=${createHmac('sha256', SECRET).update(body).digest('hex')}`,
   };
+  return { id, headers, body };
+}
+
+export async function send(url: string): Promise<Sent> {
+  const { id, headers, body } = newEvent();
   const sentAt = performance.now();
   await post(url, headers, body);
   return { id, sentAt, answerMs: performance.now() - sentAt };
 }
 
-/** Each connection sends its next event as soon as the last is answered. */
-export async function sendMany(url: string, count: number, connections: number) {
+/** Each connection sends its next event as soon as the last is answered. Several URLs take turns. */
+export async function sendMany(to: string | string[], count: number, connections: number) {
+  const urls = [to].flat();
   const sent: Sent[] = [];
   let left = count;
   const connection = async () => {
-    while (left-- > 0) sent.push(await send(url));
+    while (left-- > 0) sent.push(await send(urls[left % urls.length]));
   };
   await Promise.all(Array.from({ length: connections }, connection));
   return sent;

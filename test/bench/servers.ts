@@ -1,6 +1,9 @@
-// Both sides start through the launcher's own runtime, each round on an empty folder.
+// Every Worker starts through the launcher's own runtime, each round on an empty folder.
+import { spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { type AddressInfo, createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { migrate } from '../../cli/runtime/migrate.ts';
@@ -8,52 +11,106 @@ import { type RuntimeOptions, startRuntime } from '../../cli/runtime/runtime.ts'
 import { readEnvironment } from '../../cli/serve/environment.ts';
 import { bundleWorker } from '../../scripts/bundle.js';
 import { apiClient } from '../support/api.ts';
+import { until } from '../support/until.ts';
 import type { Defer } from './compare.ts';
 import { SECRET } from './sender.ts';
 
 const host = '127.0.0.1';
 
-function emptyFolder(defer: Defer) {
+const keys = {
+  POSTERN_ADMIN_KEY: randomBytes(32).toString('hex'),
+  POSTERN_MASTER_KEY: randomBytes(32).toString('hex'),
+};
+
+export function emptyFolder(defer: Defer) {
   const folder = mkdtempSync(join(tmpdir(), 'postern-bench-'));
   defer(() => rmSync(folder, { recursive: true }));
   return folder;
 }
 
-async function start(defer: Defer, options: Pick<RuntimeOptions, 'dataDir' | 'variables' | 'bundle'>) {
+export async function freePort() {
+  const server = createServer();
+  await once(server.listen(0, host), 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+interface Options extends Partial<Pick<RuntimeOptions, 'dataDir' | 'variables' | 'inspectorPort'>> {
+  /** A Worker to run in place of the built one. */
+  entry?: string;
+}
+
+async function start(defer: Defer, { entry, dataDir = emptyFolder(defer), ...options }: Options) {
   const environment = readEnvironment({ host }, {});
+  const bundle = entry && join(emptyFolder(defer), 'worker.js');
+  if (entry) await bundleWorker(entry, bundle);
   const runtime = await startRuntime({
     ...environment,
     ...options,
     variables: { ...environment.variables, ...options.variables },
+    bundle,
+    dataDir,
     host,
     port: 0,
     resolve: () => [],
     log: ({ message }) => console.error(message),
   });
   defer(runtime.stop);
-  return runtime.url;
+  return runtime;
 }
 
-export async function startFloor(defer: Defer, target: string) {
-  const dataDir = emptyFolder(defer);
-  const bundle = join(dataDir, 'floor.js');
-  await bundleWorker('test/bench/floor-worker.ts', bundle);
-  return start(defer, { dataDir, bundle, variables: { SECRET, TARGET: target } });
+export const startFloor = async (defer: Defer, target: string) =>
+  (await start(defer, { entry: 'test/bench/floor-worker.ts', variables: { SECRET, TARGET: target } })).url;
+
+/** Debian's `webhook` package, which verifies the signature and runs curl. */
+export async function startDebianWebhook(defer: Defer, target: string) {
+  const hooks = join(emptyFolder(defer), 'hooks.json');
+  const literal = (name: string) => ({ source: 'string', name });
+  const hook = {
+    id: 'bench',
+    'execute-command': '/usr/bin/curl',
+    'pass-arguments-to-command': [
+      ...['--silent', '--noproxy', '*', target, '--data-raw'].map(literal),
+      { source: 'raw-request-body' },
+    ],
+    'trigger-rule': {
+      match: {
+        type: 'payload-hmac-sha256',
+        secret: SECRET,
+        parameter: { source: 'header', name: 'X-Hub-Signature-256' },
+      },
+    },
+  };
+  writeFileSync(hooks, JSON.stringify([hook]));
+  const port = await freePort();
+  const server = spawn('webhook', ['-hooks', hooks, '-ip', host, '-port', String(port)], { stdio: 'ignore' });
+  await once(server, 'spawn').catch(() => {
+    throw new Error('This scenario needs the Debian package "webhook".');
+  });
+  defer(() => server.kill() && once(server, 'close'));
+  await until(() => fetch(`http://${host}:${port}/`));
+  return `http://${host}:${port}/hooks/bench`;
 }
 
-export async function startPostern(defer: Defer) {
-  const dataDir = emptyFolder(defer);
+export type Postern = Awaited<ReturnType<typeof startPostern>>;
+
+export async function startPostern(defer: Defer, { dataDir = emptyFolder(defer), ...options }: Options = {}) {
   await migrate(dataDir);
-  const adminKey = randomBytes(32).toString('base64url');
-  const variables = { POSTERN_ADMIN_KEY: adminKey, POSTERN_MASTER_KEY: randomBytes(32).toString('base64url') };
-  const client = apiClient({ url: await start(defer, { dataDir, variables }), adminKey });
+  const runtime = await start(defer, { ...options, dataDir, variables: keys });
+  const { url } = runtime;
+  const client = apiClient({ url, adminKey: keys.POSTERN_ADMIN_KEY });
 
   /** A webhook that verifies GitHub's signature. Whatever `destination` leaves out has its default. */
-  async function addWebhook(destination: object) {
+  async function addWebhook(destination?: object) {
     const verification = { provider: 'github', secret: SECRET };
-    const webhook = await client.post('/webhooks', { name: 'bench', verification, destinations: [destination] });
+    const webhook = await client.post('/webhooks', {
+      name: 'bench',
+      verification,
+      destinations: destination ? [destination] : [],
+    });
     const setPaused = (paused: boolean) => client.patch(`/destinations/${webhook.destinations[0].id}`, { paused });
-    return { url: webhook.url as string, setPaused };
+    return { ...webhook, setPaused };
   }
-  return { addWebhook };
+  return { ...client, url, addWebhook, tick: () => runtime.cron('* * * * *', new Date()) };
 }

@@ -17,7 +17,8 @@ export async function startTarget(defer: Defer) {
       const times = [...(arrivals.get(idIn(body)) ?? []), performance.now()];
       arrivals.set(idIn(body), times);
       const answer = target.answer(times.length);
-      if (answer !== 'hang') response.writeHead(answer).end();
+      if (answer === 'endless') response.on('drain', () => response.write('x'.repeat(65_536))).emit('drain');
+      else if (answer !== 'hang') response.writeHead(answer).end();
     });
   });
   server.keepAliveTimeout = 0;
@@ -26,12 +27,17 @@ export async function startTarget(defer: Defer) {
 
   const target = {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}`,
-    answer: (_attempt: number): number | 'hang' => 200,
+    answer: (_attempt: number): number | 'hang' | 'endless' => 200,
     eventCount: () => arrivals.size,
     /** Waits until every event has had that attempt, and gives the time of each. A lost event ends the benchmark. */
-    async timesOf(events: Sent[], attempt = 1) {
-      const timeOf = ({ id }: Sent) => arrivals.get(id)?.[attempt - 1];
-      await until(() => events.every(timeOf), PATIENCE_MS);
+    async timesOf(events: Pick<Sent, 'id'>[], attempt = 1) {
+      const timeOf = ({ id }: Pick<Sent, 'id'>) => arrivals.get(id)?.[attempt - 1];
+      let waiting = 0;
+      const allCame = () => {
+        while (waiting < events.length && timeOf(events[waiting])) waiting += 1;
+        return waiting === events.length;
+      };
+      await until(allCame, PATIENCE_MS);
       return events.map((event) => timeOf(event)!);
     },
   };

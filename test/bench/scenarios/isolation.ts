@@ -2,10 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { until } from '../../support/until.ts';
 import { type Defer, percentile, type Scenario, type Settings } from '../compare.ts';
 import { send, sendMany, sendPaced } from '../sender.ts';
-import { startPostern } from '../servers.ts';
+import { type Postern, startPostern } from '../servers.ts';
 import { startTarget } from '../target.ts';
-
-type Postern = Awaited<ReturnType<typeof startPostern>>;
 
 const NEIGHBOURS = 6;
 const NEIGHBOUR_BACKLOG = 30;

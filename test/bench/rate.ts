@@ -1,0 +1,17 @@
+import { percentile, type Settings } from './compare.ts';
+import { sendMany } from './sender.ts';
+import type { startTarget } from './target.ts';
+
+export type Target = Awaited<ReturnType<typeof startTarget>>;
+
+/** From `startedAt` to the last arrival. */
+export const ratePerSecond = (arrivals: number[], startedAt: number) =>
+  arrivals.length / ((percentile(arrivals, 100) - startedAt) / 1000);
+
+/** At full load. As many events again go first, unmeasured, so that the runtime has compiled what it runs. */
+export async function measureRate(to: string | string[], target: Target, { events, connections }: Settings) {
+  await target.timesOf(await sendMany(to, events, connections));
+  const startedAt = performance.now();
+  const sent = await sendMany(to, events, connections);
+  return { sent, rate: ratePerSecond(await target.timesOf(sent), startedAt) };
+}

@@ -1,0 +1,87 @@
+// Whether a large installation is as quick as a small one. Each is filled once, and every round runs on a copy.
+import { cpSync } from 'node:fs';
+import pMap from 'p-map';
+import { until } from '../../support/until.ts';
+import { type Defer, median, type Scenario, type Settings, withEnds } from '../compare.ts';
+import { measureRate } from '../rate.ts';
+import { sendMany } from '../sender.ts';
+import { emptyFolder, type Postern, startPostern } from '../servers.ts';
+import { startTarget } from '../target.ts';
+
+const READS = 41;
+const EVENTS_AT_A_TIME = 10_000;
+
+/** What the dashboard asks for to draw each screen. */
+const SCREENS = {
+  'event list ms': ['/events?limit=50'],
+  'overview ms': [
+    '/webhooks?limit=1',
+    '/webhooks?troubled=true',
+    '/stats',
+    '/events?status=signature_invalid',
+    '/runs?status=failed',
+  ],
+  'names ms': ['/webhook-names'],
+};
+
+const settled = (postern: Postern) =>
+  until(async () => (await postern.get('/events?status=pending&limit=1')).data.length === 0, 60_000);
+
+function fill(webhookCount: number, events: number, connections: number) {
+  const dataDir = emptyFolder((remove) => process.on('exit', remove));
+  return withEnds(async (defer) => {
+    const [target, postern] = [await startTarget(defer), await startPostern(defer, { dataDir })];
+    const made = await pMap(Array.from({ length: webhookCount }), () => postern.addWebhook({ url: target.url }), {
+      concurrency: 8,
+    });
+    const urls = made.map(({ url }) => url);
+    for (let left = events; left > 0; left -= EVENTS_AT_A_TIME) {
+      await target.timesOf(await sendMany(urls, Math.min(left, EVENTS_AT_A_TIME), connections));
+    }
+    await until(async () => (await postern.get('/stats')).total.delivered >= events, 60_000);
+    return { dataDir, measured: made[0] };
+  });
+}
+
+async function timeScreen(postern: Postern, paths: string[]) {
+  const times = [];
+  for (let read = 0; read < READS; read++) {
+    const startedAt = performance.now();
+    await Promise.all(paths.map((path) => postern.get(path)));
+    times.push(performance.now() - startedAt);
+  }
+  return median(times);
+}
+
+function installation(name: string, webhookCount: number, events: number) {
+  let filled: ReturnType<typeof fill> | undefined;
+  async function round(settings: Settings, defer: Defer) {
+    const { dataDir: original, measured } = await (filled ??= fill(webhookCount, events, settings.connections));
+    const dataDir = emptyFolder(defer);
+    cpSync(original, dataDir, { recursive: true });
+    const [target, postern] = [await startTarget(defer), await startPostern(defer, { dataDir })];
+    await postern.patch(`/destinations/${measured.destinations[0].id}`, { url: target.url });
+    await settled(postern);
+
+    const screens = await pMap(
+      Object.entries(SCREENS),
+      async ([screen, paths]) => [screen, await timeScreen(postern, paths)],
+      { concurrency: 1 },
+    );
+    const { rate } = await measureRate(`${postern.url}/api/in/${measured.token}`, target, settings);
+    return { 'delivered/s': rate, ...Object.fromEntries(screens) };
+  }
+  return { name, round };
+}
+
+export const history: Scenario = {
+  about: 'one webhook with a short and a long history',
+  baseline: installation('20,000 events', 1, 20_000),
+  subject: installation('200,000 events', 1, 200_000),
+};
+
+export const webhooks: Scenario = {
+  about: 'one busy webhook among few and among many, which share 5,000 events of history',
+  baseline: installation('100 webhooks', 100, 5000),
+  subject: installation('1,000 webhooks', 1000, 5000),
+};
