@@ -33,7 +33,7 @@ export const parsePast = timeParser(-1);
 export const parseFuture = timeParser(1);
 
 export function parseCount(text: string): number {
-  if (!/^\d+$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number.');
+  if (!/^\d{1,15}$/.test(text.trim())) throw new InvalidArgumentError('Give a whole number.');
   return Number(text);
 }
 

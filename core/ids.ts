@@ -2,7 +2,7 @@ import { base32hexnopad } from '@scure/base';
 import { randomBytes } from './bytes.ts';
 
 const STAMP_LENGTH = 11;
-const LEDGER_ID = /^(evt|call|dlv|run)_([0-9a-v]{11})([0-9a-v]{16})([0-9a-v]{2,8})?$/;
+const LEDGER_ID = /^(evt|call|dlv|run)_([0-9a-v]{11})([0-9a-v]{16})([0-9a-v]{2}|[1-9a-v][0-9a-v]{2,7})?$/;
 
 const randomText = (bytes: number) => base32hexnopad.encode(randomBytes(bytes)).toLowerCase();
 const stampText = (stamp: number) => stamp.toString(32).padStart(STAMP_LENGTH, '0');
@@ -50,7 +50,8 @@ export function parseLedgerId(kind: 'evt' | 'call' | 'dlv' | 'run', id: string):
   const [, prefix, stamp, ledger, n] = LEDGER_ID.exec(id) ?? [];
   if (prefix !== kind || !stamp || !ledger || (kind === 'dlv' || kind === 'run') !== (n !== undefined))
     return undefined;
-  return { ledger, seq: Number.parseInt(stamp, 32), n: Number.parseInt(n ?? '0', 32) };
+  const seq = Number.parseInt(stamp, 32);
+  return Number.isSafeInteger(seq) ? { ledger, seq, n: Number.parseInt(n ?? '0', 32) } : undefined;
 }
 
 /** The key of a body in R2. It starts with its ledger, which sweeps by prefix. */

@@ -1,6 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isRetried, nextRetryAt, retryAfterSeconds, retryDelaySeconds, retrySchema } from './retry.ts';
+import { damagedText } from '../test/support/junk.ts';
+import { cases } from '../test/support/properties.ts';
 
 const chance = fc.double({ min: 0, max: 0.999, noNaN: true });
 
@@ -47,4 +49,12 @@ test.each([
   ['', undefined],
 ])('Retry-After %j is %s', (header, seconds) => {
   expect(retryAfterSeconds(header, 0)).toBe(seconds);
+});
+
+test('a damaged Retry-After is ignored, or is a wait', () => {
+  const header = damagedText('120', '1.5', 'Thu, 31 Jan 2030 12:00:00 GMT', '2030-01-31T12:00:00Z');
+  const property = fc.property(header, (text) => {
+    expect(retryAfterSeconds(text, Date.UTC(2030, 0, 1)) ?? 0).toBeGreaterThanOrEqual(0);
+  });
+  fc.assert(property, cases(2000));
 });

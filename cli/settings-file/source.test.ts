@@ -6,6 +6,8 @@ import { escapeReferences } from '../../core/settings-file/variables.ts';
 import { Environment } from './environment.ts';
 import { SettingsSource } from './source.ts';
 import { cases } from '../../test/support/properties.ts';
+import { damagedText } from '../../test/support/junk.ts';
+import { CliError } from '../errors.ts';
 
 const read = async (contents: string | Uint8Array) =>
   (await SettingsSource.read('f.yaml', Buffer.from(contents))).values;
@@ -77,4 +79,19 @@ test('any text comes back from a file as it went in', () => {
     }),
     cases(1000),
   );
+});
+
+test('a damaged file is refused with a line, or read', () => {
+  const file = damagedText(
+    `%YAML 1.2\n---\n${FILE}`,
+    'webhooks:\n  - &a { name: "a", priority: 0x1 }\n  - <<: *a\n    params: !!map { ? b : [1.50, ~] }\n',
+  );
+  const property = fc.asyncProperty(file, async (text) => {
+    const refusal = await read(text).then(
+      () => new CliError('f.yaml:1: read', 'invalid'),
+      (error) => error,
+    );
+    expect([refusal instanceof CliError, refusal.message]).toEqual([true, expect.stringMatching(/f\.yaml:\d+: /)]);
+  });
+  return fc.assert(property, cases(1000));
 });

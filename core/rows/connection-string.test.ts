@@ -1,5 +1,9 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseConnectionString } from './connection-string.ts';
+import { damagedText, unlessRefused } from '../../test/support/junk.ts';
+import { cases } from '../../test/support/properties.ts';
+import { Refusal } from '../errors.ts';
 
 const URL = 'postgresql://app:p%40ss@DB.example.com/crm?sslmode=require&channel_binding=require';
 
@@ -32,4 +36,24 @@ test.for([
 ])('refuses %s without quoting it', ([text, message]) => {
   expect(() => parseConnectionString(text)).toThrow(message);
   expect(() => parseConnectionString(text)).not.toThrow('hunter2');
+});
+
+test('a damaged string is refused, or has a host and a port', () => {
+  const text = damagedText(
+    'postgres://app:word@db.example.com:6543/shop?sslmode=require',
+    `DATABASE_URL="postgresql://[2001:db8::1]/shop?user=app&password=word"`,
+  );
+  const property = fc.property(text, (given) => {
+    const login = unlessRefused(Refusal, () => parseConnectionString(given));
+    expect(!login || (login.host !== '' && login.port >= 1 && login.port <= 65_535)).toBe(true);
+  });
+  fc.assert(property, cases(2000));
+});
+
+test('any password comes back as it was before it was percent-encoded', () => {
+  const password = fc.string({ unit: 'grapheme' }).filter((text) => !text.includes('\0'));
+  const property = fc.property(password, (given) => {
+    expect(parseConnectionString(`postgres://app:${encodeURIComponent(given)}@example.com/db`).password).toBe(given);
+  });
+  fc.assert(property, cases(500));
 });
