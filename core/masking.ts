@@ -38,7 +38,9 @@ export function maskEchoes(text: string, secrets: readonly string[]): string {
     const json = JSON.stringify(secret).slice(1, -1);
     const form = new URLSearchParams({ '': secret }).toString().slice(1);
     const html = secret.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
-    return [secret, json, json.replaceAll('/', '\\/'), form, form.replaceAll('+', '%20'), html];
+    const strict = form.replaceAll('+', '%20');
+    const lenient = strict.replace(/%(2[1789]|7E)/g, decodeURIComponent);
+    return [secret, json, json.replaceAll('/', '\\/'), form, strict, lenient, html];
   });
   return [...new Set(spellings)]
     .filter(Boolean)
