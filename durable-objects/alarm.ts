@@ -115,7 +115,8 @@ export class Alarm {
   #noLaterThan(time: number, now: number) {
     const lost = this.#armedAt < now - MINUTE_MS;
     if (time === Infinity || (this.#armedAt <= time && !lost)) return;
-    this.#armedAt = Math.max(time, now);
+    // The clock stands still during an alarm, and one that is set for that same time would not ring.
+    this.#armedAt = Math.max(time, now + 1);
     void this.store.storage.setAlarm(this.#armedAt);
   }
 }

@@ -16,7 +16,8 @@ const controls = {
   ledgers: () => ledgers().map(({ id, name }) => ({ id, name })),
   recallAlarms: () => Promise.all(ledgers().map((ledger) => stubOf(ledger).harnessRecallAlarm())),
   calls: (target: Target) => callCounts[target],
-  idle: () => untilNone(() => ({ ...outstanding, dueAlarms: alarmsDueBy(Date.now()) })),
+  // An alarm for "at once" is set a millisecond ahead.
+  idle: () => untilNone(() => ({ ...outstanding, dueAlarms: alarmsDueBy(Date.now() + 1) })),
 
   async setOffset(offsetMs: number) {
     state.offsetMs = offsetMs;
