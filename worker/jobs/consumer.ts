@@ -1,14 +1,14 @@
 import { z } from 'zod';
 import { runnerLimits } from '../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { lanes, type Lease, type Wakeup } from '../../durable-objects/protocol.ts';
+import { lanes, type Wakeup } from '../../durable-objects/protocol.ts';
 import type { Background, Env } from '../env.ts';
 import { loggable } from '../faults.ts';
 import { askLedger } from '../ledgers.ts';
 import { runRowSend } from '../rows/job.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 import { runBulkJob } from './bulk.ts';
-import { capacityOf, runLeases, type Turn } from './runner.ts';
+import { capacityOf, type Held, runLeases, type Turn } from './runner.ts';
 
 const wakeupSchema = z.object({ ledger: z.string(), lane: z.enum(lanes), priority: z.number() });
 const rowSendSchema = z.object({ rowSendId: z.string() });
@@ -29,7 +29,7 @@ async function takeTurn(
   { ledger, lane, priority }: Wakeup,
   messages: number,
   connections: number,
-  held: Set<Lease>,
+  held: Held,
 ) {
   const now = Date.now();
   const turn: Turn = {
@@ -40,21 +40,26 @@ async function takeTurn(
     finishBy: now + FINISH_WITHIN_MS,
   };
   const capacity = { ...capacityOf(turn, connections), lane };
+  // A distant or busy ledger may answer after the turn, with jobs that are too long for `waitUntil`.
+  const unanswered = { expiresAt: turn.finishBy };
+  if (lane !== 'ordinary') held.add(unanswered);
   try {
     const leases = await askLedger(env, ledger, (stub) => stub.claim(capacity, messages));
+    held.delete(unanswered);
     await runLeases(env, ledger, leases ?? [], turn);
   } catch (error) {
+    held.delete(unanswered);
     console.error('A ledger could not be reached; it will ask for a runner again.', error);
   }
 }
 
-/** Shares the invocation's connections between the ledgers that asked, the most urgent first. */
-async function runWakeups(env: Env, wakeups: Wakeup[], held: Set<Lease>) {
+/** Shares the free connections between the ledgers that asked, the most urgent first. */
+async function runWakeups(env: Env, wakeups: Wakeup[], free: number, held: Held) {
   const distinct = [...new Map(wakeups.map((wakeup) => [wakeup.ledger, wakeup])).values()];
   const ordered = distinct.toSorted((a, b) => a.priority - b.priority);
   await Promise.all(
     ordered.map((wakeup, index) => {
-      const connections = Math.max(1, Math.ceil((runnerLimits.connections - index) / ordered.length));
+      const connections = Math.max(1, Math.ceil((free - index) / ordered.length));
       const messages = wakeups.filter(({ ledger }) => ledger === wakeup.ledger).length;
       return takeTurn(env, wakeup, messages, connections, held);
     }),
@@ -62,7 +67,7 @@ async function runWakeups(env: Env, wakeups: Wakeup[], held: Set<Lease>) {
 }
 
 /** Once the turns are over, what still runs is left to `waitUntil` as soon as it is sure to end within that. */
-async function finishOrLeave(work: Promise<void>, held: Set<Lease>, background: Background) {
+async function finishOrLeave(work: Promise<void>, held: Held, background: Background) {
   background.waitUntil(work);
   for (let waitMs = TURN_MS + HAND_OVER_MS; waitMs > 0 && (await within(waitMs, work)) === TIMED_OUT;) {
     const lastExpiry = Math.max(...[...held].map(({ expiresAt }) => expiresAt));
@@ -72,7 +77,7 @@ async function finishOrLeave(work: Promise<void>, held: Set<Lease>, background: 
 
 export async function consume(batch: MessageBatch, env: Env, background: Background) {
   const bodies = batch.messages.map(({ body }) => body);
-  const held = new Set<Lease>();
+  const held: Held = new Set();
   const wakeups = bodies.flatMap((body) => wakeupSchema.safeParse(body).data ?? []);
   const rowSends = bodies
     .flatMap((body) => rowSendSchema.safeParse(body).data ?? [])
@@ -81,7 +86,8 @@ export async function consume(batch: MessageBatch, env: Env, background: Backgro
         console.error('A row send stalled; cron resumes it.', loggable(error)),
       ),
     );
-  await Promise.all([finishOrLeave(runWakeups(env, wakeups, held), held, background), ...rowSends]);
+  const turns = runWakeups(env, wakeups, runnerLimits.connections - rowSends.length, held);
+  await Promise.all([finishOrLeave(turns, held, background), ...rowSends]);
   for (const { bulkJobId } of bodies.flatMap((body) => bulkSchema.safeParse(body).data ?? [])) {
     await runBulkJob(env, bulkJobId).catch((error: unknown) =>
       console.error('A bulk job stalled; cron resumes it.', error),

@@ -8,6 +8,8 @@ import { advanceRun } from '../runs/advance.ts';
 import { askTogether } from '../together.ts';
 import { handOverAlert } from './alert.ts';
 
+export type Held = Set<Pick<Lease, 'expiresAt'>>;
+
 /** How long a runner goes on taking one ledger's jobs. Its connections share it. */
 export interface Turn {
   jobsLeft: number;
@@ -17,7 +19,7 @@ export interface Turn {
   finishBy: number;
   lane?: Lane;
   /** The leases that are being worked on. */
-  held?: Set<Lease>;
+  held?: Held;
   /** Its time beyond `waitUntil` lasts only while a sync caller waits. */
   holdsCaller?: boolean;
 }
