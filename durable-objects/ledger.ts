@@ -125,6 +125,8 @@ export class Ledger extends DurableObject<LedgerEnv> {
     const results = calls.map(({ method, args }) => {
       try {
         if (method === 'settle') return { value: this.settle(...args) };
+        // During a deploy, a newer Worker may ask.
+        if (method !== 'accept') return { error: 'This ledger does not know the call yet.' };
         const [version, arrival, admission, options] = args;
         return { value: this.accept(version, arrival, admission, { ...options, again }) };
       } catch (error) {

@@ -27,7 +27,7 @@ export function settle(store: Store, settlement: Settlement, capacity: Capacity,
   if (!destination) return [];
   if (settlement.kind === 'delivery') {
     settleDelivery(store, destination, settlement, now);
-  } else {
+  } else if (settlement.kind === 'health') {
     gateOf(store, destination.id).healthProbeUntil = 0;
     noteDuration(store, destination, settlement.durationMs);
     if (settlement.healthy) noteSuccess(store, destination, now);
