@@ -42,11 +42,18 @@ export function viewEnd({ principal }: Asking, { webhook, workspace }: End): Lin
 }
 
 /** The tools of this webhook's AI nodes, and those that point at it. */
-export async function toolsAround({ db }: Asking, webhookId: string): Promise<LinkRow[]> {
+export async function toolsAround({ db, principal }: Asking, webhookId: string): Promise<LinkRow[]> {
+  const ours = db
+    .select({ id: webhooks.id })
+    .from(webhooks)
+    .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
+    .where(eq(workspaces.organizationId, principal.organizationId));
   const rows = await db
     .select()
     .from(flows)
-    .where(or(eq(flows.webhookId, webhookId), sql`instr(${flows.graph}, ${webhookId})`));
+    .where(
+      and(inArray(flows.webhookId, ours), or(eq(flows.webhookId, webhookId), sql`instr(${flows.graph}, ${webhookId})`)),
+    );
   return rows.flatMap(({ webhookId: sourceId, graph, updatedAt: createdAt }) =>
     describeFlow(graph)
       .tools.filter((tool) => sourceId === webhookId || tool.webhookId === webhookId)

@@ -1,5 +1,7 @@
+import pMap from 'p-map';
 import { isoTime } from '../../core/api/common.ts';
 import type { ListenerView } from '../../core/api/listen.ts';
+import { runnerLimits } from '../../core/limits.ts';
 import type { WebhookRow } from '../../core/tables/settings.ts';
 import { present } from '../api/find.ts';
 import type { Asking } from '../api/operation.ts';
@@ -9,17 +11,17 @@ import { askLedger } from '../ledgers.ts';
 /** Newest first. Whoever has lost access can read nothing already, and here loses the socket too. */
 export async function listenersOf({ env, now }: Asking, { ledger, workspaceId }: WebhookRow): Promise<ListenerView[]> {
   const connected = present(await askLedger(env, ledger, (stub) => stub.listeners()), 'webhook');
-  const views = await Promise.all(
-    connected
-      .toSorted((a, b) => b.connectedAt - a.connectedAt)
-      .map(async ({ tag, owner, id, name, forwardUrl, destinationId, connectedAt, lastSeenAt }) => {
-        if (await accessStands(env, { type: 'key', hash: owner }, workspaceId, 'events:read', now)) {
-          const times = { connectedAt: isoTime(connectedAt), lastSeenAt: isoTime(lastSeenAt) };
-          return [{ id, name, forwardUrl, destinationId, ...times }];
-        }
-        await askLedger(env, ledger, (stub) => stub.dismissListener(tag));
-        return [];
-      }),
+  const views = await pMap(
+    connected.toSorted((a, b) => b.connectedAt - a.connectedAt),
+    async ({ tag, owner, id, name, forwardUrl, destinationId, connectedAt, lastSeenAt }) => {
+      if (await accessStands(env, { type: 'key', hash: owner }, workspaceId, 'events:read', now)) {
+        const times = { connectedAt: isoTime(connectedAt), lastSeenAt: isoTime(lastSeenAt) };
+        return [{ id, name, forwardUrl, destinationId, ...times }];
+      }
+      await askLedger(env, ledger, (stub) => stub.dismissListener(tag));
+      return [];
+    },
+    { concurrency: runnerLimits.connections },
   );
   return views.flat();
 }

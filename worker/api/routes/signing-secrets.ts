@@ -1,4 +1,5 @@
 import { and, eq, ne, sql } from 'drizzle-orm';
+import pMap from 'p-map';
 import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
 import {
   newSigningSecretSchema,
@@ -9,6 +10,7 @@ import {
 import { optionsOf } from '../../../core/api/verification.ts';
 import { invalidInput, notFound, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
+import { runnerLimits } from '../../../core/limits.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
 import { signingSecrets, webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { reaches } from '../../auth/principal.ts';
@@ -88,7 +90,8 @@ const list = operation({
   async handle(asking) {
     const workspace = await findWorkspace(asking, asking.query.workspaceId);
     const page = await newestFirst(asking, signingSecrets, eq(signingSecrets.workspaceId, workspace.id));
-    return { ...page, data: await Promise.all(page.data.map((row) => view(asking, row))) };
+    const concurrency = runnerLimits.connections;
+    return { ...page, data: await pMap(page.data, (row) => view(asking, row), { concurrency }) };
   },
 });
 
