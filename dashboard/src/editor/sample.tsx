@@ -67,6 +67,9 @@ export function SampleProvider({ webhookId, children }: { webhookId: string; chi
   return <SampleContext value={{ events, eventId, choose, paths }}>{children}</SampleContext>;
 }
 
+export const eventChoices = (events: EventSummary[]) =>
+  events.map(({ id, type, receivedAt }) => [id, `${type ?? 'Event'} · ${formatTime(receivedAt)}`] as const);
+
 /** The frame of a live preview, with the choice of event. */
 export function PreviewFrame({ children }: { children: (eventId: string) => ReactNode }) {
   const { events, eventId, choose } = useSample();
@@ -81,11 +84,7 @@ export function PreviewFrame({ children }: { children: (eventId: string) => Reac
     <div role="group" aria-label="Preview" className="stack gap-2 rounded-md border border-dashed border-edge p-3">
       <label className="flex items-center gap-3">
         <span className="shrink-0 font-medium">Preview with</span>
-        <Select
-          value={eventId}
-          onChange={choose}
-          choices={events.map(({ id, type, receivedAt }) => [id, `${type ?? 'Event'} · ${formatTime(receivedAt)}`])}
-        />
+        <Select value={eventId} onChange={choose} choices={eventChoices(events)} />
       </label>
       {children(eventId)}
     </div>

@@ -18,7 +18,7 @@ import {
 } from 'lucide-react';
 import type { FlowNode } from '~core/flows/flow.ts';
 import type { NodeTypeName } from '~core/flows/nodes/index.ts';
-import { inWords } from '~/editor/condition-text.ts';
+import { inWords, isComplete } from '~/editor/condition-text.ts';
 import { formatSeconds, plural } from '~/lib/format.ts';
 
 const ICONS: Record<NodeTypeName | 'tool', LucideIcon> = {
@@ -60,7 +60,7 @@ export const portName = (type: string | undefined, port: string) =>
 export function summaryOf({ type, settings }: FlowNode): string | false | null {
   switch (type) {
     case 'filter': {
-      const conditions = settings.conditions.map(inWords);
+      const conditions = settings.conditions.filter(isComplete).map(inWords);
       return [...settings.eventTypes, ...settings.severities, ...settings.categories, ...conditions].join(', ');
     }
     case 'branch':

@@ -4,13 +4,14 @@ import type { FlowNode } from '~core/flows/flow.ts';
 import { retryPolicyOf, typeOf } from '~core/flows/nodes/index.ts';
 import type { Outcome } from '~core/flows/outcome.ts';
 import { retrySchema } from '~core/retry.ts';
-import { SampleContext, useSample } from '~/editor/sample.tsx';
+import { eventChoices, SampleContext, useSample } from '~/editor/sample.tsx';
 import { RetryFields } from '~/features/configuration/resilience.tsx';
 import { scheduleInWords } from '~/features/configuration/retry-words.ts';
 import { NodeLinks } from '~/features/links/node-links.tsx';
 import { type Form, FormContext, isWithin, withPath } from '~/forms/form.ts';
 import { sentence } from '~/lib/format.ts';
 import { Prose } from '~/ui/code.tsx';
+import { Select } from '~/ui/inputs.tsx';
 import { JsonTree } from '~/ui/json-tree.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Connections } from './connections.tsx';
@@ -77,6 +78,7 @@ function Preview({ node, outcome }: { node: FlowNode; outcome: Outcome }) {
 
 export function NodePanel({ webhook, draft, node, isSaved, problems, test, editable }: Props) {
   const { record, paths, outcome } = useNodeSample(webhook, draft.flow, node, test);
+  const sample = useSample();
   const retry = retryPolicyOf(node);
   const policy = retrySchema.safeParse(retry).data;
   const form: Form = {
@@ -91,7 +93,7 @@ export function NodePanel({ webhook, draft, node, isSaved, problems, test, edita
   };
   const lock = { disabled: !editable, className: 'stack min-w-0' };
   return (
-    <SampleContext value={{ ...useSample(), paths }}>
+    <SampleContext value={{ ...sample, paths }}>
       <FormContext value={form}>
         <fieldset {...lock}>
           <p className="text-muted">
@@ -133,6 +135,14 @@ export function NodePanel({ webhook, draft, node, isSaved, problems, test, edita
         {node.type === 'ai' && <NodeLinks webhook={webhook} nodeId={node.id} isSaved={isSaved} />}
         {record !== undefined && (
           <Fold title="The sample, as it comes in" hasProblem={false}>
+            {!test && (
+              <Select
+                aria-label="Sample event"
+                choices={eventChoices(sample.events)}
+                value={sample.eventId}
+                onChange={sample.choose}
+              />
+            )}
             <JsonTree value={record} />
           </Fold>
         )}

@@ -8,13 +8,12 @@ import type { Value } from '~core/payloads/value.ts';
 import { api } from '~/api/client.ts';
 import { useResource } from '~/api/queries.ts';
 import { Editor } from '~/editor/editor.tsx';
-import { useSample } from '~/editor/sample.tsx';
+import { eventChoices, useSample } from '~/editor/sample.tsx';
 import { useRun } from '~/features/runs/queries.ts';
 import { useExamples } from '~/features/webhooks/catalog.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { Labelled } from '~/forms/labelled.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
-import { formatTime } from '~/lib/format.ts';
 import { createStore } from '~/lib/store.ts';
 import { Dialog } from '~/ui/dialog.tsx';
 import { Segments, Select } from '~/ui/inputs.tsx';
@@ -124,11 +123,7 @@ function Form({ examples, ...props }: Props & { examples: ExampleView[] }) {
         (lacksInput ? (
           <Notice>This webhook has no events yet.</Notice>
         ) : (
-          <SelectField
-            name="eventId"
-            label="Event"
-            choices={events.map(({ id, type, receivedAt }) => [id, `${type ?? 'Event'} · ${formatTime(receivedAt)}`])}
-          />
+          <SelectField name="eventId" label="Event" choices={eventChoices(events)} />
         ))}
       {source === 'above' &&
         (above.step ? (

@@ -31,7 +31,7 @@ function Choice({ organization: { id, preset } }: { organization: OrganizationVi
             <span>
               <span className="block font-medium">{humanize(name)}</span>
               <span className="text-xs text-muted">
-                A sync link waits up to {formatSeconds(syncWaitSeconds)} · {depth} webhooks deep ·{' '}
+                A sync link waits up to {formatSeconds(syncWaitSeconds)} · Calls go {depth} deep ·{' '}
                 {linkCallsPerMinute ?? 'Any number of'} link calls a minute
               </span>
             </span>

@@ -72,12 +72,7 @@ function Step({ step, startsOpen }: { step: StepView; startsOpen: boolean }) {
         <Badge tone={tone}>{label}</Badge>
       </button>
       {reason && (
-        <p
-          className={clsx(
-            'px-3 pb-2 text-xs wrap-anywhere first-letter:uppercase',
-            status === 'failed' ? 'text-bad' : 'text-muted',
-          )}
-        >
+        <p className={clsx('px-3 pb-2 text-xs wrap-anywhere', status === 'failed' ? 'text-bad' : 'text-muted')}>
           {reason}
         </p>
       )}

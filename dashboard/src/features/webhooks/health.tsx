@@ -37,7 +37,7 @@ export function WebhookHealth({ webhook: { enabled, verification, destinations }
   if (!enabled) return <Shown {...DISABLED} />;
   if (verification?.hasSecret === false) return <Shown label="Needs its secret" tone="warn" />;
   const worst = worstOf(destinations);
-  return <Shown {...(worst === DISABLED ? { label: 'Stores only', tone: 'neutral' } : worst)} />;
+  return <Shown {...(worst === DISABLED ? { label: 'No destination', tone: 'neutral' } : worst)} />;
 }
 
 export const needsAttention = ({ verification, destinations }: WebhookView) =>

@@ -6,21 +6,20 @@ import {
   Panel,
   ReactFlow,
   useReactFlow,
-  useViewportStore,
 } from '@xyflow/react';
 import { Maximize, Minus, Plus } from 'lucide-react';
-import { type DragEvent, useEffect, useEffectEvent, useState } from 'react';
+import { type DragEvent, useState } from 'react';
 import type { NodeTypeName } from '~core/flows/nodes/index.ts';
 import { IconButton } from '~/ui/button.tsx';
 import { canConnect, type Edge } from '../graph.ts';
 import { Box, type BoxNode } from './box.tsx';
 import './canvas.css';
 import { boxesOf, type Drawing, linesOf } from './elements.ts';
+import { FIT, useFraming } from './framing.ts';
 import { BOX, GRID, type Point, snapped } from './layout.ts';
 
 export const DRAGGED_TYPE = 'application/x-postern-node';
 
-const FIT = { maxZoom: 1, padding: 0.12 };
 const NODE_TYPES = { box: Box };
 
 interface Props extends Drawing {
@@ -49,11 +48,7 @@ export function Canvas({ onSelect, fitKey, edits, ...drawing }: Props) {
   const boxes = boxesOf(drawing).map((box) => ({ ...box, ...live.get(box.id) }));
   const lines = linesOf(drawing);
 
-  const isSized = useViewportStore(({ width }) => width > 0) && boxes.every(({ measured }) => measured);
-  const fit = useEffectEvent(() => void view.fitView(FIT));
-  useEffect(() => {
-    if (isSized) fit();
-  }, [isSized, fitKey]);
+  useFraming(boxes, fitKey);
 
   function follow(changed: { id: string; selected?: boolean }[]) {
     const picked = changed.find(({ id, selected }) => selected && id !== drawing.selected);

@@ -72,7 +72,6 @@ export function linesOf({ flow, selected, run }: Drawing): Edge[] {
       source: from,
       sourceHandle: port,
       target: to,
-      type: 'smoothstep',
       selected: edgeId(edge) === selected,
       zIndex: taken ? 0 : -1,
       className: clsx(port === 'error' && 'of-error', taken && 'taken'),

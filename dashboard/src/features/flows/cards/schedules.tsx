@@ -1,3 +1,4 @@
+import { isSafeNumber, parse } from 'lossless-json';
 import { useState } from 'react';
 import { isoTime } from '~core/api/common.ts';
 import { linkLimits } from '~core/limits.ts';
@@ -48,9 +49,10 @@ function NextTimes({ cron, timeZone }: Timing) {
   );
 }
 
+/** A number that JavaScript would round becomes text, as it does in the API. */
 function readPayload(text: string) {
   try {
-    return { payload: JSON.parse(text.trim() || '{}') as unknown };
+    return { payload: parse(text.trim() || '{}', null, (digits) => (isSafeNumber(digits) ? Number(digits) : digits)) };
   } catch {
     return { problem: 'This is not valid JSON.' };
   }
