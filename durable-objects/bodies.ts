@@ -27,6 +27,7 @@ export function discardObjects(store: Store, rows: readonly { objectKey: string 
   for (const { objectKey } of rows) if (objectKey !== null) store.put('objects', { key: objectKey, discarded: 1 });
 }
 
+/** For one that a request brought in vain. It stays if the same request, sent before, has put it to use. */
 export function discardBody(store: Store, body: Body | null) {
-  if (body && 'key' in body) discardObjects(store, [{ objectKey: body.key }]);
+  if (body && 'key' in body) store.run('INSERT OR IGNORE INTO objects VALUES (?, 1)', body.key);
 }

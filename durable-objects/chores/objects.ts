@@ -1,17 +1,26 @@
 // Keeps R2 free of bodies that no row refers to.
 import { timeOfObjectKey } from '../../core/ids.ts';
-import { DAY_MS } from '../../core/units.ts';
+import { DAY_MS, SECOND_MS } from '../../core/units.ts';
 import { liveSettings, settingsOf } from '../settings.ts';
-import { stateSlot } from '../store.ts';
+import { type Store, stateSlot } from '../store.ts';
 import type { Chore } from './chore.ts';
+
+/** A request whose answer was lost comes again with the same body, and may then be accepted. */
+const GRACE_MS = 30 * SECOND_MS;
+
+/** Oldest first, since a key starts with its time. */
+const discardedKeys = (store: Store, limit: number) =>
+  store
+    .all<{ key: string }>('SELECT key FROM objects WHERE discarded = 1 ORDER BY key LIMIT ?', limit)
+    .map(({ key }) => key);
+
+const deletableAt = (key: string) => timeOfObjectKey(key) + GRACE_MS;
 
 export const discardedObjects: Chore = {
   name: 'Deleting bodies from R2',
-  dueAt: (store) => (store.first('SELECT 1 FROM objects WHERE discarded = 1 LIMIT 1') ? 0 : null),
-  async run(store) {
-    const keys = store
-      .all<{ key: string }>('SELECT key FROM objects WHERE discarded = 1 LIMIT 500')
-      .map(({ key }) => key);
+  dueAt: (store) => discardedKeys(store, 1).map(deletableAt)[0] ?? null,
+  async run(store, now) {
+    const keys = discardedKeys(store, 500).filter((key) => deletableAt(key) <= now);
     await store.env.BODIES.delete(keys);
     store.run('DELETE FROM objects WHERE key IN (SELECT value FROM json_each(?))', JSON.stringify(keys));
   },

@@ -5,14 +5,14 @@ import type { Sums } from '../../core/rollups.ts';
 import { type LoggedEvent, loggedEvents, rollups as rollupTable } from '../../core/tables/log.ts';
 import { KiB, MINUTE_MS } from '../../core/units.ts';
 import { type ArrivalSummary, SUMMARY_COLUMNS } from '../arrivals.ts';
-import { readThrough } from '../changes.ts';
+import { markGone, readThrough } from '../changes.ts';
 import type { DeliveryRow } from '../deliveries.ts';
 import { summariseRun } from '../reads/runs.ts';
 import { summariseDelivery, summariseEvent } from '../reads/summaries.ts';
 import { runsBetween } from '../runs/table.ts';
 import { destinationOf, liveSettings, settingsOf } from '../settings.ts';
-import { loggedSlot, nextStamp } from '../stamps.ts';
-import type { Store } from '../store.ts';
+import { batchStampSlot, loggedSlot, nextStamp } from '../stamps.ts';
+import { note, type Store } from '../store.ts';
 import { storeTally } from '../tally.ts';
 import type { Chore } from './chore.ts';
 import { encodeRow, type LogBatch, writeLog } from './log-writer.ts';
@@ -94,10 +94,14 @@ function fill(store: Store, batch: LogBatch, rows: { seq: number }[], neighbours
   return taken;
 }
 
+/** The stamps of batches that the log has not answered yet. D1 gives up on a request well within a minute. */
+const underWay = note(() => new Set<number>());
+
 async function flushLog(store: Store, now: number) {
-  const { webhookId, workspace } = settingsOf(store);
+  const { ledger, webhookId, workspace } = settingsOf(store);
   const logged = loggedSlot.get(store);
   const stamp = nextStamp(store, now);
+  batchStampSlot.set(store, stamp);
   const rollupRows = store.all<RollupRow>(
     'SELECT * FROM rollups WHERE stamp > ? ORDER BY stamp LIMIT 50',
     logged.stamp,
@@ -111,7 +115,9 @@ async function flushLog(store: Store, now: number) {
   const seq = fill(store, batch, store.all(freshQuery, logged.seq, BATCH_ROWS), true, stamp).at(-1) ?? logged.seq;
   readThrough(store).seq = Math.max(readThrough(store).seq, seq);
 
-  await writeLog(store.env.LOG, batch);
+  const overtakes = [...underWay(store)].some((earlier) => timeOfStamp(earlier) > now - MINUTE_MS);
+  underWay(store).add(stamp);
+  await writeLog(store.env.LOG, batch).finally(() => underWay(store).delete(stamp));
 
   if (!liveSettings(store)) return;
   store.transaction(() => {
@@ -120,6 +126,10 @@ async function flushLog(store: Store, now: number) {
     loggedSlot.set(store, { seq: Math.max(latest.seq, seq), stamp: Math.max(latest.stamp, rollupStamp) });
     const query = 'DELETE FROM changed WHERE seq IN (SELECT value FROM json_each(?)) AND stamp < ?';
     store.run(query, JSON.stringify(changed), stamp);
+    // A deletion leaves no stamp behind, so an earlier batch that lands after it would bring the event back.
+    for (const each of overtakes ? changed : []) {
+      if (batch.goneEventIds.includes(eventIdOf(ledger, each))) markGone(store, each, now);
+    }
     // The log has these for good, and their time is too long past for anything to be added.
     store.run('DELETE FROM rollups WHERE stamp <= ? AND startsAt + spanMs < ?', rollupStamp, now - 5 * MINUTE_MS);
   });

@@ -13,6 +13,9 @@ export const purgeSlot = stateSlot<{ destinationIds: string[]; after: [seq: numb
   after: [0, 0],
 });
 
+/** The row stays, out of sight, until its event goes. Otherwise a replay would take its number, and so its id. */
+const EMPTIED = { status: 'cancelled', cause: null, reason: null, line: null, frozen: null } as const;
+
 export const purgingDestinations: Chore = {
   name: 'Purging a deleted destination',
   dueAt: (store) => (purgeSlot.get(store).destinationIds.length > 0 ? 0 : null),
@@ -23,6 +26,7 @@ export const purgingDestinations: Chore = {
       const rows = store.all<DeliveryRow>(query, ...after, BATCH_ROWS);
       for (const row of rows.filter(({ destinationId }) => destinationIds.includes(destinationId))) {
         deleteDelivery(store, row);
+        store.put('deliveries', { ...row, ...EMPTIED, finishedAt: row.finishedAt ?? now });
         markChanged(store, row.seq, now);
       }
       const last = rows[BATCH_ROWS - 1];

@@ -76,7 +76,7 @@ test('erasing an event removes every copy, and nothing of another', async () => 
   await post(large, { 'idempotency-key': 'MARKER' });
   await pass(postern, SECOND);
   await postern.delete(`/events/${id}`);
-  await pass(postern, 2 * SECOND, SECOND);
+  await pass(postern, 40 * SECOND, 20 * SECOND);
   expect([await status(`/events/${id}`), await events(), await remains()]).toEqual([404, [], {}]);
   expect(
     JSON.stringify([await postern.ledgerSql('SELECT * FROM dedup'), await postern.ledgerSql('SELECT * FROM state')]),
@@ -103,7 +103,8 @@ test('deleting a destination or a webhook needs force while events are undeliver
   expect((await postern.get('/events')).data).toMatchObject([{ id: eventId, status: 'delivered' }]);
   expect([bad.requests.length, await remains()]).toEqual([
     1,
-    { objects: 2, log: 1, arrivals: 1, deliveries: 1, attempts: 1 },
+    // An emptied row keeps the deleted delivery's id from being used again.
+    { objects: 2, log: 1, arrivals: 1, deliveries: 2, attempts: 1 },
   ]);
   expect((await send(webhook.url)).status).toBe(200);
 

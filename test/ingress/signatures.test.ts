@@ -175,7 +175,7 @@ describe('forgeries', () => {
     const server = await startPostern();
     const { send } = await relay(server, { webhook: github });
     for (let sent = 0; sent < 8; sent++) await send(Buffer.alloc(10 * 1024 * 1024));
-    await pass(server, 2 * SECOND, SECOND);
+    await pass(server, 40 * SECOND, 20 * SECOND);
     expect([await kept(server), (await server.objects()).length]).toEqual([{ calls: 6, bytes: 60 * 1024 * 1024 }, 6]);
   });
 });
