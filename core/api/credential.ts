@@ -17,7 +17,7 @@ const url = secret.max(textLimits.url).superRefine((text, context) => {
   if (problem) context.addIssue(problem);
 });
 
-const baseUrl = url.regex(/^[^?#]*$/, 'must not have a query').overwrite((text) => text.replace(/\/+$/, ''));
+const baseUrl = url.regex(/^[^?#]*$/, 'must not have a query').overwrite((text) => text.replace(/(?<!\/)\/+$/, ''));
 
 const http = z.strictObject({
   type: z.literal('http'),

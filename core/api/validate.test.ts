@@ -85,3 +85,8 @@ test.each(Object.entries(samples))(
     fc.assert(property, cases(600));
   },
 );
+
+test('a base URL with a million slashes is refused without a hang', () => {
+  const baseUrl = `https://example.com${'/'.repeat(1e6)}v1`;
+  expect(() => validate(credentialSchema, { type: 'openai', baseUrl })).toThrow(Refusal);
+});

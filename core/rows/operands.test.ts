@@ -32,3 +32,7 @@ test("a damaged list of grants is complained of or read, and never grants Poster
   });
   fc.assert(property, cases(1000));
 });
+
+test('a million digits and a letter are refused without a hang', () => {
+  expect(() => operandOf('integer', `${'1'.repeat(1e6)}x`)).toThrow(BadValue);
+});

@@ -7,7 +7,7 @@ import { isDate, utcTime } from './times.ts';
 /** Thrown where the field is not known; the query builder adds it. */
 export class BadValue extends Error {}
 
-export const isNumeral = (text: string) => /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d{1,3})?$/i.test(text);
+export const isNumeral = (text: string) => /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d{1,3})?$/i.test(text);
 
 function hexOfBase64(text: string) {
   try {
