@@ -273,6 +273,36 @@ describe('a job', () => {
     expect(it.receiver.requests).toEqual([]);
   });
 
+  test('fails if its destination is paused before it is read, and does not go out later', async () => {
+    const it = await contacts(d1);
+    await postern.fault('QUEUE', 'hold');
+    const job = await it.start({ all: true });
+    await postern.patch(`/destinations/${it.destination.id}`, { paused: true });
+    await postern.heal();
+    expect(await it.progress(job)).toMatchObject({ status: 'failed', reason: 'the destination is paused' });
+    await postern.patch(`/destinations/${it.destination.id}`, { paused: false });
+    await cronAfter(HOUR);
+    expect(it.receiver.requests).toEqual([]);
+  });
+
+  test('whose database hangs holds up no delivery and no replay', async () => {
+    const proxy = await startProxy(server.url);
+    const source = await postern.post('/data-sources', { name: 'Slow', connectionString: proxy.url });
+    const it = await postgres.view(await contactsIn(postgres), { dataSourceId: source.id });
+    proxy.hangs = true;
+    const job = await it.start({ all: true });
+    await until(() => proxy.hung > 0);
+
+    const other = await relay(postern);
+    await other.send();
+    await other.receiver.waitFor(1);
+    await postern.post('/bulk-jobs', { action: 'replay', filter: { webhookId: other.webhook.id } });
+    await other.receiver.waitFor(2);
+    expect((await postern.get(`/row-sends/${job.id}`)).status).toBe('reading');
+    await proxy.close();
+    expect((await it.progress(job)).status).toBe('failed');
+  });
+
   test('can be cancelled before it is read, and between attempts', async () => {
     const it = await contacts(d1, { answer: { status: 429, headers: { 'retry-after': '600' } } });
     await postern.fault('QUEUE', 'hold');

@@ -5,6 +5,7 @@ import type { SendStatus } from '../../core/api/row-send.ts';
 import type { Bytes } from '../../core/bytes.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newObjectKey } from '../../core/ids.ts';
+import type { LedgerSettings } from '../../core/ledger-settings.ts';
 import { rowLimits } from '../../core/limits.ts';
 import { dataSources, type RowSendRow, rowSends, type SendOrder, views } from '../../core/tables/rows.ts';
 import { webhooks } from '../../core/tables/settings.ts';
@@ -101,8 +102,11 @@ async function handOver(env: Env, ledger: string, { id, test, destinationId, obj
     ...(test && { 'postern-test': 'true' }),
   };
   const type = test ? 'rows.test' : 'rows.sent';
+  // It would wait, and arrive when nobody expects it.
+  const objection = ({ destinations }: LedgerSettings) =>
+    destinations.some((each) => each.id === destinationId && each.paused) ? 'the destination is paused' : undefined;
   const fireWith = (bytes: Bytes) =>
-    fire(env, ledger, { source: 'rows', key: id, type, bytes, headers, destinationId });
+    fire(env, ledger, { source: 'rows', key: id, type, bytes, headers, destinationId, objection });
   const fired = await withBytes(env, ledger, { key: objectKey, size: sizeBytes ?? 0 }, fireWith).catch(
     (error: unknown) => {
       if (error instanceof BodyMissing) return { status: 'refused', reason: error.message } as const;
