@@ -1,3 +1,5 @@
+import type { RowCondition } from '../api/view.ts';
+import { showList } from './list-text.ts';
 import type { ColumnKind } from './table.ts';
 
 export const rowOperatorNames = [
@@ -46,8 +48,7 @@ export const rowOperators: Record<RowOperator, Definition> = {
 export const operatorsFor = (kind: ColumnKind) =>
   rowOperatorNames.filter((name) => !rowOperators[name].notFor?.includes(kind));
 
-export function describeCondition({ column, op, value }: { column: string; op: RowOperator; value?: unknown }) {
+export function describeCondition({ column, op, value = null }: RowCondition) {
   const { label, takes } = rowOperators[op];
-  const values = [value].flat().map((each) => (typeof each === 'string' && each !== '' ? each : JSON.stringify(each)));
-  return takes === 'nothing' ? `${column} ${label}` : `${column} ${label} ${values.join(', ')}`;
+  return takes === 'nothing' ? `${column} ${label}` : `${column} ${label} ${showList([value].flat())}`;
 }

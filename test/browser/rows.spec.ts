@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { query, startPostgres } from '../rows/postgres.ts';
-import { expect, expectAccessible, test } from './support.ts';
+import { expect, expectAccessible, OWNER, startInstallation, test } from './support.ts';
 
 const TABLES = `
   CREATE TABLE contacts (id bigint PRIMARY KEY, name text, city text, balance numeric(30, 2), joined date, tags jsonb);
@@ -149,8 +150,71 @@ test("an admin changes a view's saved filter, and a broken address never passes 
   await button(page, 'Add condition').click();
   await page.getByLabel('Column 1').selectOption('city');
   await page.getByLabel('Operator 1').selectOption('is one of');
-  await page.getByLabel('Value 1').fill('Utrecht, Leiden');
+  await page.getByLabel('Value 1').fill('Utrecht, "Washington, D.C."');
   await button(page, 'Save').click();
   await expect(gridRows(page)).toHaveText([/First contact/]);
-  await expect(page.getByText('city is one of Utrecht, Leiden')).toBeVisible();
+  await expect(page.getByText('city is one of Utrecht, "Washington, D.C."')).toBeVisible();
+});
+
+test('a failed send goes by its names in the history, which leads back to its view', async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  receiver.answer(422);
+  const path = await viewOf(postern, 'contacts', receiver.url);
+  await postern.post(`${path}/destinations`, { url: receiver.url, name: 'Archive' });
+  const { webhookId, destinations } = await postern.get(path);
+  await postern.post(`${path}/sends`, { destinationId: destinations[0].id, all: true });
+
+  await page.goto('/dead-letters');
+  await expect(page.getByText('contacts → Mailer')).toBeVisible();
+  await button(page, 'Redeliver all').click();
+  await expect(page.getByText('This includes 1 row send')).toBeVisible();
+
+  await page.goto('/events');
+  await page.getByRole('row', { name: 'contacts' }).click();
+  await button(page, 'Replay').click();
+  await expect(page.getByRole('dialog').getByRole('checkbox')).toHaveAccessibleName(/^Mailer/);
+  for (const address of [`/webhooks/${webhookId}`, `/destinations/${destinations[0].id}/deliveries`]) {
+    await page.goto(address);
+    await expect(page).toHaveURL(`${path}?panel=open`);
+    await expect(page.getByRole('table', { name: 'Delivery log' })).toContainText(/Mailer3Failed422/);
+  }
+});
+
+test('a D1 database is connected once it is granted', async ({ page }, info) => {
+  await page.goto('/views');
+  await button(page, 'Connect a database').click();
+  await button(page, 'Cloudflare D1').click();
+  await expect(page.getByText('No D1 database is granted to this workspace')).toBeVisible();
+  await expect(button(page, 'Connect')).toBeDisabled();
+
+  const dump = info.outputPath('shop.sql');
+  writeFileSync(dump, "CREATE TABLE items (sku TEXT PRIMARY KEY); INSERT INTO items VALUES ('MUG-1');");
+  const own = await startInstallation({
+    args: ['--d1', `SHOP=${dump}`],
+    env: { POSTERN_D1_SOURCES: 'SHOP:ws_default' },
+  });
+  try {
+    await page.goto((await own.post('/owner-links')).url);
+    await page.getByLabel('Your name').fill(OWNER.name);
+    await page.getByLabel('Email').fill(OWNER.email);
+    await page.getByLabel('Password').fill(OWNER.password);
+    await page.keyboard.press('Enter');
+    await expect(page.getByRole('navigation', { name: 'Main' })).toBeVisible();
+    await page.goto(`${own.url}/views`);
+    await button(page, 'Connect a database').click();
+    await button(page, 'Cloudflare D1').click();
+    await page.getByLabel('Name').fill('Shop');
+    await expect(page.getByLabel('Database', { exact: true })).toHaveValue('SHOP');
+    await expectAccessible(page);
+    await button(page, 'Connect').click();
+    await page.getByLabel('Table').selectOption('items');
+    await button(page, 'Create view').click();
+    await expect(gridRows(page)).toHaveText(['MUG-1']);
+  } finally {
+    await page.close();
+    await own.end();
+  }
 });

@@ -12,9 +12,9 @@ export { expect };
 export const OWNER = { name: 'Owner', email: 'owner@example.com', password: 'a long enough password' };
 
 /** A new installation, with no owner yet. */
-export async function startInstallation() {
+export async function startInstallation(options: Parameters<typeof startServe>[0] = {}) {
   const dataDir = mkdtempSync(join(tmpdir(), 'postern-browser-'));
-  const serve = await startServe({ dataDir });
+  const serve = await startServe({ ...options, dataDir });
   return Object.assign(serve, { end: () => serve.stop().then(() => rmSync(dataDir, { recursive: true })) });
 }
 

@@ -2,9 +2,10 @@ import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import type { DestinationView } from '~core/api/destination.ts';
 import { settingsLimits } from '~core/limits.ts';
+import { MASK } from '~core/masking.ts';
 import { DAY_SECONDS } from '~core/units.ts';
 import { api } from '~/api/client.ts';
-import { formatHint, SigningSecret } from '~/features/destinations/add.tsx';
+import { formatHint, SecretAndDone } from '~/features/destinations/add.tsx';
 import { overlapChoices } from '~/features/webhooks/address.tsx';
 import { formatChoices, isChat } from '~/features/webhooks/catalog.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
@@ -16,7 +17,7 @@ import { Rows, Whole } from '~/forms/whole.tsx';
 import { plural } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { confirm } from '~/ui/confirm.tsx';
-import { Dialog, DialogButtons } from '~/ui/dialog.tsx';
+import { Dialog } from '~/ui/dialog.tsx';
 import { Select } from '~/ui/inputs.tsx';
 import { Ago } from '~/ui/time.tsx';
 import { DestinationCard, listed, type OfDestination } from './cards.tsx';
@@ -61,7 +62,11 @@ export function TargetCard({ destination, title }: OfDestination & { title: stri
       <UrlField
         name="url"
         label={title}
-        hint="Saved when you leave the field. Its path and query may hold placeholders, such as {{payload.id}}."
+        hint={
+          url.includes(MASK)
+            ? 'Part of it is secret, and stays as it is. To change any of the URL, enter all of it again.'
+            : 'Saved when you leave the field. Its path and query may hold placeholders, such as {{payload.id}}.'
+        }
       />
       <Row>
         <FormatField />
@@ -109,14 +114,7 @@ function RotateSecret({ id, onClose }: { id: string; onClose: () => void }) {
       onClose={onClose}
     >
       {secret ? (
-        <>
-          <SigningSecret secret={secret} />
-          <DialogButtons>
-            <Button variant="primary" onClick={onClose}>
-              Done
-            </Button>
-          </DialogButtons>
-        </>
+        <SecretAndDone secret={secret} onClose={onClose} />
       ) : (
         <SubmitForm form={form} action="Rotate secret" danger onCancel={onClose}>
           <SelectField

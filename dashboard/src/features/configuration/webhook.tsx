@@ -17,7 +17,7 @@ import { SignatureCard } from './signature.tsx';
 function Delivery({ webhook }: OfWebhook) {
   const editable = useSession().can('webhooks:write');
   const [{ destinationId }, change] = useUrlState();
-  const first = useNewDestination(webhook.id);
+  const first = useNewDestination(`/webhooks/${webhook.id}`);
   const { destinations } = webhook;
   const destination = destinations.find(({ id }) => id === destinationId) ?? destinations[0];
   if (!destination) {

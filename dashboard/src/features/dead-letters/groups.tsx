@@ -12,7 +12,7 @@ import { BulkDialog, type BulkPlan } from '~/features/events/bulk-dialog.tsx';
 import { BulkProgress } from '~/features/events/bulk-progress.tsx';
 import { DestinationFilter, TypeFilter, WebhookFilter } from '~/features/events/event-filters.tsx';
 import { deliveryLogLink } from '~/features/events/links.ts';
-import { CAUSES } from '~/features/events/status.tsx';
+import { describeCause } from '~/features/events/status.tsx';
 import { useNames } from '~/features/webhooks/queries.ts';
 import { formatCount, sentence } from '~/lib/format.ts';
 import type { Search } from '~/lib/hooks.ts';
@@ -107,7 +107,7 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
             </Frame>
           ) : (
             [...Map.groupBy(data, ({ cause }) => cause)].map(([cause, ofCause]) => (
-              <Card key={cause} title={CAUSES[cause].name} about={CAUSES[cause].about} flush>
+              <Card key={cause} title={describeCause(cause).name} about={describeCause(cause).about} flush>
                 <ul className="divide-y">
                   {ofCause.map((group) => (
                     <GroupRow

@@ -27,9 +27,9 @@ export const formatHint = (format: string) =>
       : "A JSON envelope with the event's details and its payload.";
 
 /** A destination is made by a button, never by typing. A chat service's URL brings its format, unless one was chosen. */
-export function useNewDestination(webhookId: string) {
+export function useNewDestination(ownerPath: string) {
   const form = useSubmission({ url: '', name: '', format: '' }, async ({ url, name }) => {
-    const made = await api.post<DestinationView>(`/webhooks/${webhookId}/destinations`, {
+    const made = await api.post<DestinationView>(`${ownerPath}/destinations`, {
       url,
       format,
       name: name.trim() || undefined,
@@ -83,25 +83,32 @@ export function FirstTarget({ form }: { form: ReturnType<typeof useNewDestinatio
   );
 }
 
-export function AddDestination({ webhookId, onClose }: { webhookId: string; onClose: () => void }) {
-  const form = useNewDestination(webhookId);
+/** How a dialog ends that has made a signing secret. */
+export const SecretAndDone = ({ secret, onClose }: { secret: string | undefined; onClose: () => void }) => (
+  <>
+    {secret && <SigningSecret secret={secret} />}
+    <DialogButtons>
+      <Button variant="primary" onClick={onClose}>
+        Done
+      </Button>
+    </DialogButtons>
+  </>
+);
+
+interface Props {
+  /** The route of a webhook or a view. */
+  ownerPath: string;
+  about: string;
+  onClose: () => void;
+}
+
+export function AddDestination({ ownerPath, about, onClose }: Props) {
+  const form = useNewDestination(ownerPath);
   const { secret, result } = form;
   return (
-    <Dialog
-      title={result ? 'Destination added' : 'Add destination'}
-      about="It gets every event from now on, until you give it a filter."
-      shape="medium"
-      onClose={onClose}
-    >
+    <Dialog title={result ? 'Destination added' : 'Add destination'} about={about} shape="medium" onClose={onClose}>
       {result ? (
-        <>
-          {secret && <SigningSecret secret={secret} />}
-          <DialogButtons>
-            <Button variant="primary" onClick={onClose}>
-              Done
-            </Button>
-          </DialogButtons>
-        </>
+        <SecretAndDone secret={secret} onClose={onClose} />
       ) : (
         <SubmitForm form={form} action="Add destination" onCancel={onClose}>
           <UrlField name="url" label="URL" required placeholder="https://example.com/hooks" />

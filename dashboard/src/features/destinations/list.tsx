@@ -59,7 +59,13 @@ export function AddDestinationButton({ webhook }: { webhook: WebhookView }) {
       >
         Add destination
       </Button>
-      {adding && <AddDestination webhookId={webhook.id} onClose={() => setAdding(false)} />}
+      {adding && (
+        <AddDestination
+          ownerPath={`/webhooks/${webhook.id}`}
+          about="It gets every event from now on, until you give it a filter."
+          onClose={() => setAdding(false)}
+        />
+      )}
     </>
   );
 }

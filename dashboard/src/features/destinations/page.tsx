@@ -7,6 +7,7 @@ import { api } from '~/api/client.ts';
 import { LIVE_MS, useAction, useResource } from '~/api/queries.ts';
 import { contributions } from '~/app/features.ts';
 import { useSession, useWorkspaceOf } from '~/app/session.ts';
+import { OrItsView } from '~/features/rows/or-its-view.tsx';
 import { SendTestButton } from '~/features/testing/send-test.tsx';
 import { DestinationHealth } from '~/features/webhooks/health.tsx';
 import { useRemoval } from '~/features/webhooks/removal.ts';
@@ -87,7 +88,15 @@ function Found(props: Props) {
 
 function WithWebhook({ destination }: { destination: DestinationView }) {
   const query = useResource<WebhookView>(`/webhooks/${destination.webhookId}`);
-  return <Loaded query={query}>{(webhook) => <Found webhook={webhook} destination={destination} />}</Loaded>;
+  return (
+    <Loaded query={query}>
+      {(webhook) => (
+        <OrItsView webhook={webhook}>
+          <Found webhook={webhook} destination={destination} />
+        </OrItsView>
+      )}
+    </Loaded>
+  );
 }
 
 export default function DestinationPage() {

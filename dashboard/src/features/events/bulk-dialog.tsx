@@ -5,6 +5,7 @@ import { api, type Query } from '~/api/client.ts';
 import { LatestFlowField } from '~/features/runs/latest-flow.tsx';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
+import { plural } from '~/lib/format.ts';
 import { Dialog } from '~/ui/dialog.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Loaded } from '~/ui/states.tsx';
@@ -31,6 +32,16 @@ const WORDS = {
   },
 };
 
+type Request = Pick<BulkPlan, 'action' | 'filter' | 'eventIds'>;
+
+const useCount = (request: Request, enabled = true) =>
+  useQuery({
+    queryKey: ['/bulk-jobs/count', request],
+    queryFn: () => api.post<{ count: number }>('/bulk-jobs/count', request),
+    enabled,
+    gcTime: 0,
+  });
+
 /** Counts what a bulk job would touch, and starts it. */
 export function BulkDialog({
   plan,
@@ -45,12 +56,9 @@ export function BulkDialog({
   const { verb, about } = WORDS[action === 'cancel' && filter['status'] === 'failed' ? 'dismiss' : action];
   const choosing = action === 'replay' && destinations.length > 1;
   const request = { action, filter, eventIds };
-  const matching = useQuery({
-    queryKey: ['/bulk-jobs/count', request],
-    queryFn: () => api.post<{ count: number }>('/bulk-jobs/count', request),
-
-    gcTime: 0,
-  });
+  const matching = useCount(request);
+  const sendsAgain = (action === 'replay' || action === 'redeliver') && !filter['type'];
+  const rowSends = useCount({ ...request, filter: { ...filter, type: 'rows.sent' } }, sendsAgain);
   const form = useSubmission(
     { destinationIds: destinations.map(({ id }) => id), runFlow: false, latestFlow: false },
     async ({ destinationIds, runFlow, latestFlow }) => {
@@ -73,9 +81,18 @@ export function BulkDialog({
             form={form}
             action={`${verb} ${countOf(action, count)}`}
             danger={action === 'cancel'}
-            disabled={count === 0 || (choosing && form.values.destinationIds.length === 0 && !form.values.runFlow)}
+            disabled={
+              count === 0 ||
+              rowSends.isLoading ||
+              (choosing && form.values.destinationIds.length === 0 && !form.values.runFlow)
+            }
           >
             {count === 0 ? <Notice>Nothing matches, so there is nothing to do.</Notice> : <p>{about}</p>}
+            {Boolean(rowSends.data?.count) && (
+              <Notice tone="warn" title={`This includes ${plural(rowSends.data?.count ?? 0, 'row send')}`}>
+                Rows go out with their values of that time, even if someone has sent them again since.
+              </Notice>
+            )}
             {choosing && (
               <ChecklistField
                 name="destinationIds"

@@ -17,7 +17,7 @@ import { BulkProgress } from './bulk-progress.tsx';
 import { useDeliveryActions } from './delivery-actions.tsx';
 import { EventCell } from './event-cell.tsx';
 import { TypeFilter } from './event-filters.tsx';
-import { CAUSES, Reason, StatusBadge, statusChoices } from './status.tsx';
+import { describeCause, Reason, StatusBadge, statusChoices } from './status.tsx';
 
 function RowMenu({ delivery }: { delivery: DeliverySummary }) {
   const { send, stop } = useDeliveryActions(delivery);
@@ -95,7 +95,7 @@ export function DeliveryLog({ destinationId }: { destinationId: string }) {
     <div className="stack gap-3">
       <FilterBar filters={filters}>
         <FilterSelect name="status" label="Status" choices={statusChoices(deliveryStatuses)} />
-        <FilterSelect name="cause" label="Cause" choices={causes.map((cause) => [cause, CAUSES[cause].name])} />
+        <FilterSelect name="cause" label="Cause" choices={causes.map((cause) => [cause, describeCause(cause).name])} />
         {filters.values['reason'] && <FilterSelect name="reason" label="Reason" choices={[]} />}
         <TypeFilter />
         <TimeFilter />

@@ -13,7 +13,7 @@ import { Attempts } from './attempts.tsx';
 import { Body } from './body.tsx';
 import { useDeliveryActions } from './delivery-actions.tsx';
 import { deliveryLogLink } from './links.ts';
-import { CAUSES, STATUS_TONES } from './status.tsx';
+import { describeCause, STATUS_TONES } from './status.tsx';
 import { Step } from './step.tsx';
 
 const LOOKS = {
@@ -54,7 +54,7 @@ function explanation({ status, cause, reason, attempts }: Delivery) {
       </>
     );
   const isTold = attempts.length > 0 && cause !== 'expired';
-  return [status === 'failed' && cause && CAUSES[cause].about, reason && !isTold && sentence(reason)]
+  return [status === 'failed' && cause && describeCause(cause).about, reason && !isTold && sentence(reason)]
     .filter(Boolean)
     .join(' ');
 }

@@ -22,7 +22,11 @@ function standing(deliveries: Delivery[]) {
 }
 
 export function ReplayDialog({ event, webhook, onClose }: { event: Event; webhook: WebhookView; onClose: () => void }) {
-  const choices = webhook.destinations.map(({ id, name }) => ({
+  // Rows go only to the destination that was chosen for them.
+  const offered = webhook.destinations.filter(
+    ({ id }) => event.source !== 'rows' || id === event.deliveries[0]?.destinationId,
+  );
+  const choices = offered.map(({ id, name }) => ({
     value: id,
     label: name,
     ...standing(event.deliveries.filter(({ destinationId }) => destinationId === id)),

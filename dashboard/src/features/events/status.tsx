@@ -29,7 +29,7 @@ export const StatusBadge = ({ status }: { status: Status }) => (
 
 export const sourceName = (source: Source) => (source === 'ai-tool' ? 'AI tool' : humanize(source));
 
-export const CAUSES: Record<Cause, { name: string; about: string }> = {
+const CAUSES: Record<Cause, { name: string; about: string }> = {
   exhausted: { name: 'Out of retries', about: 'Every attempt failed, and no retry is left.' },
   not_retried: { name: 'Not retried', about: 'The retry settings do not cover this answer.' },
   unsendable: { name: 'Could not be sent', about: "No request could be made with the destination's settings." },
@@ -40,6 +40,9 @@ export const CAUSES: Record<Cause, { name: string; about: string }> = {
   rejected: { name: 'Rejected', about: "The flow's validator did not accept it." },
   disabled: { name: 'Destination disabled', about: 'Nothing is sent to a disabled destination.' },
 };
+
+/** The Worker may be newer than this page, which a Pages project deploys apart from it. */
+export const describeCause = (cause: Cause) => CAUSES[cause] ?? { name: humanize(cause), about: '' };
 
 /** Most reasons start in lower case, to follow a colon. */
 export const Reason = ({ children }: { children: string | null }) => (

@@ -36,7 +36,7 @@ function Target({ destination, secret }: { destination: DestinationView; secret:
 
 function Steps({ webhook }: { webhook: WebhookView }) {
   const form = useAutosave(`/webhooks/${webhook.id}`, webhook);
-  const first = useNewDestination(webhook.id);
+  const first = useNewDestination(`/webhooks/${webhook.id}`);
   const [hasOpened, setHasOpened] = useState(false);
   const [destination] = webhook.destinations;
   async function finishTyping() {

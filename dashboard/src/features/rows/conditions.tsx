@@ -1,12 +1,13 @@
 import type { ColumnView } from '~core/api/data-source.ts';
-import type { RowCondition } from '~core/api/view.ts';
+import type { RowCondition, Scalar } from '~core/api/view.ts';
 import { rowLimits } from '~core/limits.ts';
+import { readList, showList } from '~core/rows/list-text.ts';
 import { operatorsFor, type RowOperator, rowOperators } from '~core/rows/operators.ts';
 import type { ColumnKind } from '~core/rows/table.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { useField } from '~/forms/form.ts';
 import { Labelled } from '~/forms/labelled.tsx';
-import { ListField, TypedField } from '~/forms/text-fields.tsx';
+import { TypedField } from '~/forms/text-fields.tsx';
 import { Rows } from '~/forms/whole.tsx';
 import { Select } from '~/ui/inputs.tsx';
 
@@ -30,7 +31,16 @@ function ValueField({ name, label, kind, op }: { name: string; label: string; ki
   const shared = { name, label, labelHidden: true };
   const { takes } = rowOperators[op];
   if (takes === 'nothing') return null;
-  if (takes === 'list') return <ListField {...shared} mono={false} placeholder="One, another" />;
+  if (takes === 'list') {
+    return (
+      <TypedField<(Scalar | null)[]>
+        {...shared}
+        placeholder='One, another, "with, comma"'
+        show={showList}
+        read={(text) => ({ value: readList(text) })}
+      />
+    );
+  }
   if (kind === 'boolean') return <SelectField {...shared} choices={{ true: 'true', false: 'false' }} />;
   return (
     <TypedField<string | number | boolean | null>

@@ -6,6 +6,7 @@ import type { View } from '~core/api/view.ts';
 import { api } from '~/api/client.ts';
 import { useAction, usePages } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { AddDestination } from '~/features/destinations/add.tsx';
 import { useRemoval } from '~/features/webhooks/removal.ts';
 import { formatCount } from '~/lib/format.ts';
 import { Badge, StatusCode } from '~/ui/badge.tsx';
@@ -17,7 +18,7 @@ import { Menu } from '~/ui/menu.tsx';
 import { Empty } from '~/ui/states.tsx';
 import { type Column, PagedTable, rowOpener } from '~/ui/table.tsx';
 import { Ago } from '~/ui/time.tsx';
-import { AddDestination, DestinationSettings } from './destination-dialogs.tsx';
+import { DestinationSettings } from './destination-settings.tsx';
 import { destinationName, SendBadge } from './words.tsx';
 
 interface Props {
@@ -136,7 +137,13 @@ export default function Panel({ onClose, ...props }: Props & { onClose: () => vo
       <Card title="Delivery log" flush>
         <Log {...props} />
       </Card>
-      {adding && <AddDestination view={view} onClose={() => setAdding(false)} />}
+      {adding && (
+        <AddDestination
+          ownerPath={`/views/${view.id}`}
+          about="It gets only what someone sends to it, with up to three attempts."
+          onClose={() => setAdding(false)}
+        />
+      )}
     </Dialog>
   );
 }

@@ -24,7 +24,7 @@ export function Progress({ view, started, onOpen }: Props) {
   const fresh = sends.filter(({ id, status }) => !(id in shown) && (isUnfinished(status) || started.includes(id)));
   if (fresh.length > 0) setShown({ ...shown, ...Object.fromEntries(fresh.map(({ id }) => [id, true])) });
   return (
-    <div aria-live="polite" className="stack gap-2 empty:-mt-4">
+    <div aria-live="polite" className="stack gap-2 empty:absolute">
       {sends
         .filter(({ id }) => shown[id])
         .slice(0, MOST_SHOWN)

@@ -6,6 +6,7 @@ import { api } from '~/api/client.ts';
 import { useAction } from '~/api/queries.ts';
 import { contributions } from '~/app/features.ts';
 import { useSession, useWorkspaceOf } from '~/app/session.ts';
+import { OrItsView } from '~/features/rows/or-its-view.tsx';
 import { SendTestButton } from '~/features/testing/send-test.tsx';
 import { usePathParameter } from '~/lib/hooks.ts';
 import { Button } from '~/ui/button.tsx';
@@ -86,5 +87,13 @@ function Found({ webhook }: { webhook: WebhookView }) {
 }
 
 export default function WebhookPage() {
-  return <Loaded query={useWebhook(usePathParameter('id'))}>{(webhook) => <Found webhook={webhook} />}</Loaded>;
+  return (
+    <Loaded query={useWebhook(usePathParameter('id'))}>
+      {(webhook) => (
+        <OrItsView webhook={webhook}>
+          <Found webhook={webhook} />
+        </OrItsView>
+      )}
+    </Loaded>
+  );
 }
