@@ -148,3 +148,24 @@ test('alerts, secrets, retention and keys are set, and the audit log tells of it
     await expectAccessible(page);
   }
 });
+
+test('a member leaves the organization, and its last owner cannot', async ({ page, postern, expectedErrors }) => {
+  expectedErrors.push(/40[19]/);
+  async function leave() {
+    await page.goto('/settings/organization');
+    await button(page, 'Leave the organization').click();
+    await button(page, 'Leave').click();
+  }
+  await leave();
+  await expect(page.getByText('This is the last owner.')).toBeVisible();
+
+  await page.context().clearCookies();
+  await page.goto((await postern.post('/invitations', { email: 'leaver@example.com', role: 'member' })).url);
+  await page.getByLabel('Your name').fill('Support');
+  await page.getByLabel('Password').fill('a long enough password');
+  await button(page, 'Accept invitation').click();
+  await expect(page.getByRole('heading', { name: 'Overview' })).toBeVisible();
+  await leave();
+  await expect(page.getByRole('heading', { name: 'Sign in to Postern' })).toBeVisible();
+  expect(JSON.stringify(await postern.get('/members'))).not.toContain('leaver@example.com');
+});

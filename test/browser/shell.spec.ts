@@ -83,6 +83,8 @@ test('every card fits 390 px, and is accessible when open', async ({ page, poste
   await page.goto(`/webhooks/${id}`);
   await expect(card(page, 'Destinations')).toBeVisible();
   expect(await overflow()).toBe(0);
+  for (const link of await page.getByRole('navigation', { name: 'Main' }).getByRole('link').all())
+    await expect(link).toBeInViewport({ ratio: 1 });
 
   await page.getByRole('link', { name: 'Listeners' }).click();
   await expect(page.getByText('Nobody is listening')).toBeVisible();

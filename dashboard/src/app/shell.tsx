@@ -113,20 +113,17 @@ export function Shell() {
           </span>
         </button>
         <UserMenu />
-        <nav
-          aria-label="Main"
-          className="flex max-md:w-full max-md:overflow-x-auto max-sm:justify-between md:mt-1 md:flex-col md:gap-0.5"
-        >
+        <nav aria-label="Main" className="flex max-md:w-full max-md:justify-between md:mt-1 md:flex-col md:gap-0.5">
           {entries.map(({ label, to, icon: Icon, key, alsoAt }) => (
             <Link
               key={to}
               to={to}
               aria-current={alsoAt && pathname.startsWith(alsoAt) ? 'true' : undefined}
-              title={`G then ${key.toUpperCase()}`}
-              className="group flex h-8 items-center gap-2.5 rounded-md px-1.5 sm:px-2 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink"
+              title={`${label}: G then ${key.toUpperCase()}`}
+              className="group flex h-8 items-center gap-2 rounded-md px-2.5 md:gap-2.5 md:px-2 font-medium whitespace-nowrap text-muted -outline-offset-2 hover:text-ink aria-[current]:bg-ink/7 aria-[current]:text-ink"
             >
-              <Icon className="group-aria-[current]:text-accent max-md:hidden" />
-              {label}
+              <Icon className="group-aria-[current]:text-accent" />
+              <span className="max-md:not-group-aria-[current]:sr-only">{label}</span>
             </Link>
           ))}
         </nav>

@@ -48,12 +48,15 @@ export default function AuditLog() {
       title: 'Action',
       className: 'sm:w-48',
       cell: (entry) => (
-        <span className="flex items-center gap-2">
-          <button type="button" {...rowOpener} onClick={() => setOpen(entry)}>
-            <code>{entry.action}</code>
-          </button>
-          {entry.outcome === 'unknown' && <Badge tone="warn">Unsure</Badge>}
-        </span>
+        <>
+          <span className="flex items-center gap-2">
+            <button type="button" {...rowOpener} onClick={() => setOpen(entry)}>
+              <code>{entry.action}</code>
+            </button>
+            {entry.outcome === 'unknown' && <Badge tone="warn">Unsure</Badge>}
+          </span>
+          <span className="block truncate text-xs text-muted sm:hidden">{entry.target?.name}</span>
+        </>
       ),
     },
     {
