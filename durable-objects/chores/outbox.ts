@@ -26,6 +26,9 @@ const RANGE_ROWS = 25;
 /** In characters, of up to three bytes each, against D1's 2 MB for one parameter. */
 const BATCH_LENGTH = 400 * KiB;
 
+/** Of one event's runs. It keeps the largest row below 300 Ki characters, so that two halves of a batch always fit. */
+const LOG_LINES_LENGTH = 100 * KiB;
+
 type RollupRow = { spanMs: number; startsAt: number; stamp: number; sums: string };
 
 export function oldestUnloggedAt(store: Store): number | null {
@@ -59,9 +62,16 @@ type Entry = ReturnType<typeof readRange>[number];
 
 function loggedEventOf(store: Store, { arrival, deliveries, runs }: Entry, stamp: number): LoggedEvent {
   const { ledger } = settingsOf(store);
+  let length = 0;
+  // The newest runs come first to the room for log lines. The ledger has all of them.
   const shownRuns = runs
     .slice(-searchLimits.runsShown)
-    .map((run) => ({ ...summariseRun(store, arrival, run), logs: run.state.logs }));
+    .toReversed()
+    .map((run) => {
+      length += JSON.stringify(run.state.logs).length;
+      return { ...summariseRun(store, arrival, run), logs: length <= LOG_LINES_LENGTH ? run.state.logs : [] };
+    })
+    .toReversed();
   return {
     ...summariseEvent(store, arrival, deliveries, runs),
     stamp,
@@ -79,17 +89,17 @@ function fill(store: Store, batch: LogBatch, rows: { seq: number }[], neighbours
   let entries: Entry[] = [];
   let length = 0;
   for (const [index, { seq }] of rows.entries()) {
-    if (length > BATCH_LENGTH / 2) break;
     if (index % size === 0) entries = readRange(store, seq, rows[Math.min(index + size, rows.length) - 1]?.seq ?? seq);
     const entry = entries[index % size];
-    taken.push(seq);
     if (entry?.arrival.isEvent) {
       const row = encodeRow(loggedEvents, loggedEventOf(store, entry, stamp));
       length += row.length;
+      if (length > BATCH_LENGTH / 2 && taken.length > 0) break;
       batch.events.push(row);
     } else {
       batch.goneEventIds.push(eventIdOf(ledger, seq));
     }
+    taken.push(seq);
   }
   return taken;
 }
@@ -137,12 +147,16 @@ async function flushLog(store: Store, now: number) {
 
 const MOST_BATCHES_FOR_A_READER = 10;
 
+/** Readers share one write. Each with its own, they would take all six connections while D1 is slow, and hold up retries. */
+const forReaders = note((): { flush?: Promise<void> } => ({}));
+
 /** Writes what is unlogged now, without waiting for the alarm. */
 export async function catchUpLog(store: Store, now: number) {
   store.transaction(() => storeTally(store, now));
   for (let batch = 0; batch < MOST_BATCHES_FOR_A_READER; batch++) {
     if (!liveSettings(store) || (oldestUnloggedAt(store) ?? Infinity) > now) return;
-    await flushLog(store, now);
+    const shared = forReaders(store);
+    await (shared.flush ??= flushLog(store, now).finally(() => delete shared.flush));
   }
 }
 
