@@ -38,7 +38,8 @@ export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubl
   const byWebhook = webhookId !== undefined && !troubled;
   return and(
     byWebhook ? sql`+${events.workspaceId} = ${workspace.id}` : eq(events.workspaceId, workspace.id),
-    webhookId === undefined ? undefined : sql`${sql.raw(byWebhook ? '' : '+')}${events.webhookId} = ${webhookId}`,
+    // With `=`, SQLite sorts a webhook's whole history for one page of its deliveries or runs.
+    webhookId === undefined ? undefined : sql`${sql.raw(byWebhook ? '' : '+')}${events.webhookId} IS ${webhookId}`,
     troubled ? sql`${events.troubled} = 1` : undefined,
     type === undefined ? undefined : typeMatches(type),
     from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
