@@ -7,6 +7,7 @@ import { eventStatuses } from '../../core/api/event.ts';
 import { groupByLedger, type LedgerRef } from '../../core/ids.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { bulkJobs, workspaces, type WorkspaceRow } from '../../core/tables/settings.ts';
+import { MiB } from '../../core/units.ts';
 import { BodyMissing } from '../bodies.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
@@ -18,6 +19,8 @@ import { replayEvent } from './replay.ts';
 
 const EVENTS_PER_PAGE = 100;
 const DELIVERIES_PER_PAGE = 500;
+/** A filter may parse every body of a page, and a page that ran out of CPU would do so again each time. */
+const BYTES_PER_PAGE = 64 * MiB;
 
 type Replay = Extract<BulkRequest, { action: 'replay' }>;
 type Resume = Extract<BulkRequest, { action: 'resume' }>;
@@ -50,7 +53,9 @@ const sum = (counts: number[]) => counts.reduce((total, count) => total + count,
 const concurrency = runnerLimits.connections;
 
 async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bulkId: string, after: string) {
-  const events = await listEvents(env, workspace, replayFilter(request), { after, limit: EVENTS_PER_PAGE });
+  const listed = await listEvents(env, workspace, replayFilter(request), { after, limit: EVENTS_PER_PAGE });
+  let bytes = 0;
+  const events = listed.filter(({ sizeBytes }) => (bytes += sizeBytes) <= BYTES_PER_PAGE);
   const replayInOrder = async ([, refs]: [string, LedgerRef[]]) => {
     let applied = 0;
     for (const ref of refs) {
@@ -62,7 +67,7 @@ async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bu
     return applied;
   };
   const applied = sum(await pMap(groupByLedger('evt', events), replayInOrder, { concurrency }));
-  return { page: events, applied, more: events.length === EVENTS_PER_PAGE };
+  return { page: events, applied, more: listed.length === EVENTS_PER_PAGE || events.length < listed.length };
 }
 
 async function actOnPage(env: Env, workspace: WorkspaceRow, request: Action, bulkId: string, after: string) {
