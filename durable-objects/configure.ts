@@ -7,6 +7,7 @@ import { closing } from './intake/accept.ts';
 import { expectWork } from './jobs/expect-work.ts';
 import { gateOf } from './jobs/gate.ts';
 import { tryAgainNow } from './jobs/health.ts';
+import { dropJobsOf } from './jobs/table.ts';
 import { forgetState } from './jobs/target-state.ts';
 import { replaceFlow } from './runs/versions.ts';
 import { settingsSlot } from './settings.ts';
@@ -17,7 +18,7 @@ function applyDestinationChanges(store: Store, before: LedgerSettings, after: Le
     const { id } = old;
     const current = after.destinations.find((destination) => destination.id === id);
     if (!current) {
-      store.run('DELETE FROM jobs WHERE target = ?', id);
+      dropJobsOf(store, id);
       forgetState(store, id);
       purgeSlot.set(store, { destinationIds: [...purgeSlot.get(store).destinationIds, id], after: [0, 0] });
       continue;

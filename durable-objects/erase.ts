@@ -17,7 +17,7 @@ export function deleteArrival(store: Store, seq: number, now: number) {
     deleteDelivery(store, delivery);
   }
   deleteReplies(store, seq);
-  deleteRuns(store, seq);
+  deleteRuns(store, seq, now);
   type Deleted = { objectKey: string | null; budget: string | null; weight: number };
   const deleted = store.all<Deleted>('DELETE FROM arrivals WHERE seq = ? RETURNING objectKey, budget, weight', seq);
   discardObjects(store, deleted);

@@ -1,3 +1,4 @@
+import { remembering } from '../core/remembering.ts';
 import { migrations } from './schema.ts';
 
 export interface LedgerEnv {
@@ -11,6 +12,8 @@ export interface LedgerEnv {
 
 type Binding = string | number | null | Uint8Array;
 type Columns = Record<string, Binding>;
+
+const insertQuery = remembering((into) => `INSERT OR REPLACE INTO ${into} VALUES (${into.replace(/[^,]+/g, '?')})`);
 
 /** A ledger's SQLite storage, and the memory that the modules keep beside it. */
 export class Store {
@@ -81,9 +84,8 @@ export class Store {
 
   /** Inserts the row, or replaces the one with its key. */
   put(table: string, row: Columns) {
-    const names = Object.keys(row);
-    const marks = names.map(() => '?');
-    this.run(`INSERT OR REPLACE INTO ${table} (${names.join()}) VALUES (${marks.join()})`, ...Object.values(row));
+    const names = Object.keys(row).join();
+    this.run(insertQuery(`${table} (${names})`), ...Object.values(row));
   }
 
   update(table: string, key: Columns, changes: Columns) {

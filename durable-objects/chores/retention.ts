@@ -76,7 +76,7 @@ function expireEvent(store: Store, { seq }: ArrivalSummary, hasDeliveries: boole
   if (!hasDeliveries) return deleteArrival(store, seq, now);
   discardObjects(store, store.all('SELECT objectKey FROM arrivals WHERE seq = ?', seq));
   deleteReplies(store, seq);
-  deleteRuns(store, seq);
+  deleteRuns(store, seq, now);
   const emptied = { bytes: null, objectKey: null, headers: '{}', query: '', url: null, clientIp: null, reply: null };
   store.update('arrivals', { seq }, { ...emptied, expired: 1 });
   store.run("UPDATE deliveries SET recovered = 1 WHERE seq = ? AND status = 'failed'", seq);

@@ -19,10 +19,14 @@ export const closing = note(() => ({ until: 0 }));
 
 const FULL = "The webhook's storage is full. Shorten its retention to make room.";
 
+const measured = note(() => ({ at: 0, bytes: 0 }));
+
 function checkRoom(store: Store, now: number): 'ample' | 'filling' | 'full' {
-  const bytes = store.storage.sql.databaseSize;
+  const size = measured(store);
+  if (size.at !== now) Object.assign(size, { at: now, bytes: store.storage.sql.databaseSize });
+  const { bytes } = size;
   if (bytes < storageLimits.ledgerFillingBytes) return 'ample';
-  const [used, full] = [bytes, storageLimits.ledgerFullBytes].map((size) => (size / GB).toFixed(1));
+  const [used, full] = [bytes, storageLimits.ledgerFullBytes].map((each) => (each / GB).toFixed(1));
   const detail = `It holds ${used} GB, and calls get 503 from ${full} GB. Shorten the retention to make room.`;
   raiseAlert(store, 'webhook.storage_nearly_full', null, detail, now);
   return bytes < storageLimits.ledgerFullBytes ? 'filling' : 'full';

@@ -3,7 +3,7 @@ import type { Trigger } from '../../core/api/delivery.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { AttemptStart } from '../protocol.ts';
-import type { Store } from '../store.ts';
+import { mirror, type Store } from '../store.ts';
 
 /** The targets of jobs that hand an alert to another webhook, and of runs. Every other target is a destination's id. */
 export const ALERTS = 'alerts';
@@ -72,10 +72,29 @@ export function newJob(ref: DeliveryRef, target: string, line: string | null, no
   return { ...columns, trigger: 'initial', firstNumber: 1, retriesSpent: 0, lostLeases: 0, postponements: 0 };
 }
 
+/** What every event would otherwise have to ask the table about its target. */
+const glances = mirror(() => new Map<string, { leased: Map<string, Job>; noneWaiting: boolean }>());
+
+const keyOf = ({ seq, n }: DeliveryRef) => `${seq}/${n}`;
+
+function glanceAt(store: Store, target: string) {
+  let glance = glances(store).get(target);
+  if (!glance) {
+    const leased = selectJobs(store, "FROM jobs WHERE target = ? AND state = 'leased'", target);
+    glance = { leased: new Map(leased.map((job) => [keyOf(job), job])), noneWaiting: false };
+    glances(store).set(target, glance);
+  }
+  return glance;
+}
+
 export function saveJob(store: Store, job: Job) {
   const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
   const columns = { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore };
   store.put('jobs', { ...columns, progress: JSON.stringify(progress) });
+  const glance = glanceAt(store, target);
+  if (state === 'leased') glance.leased.set(keyOf(job), job);
+  else glance.leased.delete(keyOf(job));
+  if (state === 'waiting') glance.noneWaiting = false;
 }
 
 /** `rest` is the query from `FROM` on. */
@@ -85,8 +104,13 @@ export function selectJobs(store: Store, rest: string, ...bindings: (string | nu
     .map(({ progress, ...columns }) => ({ ...columns, ...(JSON.parse(progress) as Progress) }));
 }
 
-export const jobAt = (store: Store, { seq, n }: DeliveryRef): Job | undefined =>
-  selectJobs(store, 'FROM jobs WHERE seq = ? AND n = ?', seq, n)[0];
+export function jobAt(store: Store, ref: DeliveryRef): Job | undefined {
+  for (const { leased } of glances(store).values()) {
+    const job = leased.get(keyOf(ref));
+    if (job) return job;
+  }
+  return selectJobs(store, 'FROM jobs WHERE seq = ? AND n = ?', ref.seq, ref.n)[0];
+}
 
 const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
 
@@ -104,15 +128,25 @@ export function addJob(store: Store, job: Job) {
 /** Removes a job, and lets the next of its line go. */
 export function endJob(store: Store, job: Job, now: number) {
   store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
+  glanceAt(store, job.target).leased.delete(keyOf(job));
   const next = job.state === 'parked' ? undefined : firstInLine(store, job.target, job.line);
   if (next) saveJob(store, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
 }
 
-export const earliestDue = (store: Store, target: string, state: Job['state']) =>
-  store.value('SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?', target, state);
+export function dropJobsOf(store: Store, target: string) {
+  store.run('DELETE FROM jobs WHERE target = ?', target);
+  glances(store).delete(target);
+}
 
-export const leasedCount = (store: Store, target: string) =>
-  store.number("SELECT count(*) FROM jobs WHERE target = ? AND state = 'leased'", target);
+export function earliestDue(store: Store, target: string, state: 'waiting' | 'leased'): number | null {
+  const glance = glanceAt(store, target);
+  if (state === 'waiting' ? glance.noneWaiting : glance.leased.size === 0) return null;
+  const dueAt = store.value('SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?', target, state);
+  if (state === 'waiting') glance.noneWaiting = dueAt === null;
+  return dueAt;
+}
+
+export const leasedCount = (store: Store, target: string) => glanceAt(store, target).leased.size;
 
 export const dueJobs = (store: Store, target: string, state: Job['state'], by: number, limit: number) =>
   selectJobs(

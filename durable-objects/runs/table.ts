@@ -2,6 +2,7 @@ import type { RunStatus, RunTrigger } from '../../core/api/run.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import type { RunState, Step } from '../../core/runs/state.ts';
 import { markChanged } from '../changes.ts';
+import { endJob, jobAt } from '../jobs/table.ts';
 import type { Store } from '../store.ts';
 
 interface Columns extends DeliveryRef {
@@ -80,10 +81,13 @@ export function stepsLeadingTo(store: Store, run: DeliveryRef, numbers: readonly
 }
 
 /** Steps hold the event's data, so they go when it does. */
-export function deleteRuns(store: Store, seq: number) {
+export function deleteRuns(store: Store, seq: number, now: number) {
   const deleted = store.all<{ n: number }>('DELETE FROM runs WHERE seq = ? RETURNING n', seq);
   if (deleted.length === 0) return;
-  for (const { n } of deleted) store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', seq, n);
+  for (const { n } of deleted) {
+    const job = jobAt(store, { seq, n });
+    if (job) endJob(store, job, now);
+  }
   store.run('DELETE FROM steps WHERE seq = ?', seq);
   store.run('DELETE FROM descendants WHERE seq = ?', seq);
   store.run('DELETE FROM flows WHERE key = ?', -seq);

@@ -50,10 +50,17 @@ async function decide(settings: OpenSettings, incoming: Incoming, now: number): 
   return bytes ? judge(settings, { ...head, body: bytes }, draft, now) : refuse(draft, null, tooLarge(settings));
 }
 
+/** `forEach` takes half as long as the iterator. */
+function headerMapOf(headers: Headers): HeaderMap {
+  const entries: [string, string][] = [];
+  headers.forEach((value, name) => entries.push([name, value]));
+  return Object.fromEntries(entries);
+}
+
 export async function receive(request: Request, env: Env, background: Background, token: string, requestId: string) {
   const now = Date.now();
   const url = new URL(request.url);
-  const headers: HeaderMap = Object.fromEntries(request.headers);
+  const headers = headerMapOf(request.headers);
   const head = { method: request.method, url: publicOrigin(env, url) + url.pathname + url.search, headers };
   const clientIp = clientAddress(headers)?.toString() ?? null;
   const body = new IncomingBody(request, token);

@@ -62,13 +62,14 @@ async function reasonNotToSend(env: Env, url: URL): Promise<string | undefined> 
 
 /** A reply that breaks off still counts by its status. */
 async function readStart(response: Response, keepBytes: number): Promise<Pick<Answer, 'text' | 'whole'>> {
+  const reader: ReadableStreamDefaultReader<Uint8Array> | undefined = response.body?.getReader();
   const chunks: Uint8Array[] = [];
   let length = 0;
   try {
-    for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
+    for (let chunk; (chunk = (await reader?.read())?.value);) {
       chunks.push(chunk.subarray(0, keepBytes - length));
       length += chunk.length;
-      if (length > keepBytes) break;
+      if (length > keepBytes) await reader?.cancel();
     }
   } catch {
     // What was read so far is what there is to show.
