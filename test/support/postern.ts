@@ -14,6 +14,10 @@ interface Options {
   env?: Variables;
   /** What host names resolve to. `localhost` is 127.0.0.1, and no other name exists. */
   names?: Record<string, string[]>;
+  /** Already migrated. By default a new folder. */
+  dataDir?: string;
+  /** What its clock shows at first. */
+  startAt?: number;
 }
 
 export type Postern = ReturnType<typeof createPostern>['postern'];
@@ -21,16 +25,16 @@ export type Postern = ReturnType<typeof createPostern>['postern'];
 const reviveBytes = (_key: string, value: { $bytes?: string } | null) =>
   value?.$bytes === undefined ? value : Buffer.from(value.$bytes, 'base64');
 
-function createPostern({ env, names = {} }: Options) {
+function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
   const variables: Variables = {
     POSTERN_ADMIN_KEY: `pstn_admin_${randomBytes(32).toString('base64url')}`,
     POSTERN_MASTER_KEY: randomBytes(32).toString('base64url'),
     POSTERN_PRIVATE_TARGETS: LOOPBACK_RANGES.join(','),
     ...env,
   };
-  const server = { url: '', adminKey: '', dataDir: '', names, logs: [] as string[] };
+  const server = { url: '', adminKey: '', dataDir, names, logs: [] as string[] };
   let runtime: Runtime | undefined;
-  let offsetMs = 0;
+  let offsetMs = startAt === undefined ? 0 : startAt - Date.now();
   let ledgers: unknown[] = [];
 
   /** Runs a function of worker/controls.ts. */
