@@ -7,6 +7,7 @@ import { Budget } from '../../templates/budget.ts';
 import { shorten, TemplateError } from '../../templates/errors.ts';
 import { bounded, type Extent } from './bounded.ts';
 import { coerce } from './coerce.ts';
+import { withExactNumbers } from './exact.ts';
 import { indexed, type JsonSchema } from './schema.ts';
 
 export type SchemaError = { path: string; message: string };
@@ -81,7 +82,8 @@ export function checkAgainst(schema: JsonSchema, given: Value, fromText = false)
   try {
     const value = fromText ? (coerce(given, [root], lookup, budget) ?? {}) : given;
     const extent = { keys: new Set<string>(), pairs: 0, values: 0 };
-    const instance = plain(value, extent);
+    const exact = withExactNumbers(value, parts, budget);
+    const instance = plain(exact.value, extent);
     // The library keeps every error, and those of a large record could fill the memory.
     const stopsEarly = extent.values > nodeLimits.fullyListedValues;
     const units = bounded(
@@ -90,7 +92,11 @@ export function checkAgainst(schema: JsonSchema, given: Value, fromText = false)
       budget,
       () => validate(instance, root, draftOf(schema), lookup, stopsEarly).errors,
     );
-    return { value, errors: withoutChoices(units).slice(0, nodeLimits.listedErrors).map(errorOf) };
+    const listed = withoutChoices(units).slice(0, nodeLimits.listedErrors);
+    return {
+      value,
+      errors: listed.map((unit) => errorOf({ ...unit, error: exact.restore(unit.keyword, unit.error) })),
+    };
   } catch (error) {
     if (error instanceof RangeError) throw new TemplateError('The schema refers to itself without end');
     throw error instanceof TemplateError ? new TemplateError(`The schema cannot be checked: ${error.message}`) : error;

@@ -8,6 +8,7 @@ import { patternProblem } from '../../filters/patterns.ts';
 import { nodeLimits } from '../../limits.ts';
 import { Budget } from '../../templates/budget.ts';
 import { KiB } from '../../units.ts';
+import { isLongDigits } from './exact.ts';
 
 export type JsonSchema = Record<string, unknown>;
 export type Lookup = Record<string, Schema | boolean>;
@@ -32,6 +33,8 @@ const inner: z.ZodType = z.preprocess(
   z.lazy(() => keywords),
 );
 const names = z.array(z.string(), 'must be a list of names');
+const numeric = (schema: z.ZodType) =>
+  z.preprocess((value) => (isLongDigits(value) ? (value.startsWith('-') ? -1 : 1) : value), schema);
 const asList = (value: unknown) => (Array.isArray(value) ? value : [value]);
 
 /** The validator takes a schema on trust: it would read `"required": "id"` as two names, and ignore `"minimum": "x"`. */
@@ -41,9 +44,9 @@ const keywords = z.looseObject({
   ...each('enum', z.array(z.unknown())),
   ...each('pattern', pattern),
   ...each('$ref $id $schema $anchor format', z.string()),
-  ...each('minimum maximum', z.number()),
-  ...each('multipleOf', z.number().positive()),
-  ...each('exclusiveMinimum exclusiveMaximum', z.union([z.number(), z.boolean()], 'must be a number')),
+  ...each('minimum maximum', numeric(z.number())),
+  ...each('multipleOf', numeric(z.number().positive())),
+  ...each('exclusiveMinimum exclusiveMaximum', numeric(z.union([z.number(), z.boolean()], 'must be a number'))),
   ...each('minLength maxLength minItems maxItems minContains maxContains minProperties maxProperties', z.int().min(0)),
   ...each('uniqueItems', z.boolean()),
   ...each('not if then else contains propertyNames additionalProperties unevaluatedProperties', inner),

@@ -1,4 +1,5 @@
 // The controls for settings that are more than a text, a number or a choice.
+import { isSafeNumber, parse } from 'lossless-json';
 import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
 import type { CredentialType } from '~core/api/credential.ts';
@@ -50,7 +51,7 @@ export const FilterFields = ({ name }: { name: string }) => (
 
 function readObject(text: string): unknown {
   try {
-    const value: unknown = JSON.parse(text);
+    const value = parse(text, null, (digits) => (isSafeNumber(digits) ? Number(digits) : digits));
     return isRecord(value) ? value : text;
   } catch {
     return text.trim() ? text : null;
