@@ -2,7 +2,7 @@
 import type { CredentialView } from '../core/api/credential.ts';
 import type { DestinationView } from '../core/api/destination.ts';
 import type { SigningSecretView } from '../core/api/signing-secret.ts';
-import type { WebhookView } from '../core/api/webhook.ts';
+import type { WebhookName, WebhookView } from '../core/api/webhook.ts';
 import { Client } from './client.ts';
 import { type Connection, type ConnectionOptions, readConnection } from './connection.ts';
 import { CliError } from './errors.ts';
@@ -61,30 +61,40 @@ export const listSigningSecrets = (client: Client) =>
 export const listCredentials = (client: Client) =>
   client.list<CredentialView>('/credentials', { workspaceId: client.workspaceId });
 
-/** Also takes the webhook's URL, or the last segment of it. */
-export async function resolveWebhook(client: Client, reference: string): Promise<WebhookView> {
-  if (isId('wh', reference)) return client.get(`/webhooks/${reference}`);
-  const webhooks = await listWebhooks(client);
-  return webhooks.find(({ url, token }) => [url, token].includes(reference)) ?? pick('webhook', webhooks, reference);
+/** It asks no ledger, so it is quick with any number of webhooks. Those that carry row sends are among them. */
+export const listNames = async (client: Client, workspaceId = client.workspaceId) =>
+  (await client.get<{ data: WebhookName[] }>('/webhook-names', { workspaceId })).data;
+
+export const namedWebhooks = async (client: Client, workspaceId?: string) =>
+  (await listNames(client, workspaceId)).filter(({ ofView }) => !ofView);
+
+/** Also takes the webhook's URL, or the last segment of it. An id is taken as it is, so that a key needs no right to read. */
+export async function webhookIdOf(client: Client, reference: string, workspaceId?: string): Promise<string> {
+  if (isId('wh', reference)) return reference;
+  const webhooks = await namedWebhooks(client, workspaceId);
+  const segment = URL.parse(reference)?.pathname.split('/').at(-1) ?? reference;
+  return (webhooks.find(({ token }) => token === segment) ?? pick('webhook', webhooks, reference)).id;
 }
 
 /** Takes an id, a name, or WEBHOOK/NAME. */
-export async function resolveDestination(client: Client, reference: string): Promise<DestinationView> {
-  if (isId('dst', reference)) return client.get(`/destinations/${reference}`);
-  const all = (await listWebhooks(client)).flatMap((webhook) =>
-    webhook.destinations.map((destination) => ({
-      ...destination,
-      name: `${webhook.name}/${destination.name}`,
-      destination,
-    })),
+export async function destinationIdOf(client: Client, reference: string): Promise<string> {
+  if (isId('dst', reference)) return reference;
+  const all = (await namedWebhooks(client)).flatMap((webhook) =>
+    webhook.destinations.map(({ id, name }) => ({ id, name: `${webhook.name}/${name}`, ownName: name })),
   );
-  const byOwnName = all.filter(({ destination }) => destination.name === reference);
+  const byOwnName = all.filter(({ ownName }) => ownName === reference);
   if (byOwnName.length > 1) {
     const choices = byOwnName.map(({ name, id }) => `${name} (${id})`).join(', ');
     throw new CliError(`More than one destination is named "${reference}": ${choices}.`, 'invalid');
   }
-  return (byOwnName[0] ?? pick('destination', all, reference)).destination;
+  return (byOwnName[0] ?? pick('destination', all, reference)).id;
 }
+
+export const resolveWebhook = async (client: Client, reference: string) =>
+  client.get<WebhookView>(`/webhooks/${await webhookIdOf(client, reference)}`);
+
+export const resolveDestination = async (client: Client, reference: string) =>
+  client.get<DestinationView>(`/destinations/${await destinationIdOf(client, reference)}`);
 
 export const workspaceIdsOf = async (client: Client, references: string[] | undefined) =>
   references && Promise.all(references.map((each) => resolveId(client, 'workspace', 'ws', '/workspaces', each)));

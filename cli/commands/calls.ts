@@ -5,10 +5,10 @@ import type { Event, verifiedAgainSchema } from '../../core/api/event.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
-import { webhookIdOf } from '../events/filter.ts';
 import { clip, type Columns, print, printFields, printTable, show, statusCodePart } from '../output.ts';
 import { collectList, limitOption } from '../parsers.ts';
 import { startProgress } from '../progress.ts';
+import { webhookIdOf } from '../resolve.ts';
 import { printHeaders } from '../views/history.ts';
 import { counted, noteLimit, printBody, sizePart, statusPart, timePart } from '../views/parts.ts';
 

@@ -6,7 +6,6 @@ import { apiCommand, segment, withClient } from '../define.ts';
 import { type BulkOptions, checkSelection, runBulk, withBulk } from '../events/bulk.ts';
 import { exportEvents } from '../events/export.ts';
 import {
-  destinationIdOf,
   type FilterOptions,
   filterOf,
   isNarrowed,
@@ -19,6 +18,7 @@ import { followEvents } from '../events/tail.ts';
 import { confirm, yesOption } from '../input.ts';
 import { note, print, printJson, printJsonLine, printTable, show } from '../output.ts';
 import { collect, limitOption, parseCount } from '../parsers.ts';
+import { destinationIdOf } from '../resolve.ts';
 import { eventColumns, loadNames, printEvent, printHeaders } from '../views/history.ts';
 import { counted, noteLimit, printBody } from '../views/parts.ts';
 

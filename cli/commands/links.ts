@@ -1,14 +1,12 @@
 import { type Command, Option } from 'commander';
 import type { LinkEnd, LinkView } from '../../core/api/link.ts';
-import type { WebhookView } from '../../core/api/webhook.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
-import { webhookIdOf } from '../events/filter.ts';
 import { fieldsJson } from '../fields.ts';
 import { confirm, yesOption } from '../input.ts';
 import { type Columns, print, printTable, show } from '../output.ts';
 import { parseSeconds } from '../parsers.ts';
-import { isId, pick, resolveId } from '../resolve.ts';
+import { isId, resolveId, webhookIdOf } from '../resolve.ts';
 import { statusPart, timePart } from '../views/parts.ts';
 
 interface Settings {
@@ -43,7 +41,7 @@ const withWait = (command: Command) =>
 async function targetIdOf(client: Client, reference: string, workspace?: string) {
   if (workspace === undefined || isId('wh', reference)) return webhookIdOf(client, reference);
   const workspaceId = await resolveId(client, 'workspace', 'ws', '/workspaces', workspace);
-  return pick('webhook', await client.list<WebhookView>('/webhooks', { workspaceId }), reference).id;
+  return webhookIdOf(client, reference, workspaceId);
 }
 
 const changing = (fields: (options: Settings) => Record<string, unknown>) =>

@@ -3,13 +3,12 @@ import type { WorkspaceView } from '../../core/api/workspace.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
-import { webhookIdOf } from '../events/filter.ts';
 import { fieldsJson } from '../fields.ts';
 import { confirm, yesOption } from '../input.ts';
 import { readLogins, writeLogins } from '../logins.ts';
 import { type Columns, print, printTable, show } from '../output.ts';
 import { parseCount } from '../parsers.ts';
-import { pick } from '../resolve.ts';
+import { pick, webhookIdOf } from '../resolve.ts';
 
 interface Settings {
   name?: string;

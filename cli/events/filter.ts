@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Client, Query } from '../client.ts';
 import { CliError } from '../errors.ts';
 import { collectList, parsePast } from '../parsers.ts';
-import { isId, resolveDestination, resolveWebhook } from '../resolve.ts';
+import { destinationIdOf, webhookIdOf } from '../resolve.ts';
 
 export interface FilterOptions {
   webhook?: string;
@@ -53,13 +53,6 @@ export const statusOption = [
   'pending, delivered, failed, skipped, cancelled',
   collectList,
 ] as const;
-
-/** An id is taken as it is, so that a key needs no right to read webhooks. */
-export const webhookIdOf = async (client: Client, reference: string) =>
-  isId('wh', reference) ? reference : (await resolveWebhook(client, reference)).id;
-
-export const destinationIdOf = async (client: Client, reference: string) =>
-  isId('dst', reference) ? reference : (await resolveDestination(client, reference)).id;
 
 /** The options as the API's filter. */
 export async function filterOf(client: Client, options: FilterOptions): Promise<Query> {

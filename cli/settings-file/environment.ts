@@ -12,13 +12,13 @@ export class Environment {
   constructor(private readonly variables: NodeJS.ProcessEnv) {}
 
   /** An empty variable counts as unset, since that is what CI makes of a secret that it lacks. */
-  fill(written: string): { text: string; unset: string[] } {
+  fill(written: string, standIn?: string): { text: string; unset: string[] } {
     const unset: string[] = [];
     const text = fillReferences(written, (name) => {
       const value = Object.hasOwn(this.variables, name) ? this.variables[name]?.trim() : undefined;
       if (value) this.#used.set(name, value);
       else unset.push(name);
-      return value || `\${${name}}`;
+      return value || standIn || `\${${name}}`;
     });
     return { text, unset };
   }

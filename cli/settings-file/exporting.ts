@@ -1,12 +1,14 @@
 import type { z } from 'zod';
 import { withoutDefaults } from '../../core/settings-file/defaults.ts';
-import { isMasked } from '../../core/settings-file/masks.ts';
-import { mapTexts, type Tree } from '../../core/settings-file/trees.ts';
+import { isMasked, isWhollyMasked, withoutKeys } from '../../core/settings-file/masks.ts';
+import { mapTexts, type Tree, valueAt } from '../../core/settings-file/trees.ts';
 import { escapeReferences, VariableNames } from '../../core/settings-file/variables.ts';
 import { nameOf, referentAt, type Workspace } from './workspace.ts';
 
 /** These say nothing in the name of a variable. */
 const SILENT_FIELDS: unknown[] = ['verification', 'auth', 'settings'];
+
+const MASKED_PARAMETER = /(?<=[?&])([^?&=]*)=\*{8}(?=&|$)/g;
 
 /** By code unit, since the order must not depend on the machine's language. */
 export const byName = <T extends { name: string }>(items: T[]) =>
@@ -24,8 +26,17 @@ export class Exporting {
     return mapTexts(name === undefined ? fields : { name, ...fields }, (text, path) => {
       const referent = referentAt(path);
       if (referent) return escapeReferences(nameOf(this.workspace, referent, text));
-      if (!isMasked(text)) return escapeReferences(text);
-      return this.variables.referenceFor([...owners, ...path.filter((key) => !SILENT_FIELDS.includes(key))]);
+      const shown = withoutKeys(text, path);
+      if (!isMasked(shown)) return escapeReferences(shown);
+      // A node goes by its id, since its place in the list may change.
+      const place =
+        path[0] === 'nodes' ? [String(valueAt(settings, [...path.slice(0, 2), 'id'])), ...path.slice(2)] : path;
+      const words = [...owners, ...place.filter((key) => !SILENT_FIELDS.includes(key))];
+      if (isWhollyMasked(shown)) return this.variables.referenceFor(words);
+      return escapeReferences(shown).replace(
+        MASKED_PARAMETER,
+        (_, key: string) => `${key}=${this.variables.referenceFor([...words, key])}`,
+      );
     });
   }
 }

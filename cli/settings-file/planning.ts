@@ -1,7 +1,8 @@
 import { applyPatch, isRecord } from '../../core/api/patch.ts';
 import { COMING_WEBHOOK, type FieldChange, type Plan, type PlanRequest } from '../../core/api/plan.ts';
 import { pathText } from '../../core/api/validate.ts';
-import { isMasked } from '../../core/settings-file/masks.ts';
+import { MASK } from '../../core/masking.ts';
+import { isMasked, isWhollyMasked, withoutKeys } from '../../core/settings-file/masks.ts';
 import { differences, mapTexts, type Path, type Tree, valueAt } from '../../core/settings-file/trees.ts';
 import { ApiError, type Client } from '../client.ts';
 import { isId } from '../resolve.ts';
@@ -78,14 +79,18 @@ export class Planning {
 
   #filled({ at, fields, stored }: Question): Tree {
     return mapTexts(fields, (written, path) => {
-      const { text, unset } = this.environment.fill(written);
+      const { text, unset } = this.environment.fill(written, MASK);
       const [missing] = unset;
       if (missing === undefined) return text;
       const kept = valueAt(stored, path);
-      if (!isMasked(kept))
-        this.source.refuse(at, pathText(path), `the environment variable ${missing} is unset or empty`);
-      else this.environment.unsetButStored.add(missing);
-      return isMasked(kept) ? kept : text;
+      const shown = typeof kept === 'string' ? withoutKeys(kept, path) : undefined;
+      // Keeping a URL for the sake of its key must not drop an edit of the rest.
+      if (isMasked(shown) && (isWhollyMasked(shown) || [MASK, shown].includes(text.trim()))) {
+        for (const name of unset) this.environment.unsetButStored.add(name);
+        return kept;
+      }
+      this.source.refuse(at, pathText(path), `the environment variable ${missing} is unset or empty`);
+      return this.environment.fill(written).text;
     });
   }
 
@@ -127,7 +132,8 @@ export class Planning {
 
   #withNames({ path, ...values }: FieldChange): FieldChange {
     const referent = referentAt(path.split('.')) ?? anyWebhook;
-    return { path, ...mapTexts(values, (text) => nameOf(this.workspace, referent, text)) };
+    const shown = (text: string) => withoutKeys(nameOf(this.workspace, referent, text), path.split(/[.[]/));
+    return { path, ...mapTexts(values, shown) };
   }
 }
 

@@ -8,7 +8,7 @@ import type { WebhookView } from '../../core/api/webhook.ts';
 import type { WorkspaceView } from '../../core/api/workspace.ts';
 import type { Path } from '../../core/settings-file/trees.ts';
 import { type Client, emptyIfForbidden } from '../client.ts';
-import { listCredentials, listSigningSecrets, listWebhooks } from '../resolve.ts';
+import { listCredentials, listSigningSecrets, listWebhooks, namedWebhooks } from '../resolve.ts';
 
 export const CONCURRENCY = 6;
 
@@ -31,7 +31,7 @@ async function webhooksElsewhere(client: Client, webhooks: StoredWebhook[], text
     ({ id, name }) => linked.includes(id) || texts.some((text) => text.startsWith(`${name}/`)),
   );
   const webhooksOf = async (workspace: WorkspaceView) =>
-    (await client.list<WebhookView>('/webhooks', { workspaceId: workspace.id })).map(({ id, name }) => ({
+    (await namedWebhooks(client, workspace.id)).map(({ id, name }) => ({
       id,
       name: `${workspace.name}/${name}`,
     }));

@@ -1,16 +1,15 @@
-import type { WebhookName } from '../../core/api/webhook.ts';
 import type { Attempt, Delivery, DeliverySummary } from '../../core/api/delivery.ts';
 import type { Event, EventSummary } from '../../core/api/event.ts';
 import { type Client, emptyIfForbidden } from '../client.ts';
 import { clip, type Columns, print, printFields, statusCodePart, styled } from '../output.ts';
+import { listNames } from '../resolve.ts';
 import { sizePart, statusPart, timePart } from './parts.ts';
 
 /** Gives the name of a webhook or a destination, or else its id. */
 export type Names = (id: string) => string;
 
 export async function loadNames(client: Client): Promise<Names> {
-  const listing = client.get<{ data: WebhookName[] }>('/webhook-names', { workspaceId: client.workspaceId });
-  const webhooks = await listing.then(({ data }) => data, emptyIfForbidden);
+  const webhooks = await listNames(client).catch(emptyIfForbidden);
   const names = new Map(webhooks.flatMap((each) => [each, ...each.destinations]).map(({ id, name }) => [id, name]));
   return (id) => names.get(id) ?? id;
 }

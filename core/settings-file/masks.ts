@@ -1,10 +1,17 @@
 import type { MaskedWebhook } from '../api/webhook.ts';
-import { MASK } from '../masking.ts';
-import type { Tree } from './trees.ts';
+import { MASK, shownUrl } from '../masking.ts';
+import type { Path, Tree } from './trees.ts';
 
-/** Also true of a chat service's URL, of which the origin shows. */
+/** Also true of a URL of which a part is masked: a chat service's path, or a key in the query. */
 export const isMasked = (value: unknown): value is string =>
-  typeof value === 'string' && value.replace(/^https?:\/\/[^/]+\//, '') === MASK;
+  typeof value === 'string' && (value === MASK || (/^https?:\/\//i.test(value) && value.includes(MASK)));
+
+/** Of a chat service's URL, only the origin shows. */
+export const isWhollyMasked = (text: string) => text.replace(/^https?:\/\/[^/]+\//, '') === MASK;
+
+/** The API shows some URLs whole, such as a node's. A file or a log of CI must not hold their keys. */
+export const withoutKeys = (text: string, path: Path) =>
+  path.some((key) => /(^url|Urls?)$/.test(`${key}`)) && URL.canParse(text) ? shownUrl(text, false) : text;
 
 /** The API says whether a webhook has a secret. This puts the mask in its place, as a destination has it. */
 export function withSecretMasks(webhook: Pick<MaskedWebhook, 'verification'>): Tree {

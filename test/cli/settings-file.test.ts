@@ -312,3 +312,41 @@ test('a plan gives no stored secret away, and sends none to a new origin', async
   ]);
   expect(JSON.stringify(answers)).not.toContain('made-up');
 });
+
+test("a key in a URL's query is exported as a variable, kept while that is unset, and never printed", async () => {
+  const [{ id, apply }, other, receiver] = await Promise.all([newWorkspace(), newWorkspace(), startReceiver()]);
+  const at = (path) => `${receiver.url}/${path}?token=made-up-${path}&page=1`;
+  const destinations = [
+    { name: 'erp', url: at('main'), fallbackUrls: [at('spare')], recovery: { healthUrl: at('up') } },
+  ];
+  const nodes = ['one', 'two'].map((name) => ({ id: name, name, type: 'http', settings: { url: at(name) } }));
+  const flow = { nodes, edges: nodes.map((node) => ({ from: 'webhook', to: node.id })) };
+  const made = await apply(JSON.stringify({ webhooks: [{ name: 'orders', destinations, flow }] }));
+  const exported = (workspace) => runCommand(['export', '-w', workspace], { env: asAdmin(postern) });
+  const { out: file } = await exported(id);
+  expect([made.code, made.out + file]).toEqual([0, expect.not.stringContaining('made-up')]);
+  expect(file).toContain('/main?token=${ORDERS_ERP_URL_TOKEN}&page=1');
+
+  const turned = parse(file);
+  turned.webhooks[0].flow.nodes.reverse();
+  const names = file.match(/(?<=\$\{)\w+/g);
+  const [same, edited, copy] = await Promise.all([
+    apply(file),
+    apply(file.replace('/main?', '/moved?')),
+    other.apply(file, [], Object.fromEntries(names.map((name) => [name, name]))),
+  ]);
+  expect(same.out).toBe('No changes.\n');
+  expect(edited.err).toContain('url: the environment variable ORDERS_ERP_URL_TOKEN is unset or empty');
+  expect([copy.code, (await exported(other.id)).out]).toEqual([0, file]);
+
+  const renewed = await apply(JSON.stringify(turned), [], { ORDERS_ONE_URL_TOKEN: 'made-up-new' });
+  expect(renewed.out).toContain('node.one.settings.url: a new secret');
+  await runCommand(['destinations', 'update', 'erp', '--name', 'crm', '-w', id], { env: asAdmin(postern) });
+  await runCommand(['send', 'orders', '-w', id], { env: asAdmin(postern) });
+  await until(() => receiver.requests.length === 3);
+  expect(receiver.requests.map(({ url }) => /\/\w+\?[^&]*/.exec(url)[0]).toSorted()).toEqual([
+    '/main?token=made-up-main',
+    '/one?token=made-up-new',
+    '/two?token=made-up-two',
+  ]);
+});

@@ -1,6 +1,6 @@
 import type { DestinationView } from '../../../core/api/destination.ts';
 import { settingsLimits } from '../../../core/limits.ts';
-import { MASK } from '../../../core/masking.ts';
+import { MASK, shownUrl } from '../../../core/masking.ts';
 import { destinationEntry } from '../../../core/settings-file/schema.ts';
 import { DAY_SECONDS } from '../../../core/units.ts';
 import { isSigned } from '../../views/settings.ts';
@@ -40,7 +40,9 @@ interface Wanted extends Entry {
 }
 
 function identified(planning: Planning, entry: Entry): Wanted {
-  const url = planning.text(entry, 'url') ?? '';
+  const written = entry.fields['url'];
+  const filled = typeof written === 'string' ? planning.environment.fill(written, MASK).text.trim() : '';
+  const url = filled.includes('?') && URL.canParse(filled) ? shownUrl(filled, false) : filled;
   return { ...entry, url, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
 }
 

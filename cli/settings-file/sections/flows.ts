@@ -1,7 +1,7 @@
 import { isRecord } from '../../../core/api/patch.ts';
 import { pathText } from '../../../core/api/validate.ts';
 import { flowSchema } from '../../../core/flows/flow.ts';
-import { mapTexts } from '../../../core/settings-file/trees.ts';
+import { mapTexts, valueAt } from '../../../core/settings-file/trees.ts';
 import type { Exporting } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
 import { ifUnchanged, type Step } from '../section.ts';
@@ -53,7 +53,11 @@ export async function planFlow(
   const entry = { at: [...webhook.at, 'flow'], fields };
   noteReferences(planning, entry, parent);
   const expecting = { responseMode, credentials: Object.fromEntries(planning.credentialTypes) };
-  const answer = await planning.ask({ ...entry, kind: KIND, id: current?.id, expecting });
+  // In the file's order, so that a URL whose key is kept stays with its own node.
+  const nodes = [fields['nodes']]
+    .flat()
+    .map((node) => current?.savedFlow.nodes.find(({ id }) => id === valueAt(node, ['id'])));
+  const answer = await planning.ask({ ...entry, kind: KIND, id: current?.id, stored: { nodes }, expecting });
   if (!answer?.changes.length) return [];
   return [
     { action: exists ? 'update' : 'create', kind: KIND, name, changes: answer.changes, run: saving(answer.body) },
