@@ -8,6 +8,7 @@ import { askSecret, askText, canPrompt } from '../input.ts';
 import { loginsFile, readLogins, writeLogins } from '../logins.ts';
 import { note, print, printFields, show } from '../output.ts';
 import { clientOf } from '../resolve.ts';
+import { savedUrl } from '../serve/data-folder.ts';
 import { savedAdminKey } from '../serve/keys.ts';
 import { parseFolder } from '../serve/options.ts';
 import { timePart } from '../views/parts.ts';
@@ -16,9 +17,9 @@ const LOCAL_URL = 'http://127.0.0.1:8787';
 
 const keyName = ({ key }: Me) => (key ? `the API key "${key.name}"` : 'the admin key');
 
-async function urlToLogIn(given: string | undefined, isLocal: boolean) {
+async function urlToLogIn(given: string | undefined, data: string | undefined) {
   if (given) return given;
-  if (isLocal) return LOCAL_URL;
+  if (data) return savedUrl(data);
   if (process.env.POSTERN_URL?.trim()) return process.env.POSTERN_URL;
   if (canPrompt()) return askText('Where is Postern?', LOCAL_URL);
   throw new CliError('Name the installation, as in "postern login https://hooks.example.com".', 'invalid');
@@ -26,7 +27,7 @@ async function urlToLogIn(given: string | undefined, isLocal: boolean) {
 
 async function logIn(given: string | undefined, options: ConnectionOptions & { data?: string }) {
   const { data, workspace, organization } = options;
-  const url = parseOrigin(await urlToLogIn(given, data !== undefined));
+  const url = parseOrigin(await urlToLogIn(given, data));
   const key = parseKey(
     data ? savedAdminKey(data) : process.env.POSTERN_API_KEY?.trim() || (await askSecret('API key')),
   );

@@ -7,6 +7,7 @@ import { onCloudflare } from '../deploy/rotation/cloudflare.ts';
 import { underServe } from '../deploy/rotation/local.ts';
 import { rotateMasterKey } from '../deploy/rotation/master-key.ts';
 import { CliError } from '../errors.ts';
+import { savedUrl } from '../serve/data-folder.ts';
 import { parseFolder } from '../serve/options.ts';
 
 interface Options extends DeploymentOptions {
@@ -38,10 +39,10 @@ const withInstallation = (command: Command) =>
         .argParser(parseFolder)
         .conflicts(['name', 'config']),
     )
-    .option('--url <url>', 'with --data, where it listens (default: http://127.0.0.1:8787)');
+    .option('--url <url>', 'with --data, where it listens (default: where it last did)');
 
 function findInstallation(options: Options) {
-  if (options.data) return underServe(resolve(options.data), parseOrigin(options.url ?? 'http://127.0.0.1:8787'));
+  if (options.data) return underServe(resolve(options.data), parseOrigin(options.url ?? savedUrl(options.data)));
   if (options.url) throw new CliError('--url goes with --data. On Cloudflare, choose with --name.', 'invalid');
   return onCloudflare(options);
 }

@@ -1,11 +1,21 @@
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
-import { constants, mkdirSync, openSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
+import { constants, existsSync, mkdirSync, openSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { CliError, codeOf, messageOf } from '../errors.ts';
 
 const O_EXLOCK = 0x20;
+
+const urlFile = (dataDir: string) => join(dataDir, 'serve.url');
+
+export const saveUrl = (dataDir: string, url: string) => writeFileSync(urlFile(dataDir), `${url}\n`);
+
+/** Where the folder's server last listened. */
+export function savedUrl(dataDir: string): string {
+  if (existsSync(urlFile(dataDir))) return readFileSync(urlFile(dataDir), 'utf8').trim();
+  throw new CliError(`"postern serve" has not run on ${dataDir}.`, 'notFound');
+}
 
 /** The kernel holds the lock and frees it when this process ends in any way, so it can never be stale. */
 async function lock(dataDir: string, pidFile: string) {

@@ -5,7 +5,7 @@ import { migrate } from '../runtime/migrate.ts';
 import { startRuntime } from '../runtime/runtime.ts';
 import { fillSources } from '../runtime/sources.ts';
 import { supplyCron } from './cron.ts';
-import { claimDataFolder } from './data-folder.ts';
+import { claimDataFolder, saveUrl } from './data-folder.ts';
 import { lookUpName } from './dns.ts';
 import { readEnvironment } from './environment.ts';
 import { loadKeys } from './keys.ts';
@@ -60,6 +60,7 @@ export async function runServer(
   const stopping = new AbortController();
   const server = { url: runtime.url, dataDir, adminKey: variables.POSTERN_ADMIN_KEY, stopping: stopping.signal };
   try {
+    saveUrl(dataDir, runtime.url);
     const failure = await Promise.race([ended, whenReady(server).then(() => ended)]);
     if (failure) throw failure;
   } finally {

@@ -9,8 +9,8 @@ import { startServe, until } from '../support/index.ts';
 import { spawnServe } from '../support/serve.ts';
 import { webhookWithSecrets } from './secrets.ts';
 
-function rotate(which: string, { dataDir, url }) {
-  const args = [packagePath('dist/cli.js'), 'rotate', which, '--data', dataDir, '--url', url];
+function rotate(which: string, { dataDir }) {
+  const args = [packagePath('dist/cli.js'), 'rotate', which, '--data', dataDir];
   const child = execFile(process.execPath, args, { env: {} });
   const command = { output: '', exited: once(child, 'close').then(([code]) => code), stop: () => void child.kill() };
   for (const stream of [child.stdout!, child.stderr!]) stream.on('data', (text) => (command.output += text));
