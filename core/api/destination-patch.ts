@@ -58,6 +58,11 @@ function keepingMaskedUrls(current: Destination, patch: Record<string, unknown>)
   };
 }
 
+function keepingMaskedHealthUrl({ recovery: { healthUrl } }: Destination, { recovery }: Record<string, unknown>) {
+  const isSentBack = healthUrl && isRecord(recovery) && recovery['healthUrl'] === shownUrl(healthUrl, false);
+  return isSentBack ? { recovery: { ...recovery, healthUrl } } : {};
+}
+
 /** Header names ignore case, so a patch's spelling replaces the stored one. */
 function respelled(headers: Destination['headers'], patch: unknown): Destination['headers'] {
   const spellings = new Map(Object.keys(isRecord(patch) ? patch : {}).map((name) => [name.toLowerCase(), name]));
@@ -76,7 +81,11 @@ export function patchDestination(current: Destination, patch: Record<string, unk
     auth: changesAuthType ? null : current.auth,
     headers: respelled(current.headers, headers),
   };
-  const changes = { ...keepingMaskedUrls(current, patch), ...(headers === null && { headers: undefined }) };
+  const changes = {
+    ...keepingMaskedUrls(current, patch),
+    ...keepingMaskedHealthUrl(current, patch),
+    ...(headers === null && { headers: undefined }),
+  };
   const next = validate(destinationSchema, applyPatch(base, changes));
   const problems = secretsToEnterAgain(current, next, patch);
   if (problems.length > 0) throw invalidInput(problems);

@@ -12,12 +12,14 @@ import { landingFor, templateProblem, templateSchema } from '../templates/index.
 import { blankAsNull, headerName, name, overlapSeconds, secretInput, time } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 
+const maskProblem = (url: string) => (url.includes(MASK) ? 'is masked; enter it again' : undefined);
+
 const targetUrl = z
   .string()
   .trim()
   .max(textLimits.url)
   .superRefine((url, context) => {
-    const message = url.includes(MASK) ? 'is masked; enter it again' : (templateProblem(url, 'url') ?? urlProblem(url));
+    const message = maskProblem(url) ?? templateProblem(url, 'url') ?? urlProblem(url);
     if (message) context.addIssue({ code: 'custom', message });
   });
 
@@ -109,7 +111,8 @@ function* conflicts(destination: Fields): Conflicts {
   if (formats[format].chat && destination.signatureHeader)
     yield ['signatureHeader', `does not apply to ${format}, which is unsigned`];
   if (auth?.type === 'oauth2') yield ['auth.tokenUrl', urlProblem(auth.tokenUrl)];
-  if (recovery.healthUrl) yield ['recovery.healthUrl', urlProblem(recovery.healthUrl)];
+  if (recovery.healthUrl)
+    yield ['recovery.healthUrl', maskProblem(recovery.healthUrl) ?? urlProblem(recovery.healthUrl)];
   if (healthThresholds.degradedAfter > healthThresholds.downAfter) {
     yield ['healthThresholds.degradedAfter', 'must not be above downAfter'];
   }
@@ -145,12 +148,14 @@ export const rotateSecretSchema = z.strictObject({
 /** The settings with every secret masked: what the API shows, and all that a ledger can read. */
 export function maskDestination(destination: Destination): Destination {
   const shown = (url: string) => shownUrl(url, formats[destination.format].chat);
+  const { recovery } = destination;
   return {
     ...destination,
     url: shown(destination.url),
     fallbackUrls: destination.fallbackUrls.map(shown),
     headers: Object.fromEntries(Object.keys(destination.headers).map((header) => [header, MASK])),
     auth: destination.auth && maskAuth(destination.auth),
+    recovery: { ...recovery, healthUrl: recovery.healthUrl && shownUrl(recovery.healthUrl, false) },
   };
 }
 

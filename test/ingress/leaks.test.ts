@@ -46,6 +46,18 @@ test("a key in a destination's URL is write-only", async () => {
   );
 });
 
+test('a key in a health URL is write-only too, and still reaches the probe', async () => {
+  const health = await startReceiver();
+  const healthUrl = `${health.url}/?code=${SECRET}`;
+  const down = { recovery: { healthUrl }, healthThresholds: { degradedAfter: 1, downAfter: 1 } };
+  const { deliver, destination, change } = await relay(postern, { answer: 500, destination: down });
+  expect(destination.recovery.healthUrl).toBe(healthUrl.replace(SECRET, '********'));
+  await change({ recovery: { ...destination.recovery, intervalSeconds: 1 } });
+  await deliver();
+  expect((await health.waitFor(1))[0].url).toContain(SECRET);
+  await postern.delete(`/destinations/${destination.id}?force=true`);
+});
+
 test("gateways' keys are masked, and headers that name a user are not relayed", async () => {
   const { deliver, receiver } = await relay(postern);
   const headers = {

@@ -31,8 +31,8 @@ export const openWebhook = async (env: Env, settings: MaskedWebhook, sealed: str
 
 export async function sealDestination(env: Env, destination: Destination, signing: Signing) {
   checkSize(destination);
-  const { url, fallbackUrls, headers, auth } = destination;
-  const sealed = await seal(env, { fields: { url, fallbackUrls, headers, auth }, signing });
+  const { url, fallbackUrls, headers, auth, recovery } = destination;
+  const sealed = await seal(env, { fields: { url, fallbackUrls, headers, auth, recovery }, signing });
   return { settings: maskDestination(destination), sealed };
 }
 
