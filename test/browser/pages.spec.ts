@@ -4,77 +4,63 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { stringify } from 'smol-toml';
 import { packagePath } from '../../cli/package-path.ts';
-import { config } from '../../cli/runtime/config.ts';
-import { migrate } from '../../cli/runtime/migrate.ts';
 import { apiClient } from '../support/api.ts';
 import { until } from '../support/until.ts';
 import { button } from './cards.ts';
 import { expect, OWNER, test } from './support.ts';
 
-/** The Worker's own settings, less the build, which is done, and Workers AI, which would need Cloudflare. */
-function workerConfig(vars: object) {
-  const { build: _build, ai: _ai, ...shipped } = config as typeof config & { build: unknown; ai: unknown };
-  return stringify({
-    ...shipped,
-    main: packagePath(config.main),
-    assets: { ...config.assets, directory: packagePath(config.assets.directory) },
-    d1_databases: config.d1_databases.map((database) => ({ ...database, database_id: database.database_name })),
-    vars,
-  });
-}
+const ANY_PORT = ['--ip', '127.0.0.1', '--port', '0', '--inspector-port', '0'];
 
-async function startPages() {
-  const folder = mkdtempSync(join(tmpdir(), 'postern-pages-'));
-  const [adminKey, masterKey] = [randomBytes(32).toString('hex'), randomBytes(32).toString('base64')];
-  const configFile = join(folder, 'wrangler.toml');
-  writeFileSync(
-    configFile,
-    workerConfig({
-      POSTERN_ADMIN_KEY: adminKey,
-      POSTERN_MASTER_KEY: masterKey,
-      POSTERN_PRIVATE_TARGETS: '127.0.0.0/8',
-    }),
-  );
-  await migrate(join(folder, 'v3'));
-
-  const where = ['--ip', '127.0.0.1', '--port', '0', '--inspector-port', '0', '--persist-to', folder];
-  const wrangler = spawn(
-    process.execPath,
-    [
-      packagePath('node_modules/wrangler/bin/wrangler.js'),
-      'pages',
-      'dev',
-      '-c',
-      'wrangler.toml',
-      '-c',
-      configFile,
-      ...where,
-    ],
-    {
-      cwd: packagePath('dashboard'),
-      detached: true,
-      env: {
-        ...process.env,
-        WRANGLER_SEND_METRICS: 'false',
-        WRANGLER_HIDE_BANNER: 'true',
-        CLOUDFLARE_CF_FETCH_ENABLED: 'false',
-        WRANGLER_REGISTRY_PATH: join(folder, 'registry'),
-        FORCE_COLOR: '0',
-      },
+/** `folder` stands in for the user's settings, so that there is no Cloudflare login. */
+function wrangler(folder: string, cwd: string, args: string[]) {
+  const child = spawn(process.execPath, [packagePath('node_modules/wrangler/bin/wrangler.js'), ...args], {
+    cwd: packagePath(cwd),
+    detached: true,
+    env: {
+      PATH: process.env['PATH'],
+      HOME: folder,
+      WRANGLER_SEND_METRICS: 'false',
+      WRANGLER_HIDE_BANNER: 'true',
+      CLOUDFLARE_CF_FETCH_ENABLED: 'false',
+      FORCE_COLOR: '0',
     },
-  );
-  const closed = once(wrangler, 'close');
+  });
+  const closed = once(child, 'close');
   let output = '';
-  for (const stream of [wrangler.stdout, wrangler.stderr]) stream.on('data', (chunk) => (output += chunk));
+  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
   return {
-    adminKey,
+    succeeded: async () => expect((await closed)[0], output).toBe(0),
     ready: () =>
       until(() => /Ready on (http:[\d/.:]+)/.exec(output)?.[1], 90_000).catch(() => Promise.reject(new Error(output))),
+    stop() {
+      if (child.exitCode === null) process.kill(-child.pid!, 'SIGINT');
+      return closed;
+    },
+  };
+}
+
+/** The commands of docs/dashboard.md, on the two wrangler.toml files as they are shipped. */
+async function startPages() {
+  const folder = mkdtempSync(join(tmpdir(), 'postern-pages-'));
+  const [adminKey, masterKey] = [randomBytes(32).toString('hex'), randomBytes(32).toString('hex')];
+  const variables = join(folder, 'variables');
+  writeFileSync(variables, `POSTERN_ADMIN_KEY=${adminKey}\nPOSTERN_MASTER_KEY=${masterKey}\n`);
+  const local = ['--local', '--persist-to', join(folder, 'state')];
+  for (const database of ['DB', 'LOG'])
+    await wrangler(folder, '.', ['d1', 'migrations', 'apply', database, ...local]).succeeded();
+
+  const worker = wrangler(folder, '.', ['dev', ...local, '--env-file', variables, ...ANY_PORT]);
+  const pages = wrangler(folder, 'dashboard', ['pages', 'dev', '--persist-to', join(folder, 'pages'), ...ANY_PORT]);
+  return {
+    adminKey,
+    async ready() {
+      const [url] = await Promise.all([pages.ready(), worker.ready()]);
+      await expect.poll(async () => (await fetch(`${url}/api/health`)).status).toBe(200);
+      return url;
+    },
     async end() {
-      if (wrangler.exitCode === null) process.kill(-wrangler.pid!, 'SIGINT');
-      await closed;
+      await Promise.all([pages.stop(), worker.stop()]);
       rmSync(folder, { recursive: true });
     },
   };
@@ -82,7 +68,8 @@ async function startPages() {
 
 test.use({ storageState: undefined });
 
-test('the dashboard works as a Pages project, with the Worker behind a service binding', async ({ page, receiver }) => {
+test('the dashboard works as a Pages project, with the Worker behind a service binding', async ({ page }) => {
+  test.slow();
   const pages = await startPages();
   try {
     const url = await pages.ready();
@@ -95,14 +82,19 @@ test('the dashboard works as a Pages project, with the Worker behind a service b
     await page.keyboard.press('Enter');
     await expect(page.getByRole('navigation', { name: 'Main' })).toBeVisible();
 
-    const { id } = await api.post('/webhooks', { name: 'orders', destinations: [{ url: receiver.url }] });
+    // Under wrangler a target needs a public name, so this webhook has none.
+    const { id, token } = await api.post('/webhooks', { name: 'orders' });
     await page.goto(`${url}/webhooks/${id}`);
     await button(page, 'Send test event').click();
     await button(page, 'Send').click();
-    await expect(page.getByRole('status', { name: 'Result' })).toContainText('200Delivered');
-    expect(receiver.requests).toHaveLength(1);
-    await page.close();
+    await expect(page.getByRole('status', { name: 'Result' })).toContainText('It is stored.');
+
+    await fetch(`${url}/api/in/${token}`, { method: 'POST', body: '{"type":"order.paid"}' });
+    await page.goto(`${url}/events`);
+    await page.getByRole('link', { name: 'order.paid' }).click();
+    await expect(page.getByRole('region', { name: 'Body' })).toContainText('order.paid');
   } finally {
+    await page.close();
     await pages.end();
   }
 });
