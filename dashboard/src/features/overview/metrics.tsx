@@ -1,6 +1,6 @@
 import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useNavigate } from '@tanstack/react-router';
-import { lazy, Suspense } from 'react';
+import { lazy, Suspense, useState } from 'react';
 import { isoTime } from '~core/api/common.ts';
 import type { Counts, Stats } from '~core/api/stats.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
@@ -17,9 +17,10 @@ import type { Series } from './chart.tsx';
 
 const Chart = lazy(() => import('./chart.tsx'));
 
+const ONE_HOUR = { name: '1h', label: '1 hour', ms: HOUR_MS, intervalSeconds: 60 };
 const ONE_DAY = { name: '24h', label: '24 hours', ms: DAY_MS, intervalSeconds: HOUR_SECONDS / 2 };
 const SPANS = [
-  { name: '1h', label: '1 hour', ms: HOUR_MS, intervalSeconds: 60 },
+  ONE_HOUR,
   ONE_DAY,
   { name: '7d', label: '7 days', ms: 7 * DAY_MS, intervalSeconds: 3 * HOUR_SECONDS },
   { name: '30d', label: '30 days', ms: 30 * DAY_MS, intervalSeconds: 12 * HOUR_SECONDS },
@@ -63,7 +64,11 @@ export default function Metrics({ webhook }: { webhook?: WebhookView }) {
   const { workspace } = useSession();
   const navigate = useNavigate();
   const [{ span: chosen, destinationId }, change] = useUrlState();
-  const { name, ms, intervalSeconds } = SPANS.find((span) => span.name === chosen) ?? ONE_DAY;
+  // On a day's scale, all the traffic of something new would be one bar.
+  const [usual] = useState(() =>
+    Date.now() - Date.parse((webhook ?? workspace).createdAt) < HOUR_MS ? ONE_HOUR : ONE_DAY,
+  );
+  const { name, ms, intervalSeconds } = SPANS.find((span) => span.name === chosen) ?? usual;
   const query = {
     ...(webhook ? { webhookId: webhook.id, destinationId } : { workspaceId: workspace.id }),
     intervalSeconds,

@@ -12,6 +12,9 @@ import { Frame } from '~/ui/table.tsx';
 import { Attention } from './attention.tsx';
 import Metrics from './metrics.tsx';
 
+/** Some concerns, such as a missing secret, come before any trouble. They are most likely in what is new. */
+const NEWEST = 20;
+
 function NoWebhooks() {
   const action = useSession().can('webhooks:write') && (
     <Link to="/webhooks/new" className={buttonClass({ variant: 'primary' })}>
@@ -29,7 +32,7 @@ function NoWebhooks() {
 
 export default function Overview() {
   const { id: workspaceId, alertWebhookId } = useSession().workspace;
-  const first = useResource<Listed<WebhookView>>('/webhooks', { workspaceId, limit: 1 }, { everyMs: 10_000 });
+  const first = useResource<Listed<WebhookView>>('/webhooks', { workspaceId, limit: NEWEST }, { everyMs: 10_000 });
   const troubled = useAll<WebhookView>('/webhooks', { workspaceId, troubled: 'true' }, { everyMs: 10_000 });
   const alerting = useWebhook(alertWebhookId ?? undefined);
   return (
@@ -41,7 +44,14 @@ export default function Overview() {
           ) : (
             <>
               <Loaded query={troubled}>
-                {(webhooks) => !alerting.isLoading && <Attention webhooks={webhooks} alerting={alerting.data} />}
+                {(webhooks) =>
+                  !alerting.isLoading && (
+                    <Attention
+                      webhooks={[...webhooks, ...data.filter(({ id }) => !webhooks.some((each) => each.id === id))]}
+                      alerting={alerting.data}
+                    />
+                  )
+                }
               </Loaded>
               <Metrics />
             </>
