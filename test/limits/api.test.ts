@@ -165,7 +165,7 @@ test('a damaged cursor is refused or followed, by every list', { timeout: 120_00
     const path = route.includes('{id}') ? route.replace('{id}', await idOf(route.split('/')[1])) : route;
     const property = fc.asyncProperty(damagedText(...ids, `${ids[2]}.1`, '12'), async (cursor) => {
       const query = new URLSearchParams({ cursor, ...(route.endsWith('search') && { text: 'a' }) });
-      expect([200, 422], route).toContain(await status('GET', `${path}?${query}`));
+      expect(`${await status('GET', `${path}?${query}`)} ${route}`).toMatch(/^(200|422) /);
     });
     await fc.assert(property, cases(12));
   }
