@@ -14,7 +14,7 @@ export function shouldTell(ledger: string, bodyBytes: number, refused: boolean, 
   const { burstCalls, callsPerSecond, bytesPerCall } = floodLimits;
   const flood = floods.get(ledger) ?? { allowance: new Allowance(burstCalls, callsPerSecond), confirmedAt: 0, shed: 0 };
   floods.set(ledger, flood);
-  const keep = flood.allowance.take(1 + Math.floor(bodyBytes / bytesPerCall), now);
+  const keep = flood.allowance.take(Math.max(1, Math.ceil(bodyBytes / bytesPerCall)), now);
   if (!keep && now - flood.confirmedAt < SECOND_MS) {
     flood.shed += Number(refused);
     return undefined;
