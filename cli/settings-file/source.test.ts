@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import { fileLimits } from '../../core/limits.ts';
 import { escapeReferences } from '../../core/settings-file/variables.ts';
 import { Environment } from './environment.ts';
+import { toYaml } from './export.ts';
 import { SettingsSource } from './source.ts';
 import { cases } from '../../test/support/properties.ts';
 import { damagedText } from '../../test/support/junk.ts';
@@ -74,10 +74,10 @@ test('any text comes back from a file as it went in', () => {
   );
   return fc.assert(
     fc.asyncProperty(fc.string({ unit: pieces }), async (text) => {
-      const { value } = await read(stringify({ value: escapeReferences(text) }, { lineWidth: 0 }));
+      const { value } = await read(toYaml({ value: escapeReferences(text) }));
       expect(new Environment({ A: 'filled' }).fill(value as string).text).toBe(text);
     }),
-    cases(1000),
+    { ...cases(1000), examples: [[' \n']] },
   );
 });
 
