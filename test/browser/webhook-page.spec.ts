@@ -80,7 +80,14 @@ test("a destination's page shows what holds it up, and mends it", async ({ page,
   expect(new Webhook(secret).verify(text, headers)).toEqual(JSON.parse(text));
 });
 
-test('a test event is signed on request, and markup stays text', async ({ page, postern, receiver }) => {
+test('a test event is signed on request, and markup stays text', async ({
+  page,
+  postern,
+  receiver,
+  expectedErrors,
+}) => {
+  // A pause while typing previews half a template.
+  expectedErrors.push(/422.*\/preview$/);
   const markup = '<img src=x onerror=alert(1)><script>alert(2)</script>';
   receiver.answer({ status: 200, headers: { 'content-type': 'text/html' }, body: `reply ${markup}` });
   const { id } = await postern.createWebhook({
