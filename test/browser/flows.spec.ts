@@ -142,6 +142,29 @@ test('edits by keyboard, undoes, keeps a draft, and overwrites nobody', async ({
   await expect(box(page, 'Fire webhook')).toContainText('must be the id of another webhook');
 });
 
+test('branches change places with their edges, and a schema keeps every digit', async ({ page, postern }) => {
+  const webhook = await postern.createWebhook();
+  const path = `/webhooks/${webhook.id}/flow`;
+  const branches = ['a', 'b', 'c'].map((port) => ({ port, filter: { eventTypes: [port] } }));
+  const check = node('Check', 'validator', { schema: {} });
+  await postern.post(path, adding(inLine(node('Route', 'branch', { branches })), 'Route.c', check));
+  await page.goto(path);
+
+  await box(page, 'Route').press('Enter');
+  await button(page, 'Move branch 3 up').press('Enter');
+  await page.keyboard.press('Enter');
+  await expect(field(page, 'Branch name').first()).toHaveValue('c');
+  await expect(button(page, 'Move branch 1 down')).toBeFocused();
+  await box(page, 'Check').press('Enter');
+  await field(page, 'JSON Schema').fill('{"minimum": 7615917337495251231}');
+  await save(page, 2);
+
+  const { nodes, edges } = await postern.get(path);
+  expect(nodes[0].settings.branches).toMatchObject([branches[2], branches[0], branches[1]]);
+  expect(edges[1]).toEqual({ from: 'Route', port: 'c', to: 'Check' });
+  expect(nodes[1].settings.schema).toEqual({ minimum: '7615917337495251231' });
+});
+
 test('tests a flow with an example, a stored event and the input from the node above', async ({
   page,
   postern,

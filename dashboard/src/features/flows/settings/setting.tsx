@@ -1,5 +1,5 @@
 // A form made from a node type's schema: each setting gets the control that its type and its marks call for.
-import { ChevronRight, WandSparkles } from 'lucide-react';
+import { ArrowDown, ArrowUp, ChevronRight, WandSparkles } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { defaultFields } from '~core/flows/fields.ts';
 import type { FlowNode } from '~core/flows/flow.ts';
@@ -12,7 +12,7 @@ import { type FieldProps, Problem } from '~/forms/labelled.tsx';
 import { NumberField, TextField } from '~/forms/text-fields.tsx';
 import { Rows } from '~/forms/whole.tsx';
 import { humanize } from '~/lib/format.ts';
-import { Button } from '~/ui/button.tsx';
+import { Button, IconButton } from '~/ui/button.tsx';
 import { Prose } from '~/ui/code.tsx';
 import { unusedName } from '../graph.ts';
 import { CredentialField, DurationField, FilterFields, HeadersField, SchemaField, WebhookField } from './fields.tsx';
@@ -59,6 +59,37 @@ const Inset = ({ children }: { children: ReactNode }) => (
   <div className="stack gap-3 rounded-md border bg-sunken p-2.5">{children}</div>
 );
 
+/** Branches are tried in order. The focus goes along with the one that moves. */
+function Reorder({ name, index }: { name: string; index: number }) {
+  const { value: rows, set } = useField<unknown[]>(name);
+  const mover = (way: 'up' | 'down', to: number) => (
+    <IconButton
+      icon={way === 'up' ? ArrowUp : ArrowDown}
+      label={`Move branch ${index + 1} ${way}`}
+      data-row={index}
+      disabled={rows[to] === undefined}
+      onClick={({ currentTarget }) => {
+        set(rows.with(index, rows[to]).with(to, rows[index]));
+        const there = [
+          ...currentTarget.closest('fieldset')!.querySelectorAll<HTMLElement>(`[data-row="${to}"]:enabled`),
+        ];
+        there.at(way === 'up' ? 0 : -1)?.focus();
+      }}
+    />
+  );
+  return (
+    rows.length > 1 && (
+      <div className="-my-1 flex items-center">
+        <span className="flex-1 text-xs text-muted">
+          Branch {index + 1} of {rows.length}
+        </span>
+        {mover('up', index - 1)}
+        {mover('down', index + 1)}
+      </div>
+    )
+  );
+}
+
 function List({ shape, record, ...field }: Props & FieldProps) {
   const { values: node, set } = useForm<FlowNode>();
   const { entry = 'entry', placeholder } = wordsOf(node.type, pathOf(field.name));
@@ -97,6 +128,7 @@ function List({ shape, record, ...field }: Props & FieldProps) {
               }
             >
               <Inset>
+                {node.type === 'branch' && <Reorder name={field.name} index={number - 1} />}
                 <Settings name={name} shape={items} record={record} />
               </Inset>
             </div>
