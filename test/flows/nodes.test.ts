@@ -125,6 +125,13 @@ describe('HTTP Request', () => {
     expect(JSON.stringify(run)).not.toContain('made-up');
   });
 
+  test("a key in the URL's query is masked in an error that quotes it", async () => {
+    const receiver = await startReceiver(({ url }) => json({ error: `Cannot POST ${url}` }, 404));
+    const run = await (await flowOf(postern, post(`${receiver.url}/?token=made-up%2Bkey&page=1`))).run();
+    expect(run.reason).toContain(`Cannot POST /?token=${MASK}&page=1`);
+    expect(JSON.stringify(run.steps)).not.toContain('made-up');
+  });
+
   test('a credential goes to no other origin', async () => {
     const [own, other] = [await startReceiver(), await startReceiver()];
     const credential = await addCredential(postern, {

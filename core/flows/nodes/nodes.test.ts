@@ -58,6 +58,9 @@ test('Transform keeps digits and text, and fails on a body that cannot be read',
 test('Split gives the items of a list', () => {
   expect(run('split', {}, [1, 2])).toEqual({ kind: 'next', record: [1, 2], split: true });
   expect(run('split', { path: 'payload.a' }, { a: { b: 1 } }).record).toEqual([{ b: 1 }]);
+  const one = (body, type) => run('split', { path: 'payload.a' }, body, { headers: { 'content-type': type } });
+  expect(one('a=x', 'application/x-www-form-urlencoded').record).toEqual(['x']);
+  expect(one('{"a":"x"}', 'application/json').kind).toBe('fail');
   expect(run('split', {}, []).kind).toBe('stop');
   expect(run('split', { path: 'payload.a' }, {}).error).toBe('payload.a is a missing value, not a list');
   expect(run('split', {}, Array(nodeLimits.splitItems).fill(0)).kind).toBe('next');

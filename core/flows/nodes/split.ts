@@ -5,6 +5,7 @@ import { Budget } from '../../templates/budget.ts';
 import { compileExpression } from '../../templates/compile.ts';
 import { evaluate } from '../../templates/expression.ts';
 import { describe, payForJson } from '../../templates/values.ts';
+import { arrivedAsText } from '../textual.ts';
 import { defineNode, template } from './node.ts';
 
 export const split = defineNode({
@@ -16,8 +17,8 @@ export const split = defineNode({
   run({ path }, scope) {
     const budget = new Budget();
     const found = evaluate(compileExpression(path), { scope, budget });
-    // XML has no lists: an element that comes once is an object.
-    const items = isObject(found) ? [found] : found;
+    const isOneItem = isObject(found) || (typeof found === 'string' && found !== '' && arrivedAsText(scope));
+    const items = isOneItem ? [found] : found;
     if (!Array.isArray(items)) return { kind: 'fail', error: `${path} is ${describe(found)}, not a list` };
     if (items.length === 0) return { kind: 'stop', reason: `${path} is an empty list` };
     if (items.length > nodeLimits.splitItems) {

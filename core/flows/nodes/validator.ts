@@ -7,6 +7,7 @@ import { readRecord, recordOf } from '../../templates/record.ts';
 import type { Scope } from '../../templates/scope.ts';
 import { checkAgainst, listErrors } from '../json-schema/check.ts';
 import { type JsonSchema, jsonSchemaSchema } from '../json-schema/schema.ts';
+import { arrivedAsText } from '../textual.ts';
 import { defineNode, template } from './node.ts';
 
 const STATUSES_WITHOUT_BODY = new Set([204, 205, 304]);
@@ -19,12 +20,11 @@ const answer = (status: number) =>
     })
     .prefault({});
 
-/** Forms and XML have only text. A body that cannot be parsed fits no schema. */
+/** A body that cannot be parsed fits no schema. */
 function judge(schema: JsonSchema, scope: Scope) {
   const record = readRecord(scope);
   if (!record.ok) return { value: null, errors: [{ path: '', message: record.reason }] };
-  const arrived = scope.payload.parse();
-  return checkAgainst(schema, record.value, arrived.ok && ['form', 'multipart', 'xml'].includes(arrived.kind));
+  return checkAgainst(schema, record.value, arrivedAsText(scope));
 }
 
 /** A body that cannot be rendered does not change the verdict. */

@@ -5,7 +5,7 @@ import type { FlowNode } from '../../../core/flows/flow.ts';
 import type { HttpSettings } from '../../../core/flows/nodes/http.ts';
 import type { Outcome } from '../../../core/flows/outcome.ts';
 import { nodeLimits } from '../../../core/limits.ts';
-import { maskEchoes, maskHeaders } from '../../../core/masking.ts';
+import { maskEchoes, maskHeaders, shownUrl } from '../../../core/masking.ts';
 import { Payload } from '../../../core/payloads/payload.ts';
 import { isObject, stringifyValue, type Value } from '../../../core/payloads/value.ts';
 import { shorten } from '../../../core/templates/errors.ts';
@@ -90,6 +90,13 @@ function replyOf(answer: Answer, mask: (text: string) => string) {
   return { result: { ...reply, body: parsed.ok ? parsed.value : text } };
 }
 
+/** An error page often quotes the address that was asked for. */
+function keysIn(url: string): string[] {
+  const shown = shownUrl(url, false);
+  const hidden = url.split(/[?&]/).filter((pair, index) => index > 0 && !shown.includes(pair));
+  return hidden.flatMap((pair) => [pair.slice(pair.indexOf('=') + 1), ...new URLSearchParams(pair).values()]);
+}
+
 export async function http(node: FlowNode<'http'>, context: EffectContext): Promise<Outcome> {
   const { settings } = node;
   const deadline = deadlineIn(settings.timeoutSeconds);
@@ -108,6 +115,7 @@ export async function http(node: FlowNode<'http'>, context: EffectContext): Prom
   const inHeaders = Object.values(secretHeaders).flatMap((value) => [value, value.replace(/^\w+ +/, '')]);
   const secrets = [...sent.secrets, ...inHeaders];
   if (isSuccess(answer)) return { kind: 'next', ...replyOf(answer, (text) => maskInData(text, secrets)) };
+  secrets.push(...keysIn(settings.url));
   const reply = answer.statusCode === null ? undefined : replyOf(answer, (text) => maskEchoes(text, secrets));
   return failureOf(answer, secrets, reply?.result);
 }
