@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { cpSync } from 'node:fs';
-import { afterAll, beforeAll, inject } from 'vitest';
+import { afterAll, afterEach, beforeAll, inject } from 'vitest';
 import { config } from '../../cli/runtime/config.ts';
 import { type Runtime, startRuntime } from '../../cli/runtime/runtime.ts';
 import { LOOPBACK_RANGES } from '../../cli/serve/environment.ts';
@@ -18,6 +18,8 @@ interface Options {
   dataDir?: string;
   /** What its clock shows at first. */
   startAt?: number;
+  /** Another Worker inside the same harness. */
+  bundle?: string;
 }
 
 export type Postern = ReturnType<typeof createPostern>['postern'];
@@ -25,7 +27,7 @@ export type Postern = ReturnType<typeof createPostern>['postern'];
 const reviveBytes = (_key: string, value: { $bytes?: string } | null) =>
   value?.$bytes === undefined ? value : Buffer.from(value.$bytes, 'base64');
 
-function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
+function createPostern({ env, names = {}, dataDir = '', startAt, bundle }: Options) {
   const variables: Variables = {
     POSTERN_ADMIN_KEY: `pstn_admin_${randomBytes(32).toString('base64url')}`,
     POSTERN_MASTER_KEY: randomBytes(32).toString('base64url'),
@@ -51,7 +53,7 @@ function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
       cpSync(inject('migratedData'), server.dataDir, { recursive: true });
     }
     runtime = await startRuntime({
-      bundle: inject('bundle'),
+      bundle: bundle ?? inject('bundle'),
       host: '127.0.0.1',
       port: server.url ? Number(new URL(server.url).port) : 0,
       dataDir: server.dataDir,
@@ -66,12 +68,18 @@ function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
     await control('recallAlarms');
   }
 
+  async function refuseBreaches() {
+    const breaches: string[] = await control('takeBreaches');
+    if (breaches.length > 0) throw new Error(`This would fail on Cloudflare:\n${breaches.join('\n')}`);
+  }
+
   async function stop() {
     const running = runtime;
     if (!running) return;
     runtime = undefined;
     try {
       ledgers = await control('ledgers');
+      await refuseBreaches();
     } finally {
       await running.stop();
     }
@@ -95,6 +103,12 @@ function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
     },
     /** Resolves once no request, `waitUntil` promise, queue message or due alarm is outstanding. */
     idle: (): Promise<void> => control('idle'),
+    /** Until the next start, the clock moves only with I/O and timers. */
+    freezeClock: (): Promise<void> => control('freezeClock'),
+    /** What went past production's limits. Any that no test has taken fails the test. */
+    takeBreaches: (): Promise<string[]> => control('takeBreaches'),
+    /** Sends messages to a queue, named by its binding. */
+    enqueue: (queue: string, ...bodies: unknown[]): Promise<void> => control('enqueue', queue, bodies),
     cron: () => runtime!.cron(config.triggers.crons[0], new Date(now())),
     fault: (target: Target, mode: FaultMode, options: FaultOptions = {}): Promise<void> =>
       control('fault', target, mode, options),
@@ -102,12 +116,14 @@ function createPostern({ env, names = {}, dataDir = '', startAt }: Options) {
     /** Since the last start. */
     calls: (target: Target): Promise<number> => control('calls', target),
     setLedgerSize: (bytes: number | null): Promise<void> => control('setLedgerSize', bytes),
+    /** Calls a method of every ledger so far, as another version of the Worker might. */
+    askLedgers: (method: string, ...args: unknown[]) => control('askLedgers', method, args),
     /** The rows from every ledger so far. Blobs are Buffers. */
     ledgerSql: (sql: string) => control('ledgerSql', sql),
     d1: (database: string, sql: string) => control('d1', database, sql),
     objects: (): Promise<string[]> => control('objects'),
   });
-  return { postern, start };
+  return { postern, start, check: () => runtime && refuseBreaches() };
 }
 
 /** The real Worker on workerd, with a clock and faults that the test controls. It stops when the test ends. */
@@ -120,8 +136,9 @@ export async function startPostern(options: Options = {}) {
 
 /** One Postern for all the tests of a file or a `describe`. */
 export function usePostern(options: Options = {}) {
-  const { postern, start } = createPostern(options);
+  const { postern, start, check } = createPostern(options);
   beforeAll(start);
+  afterEach(check);
   afterAll(postern.stop);
   return postern;
 }

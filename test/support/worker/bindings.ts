@@ -1,36 +1,51 @@
 // The environment that the Worker and its ledgers see: the real bindings, with every call passing through `intercept`.
 import { env } from 'cloudflare:workers';
 import { intercept, type Target } from './faults.ts';
+import { currentInvocation, type Invocation } from './invocation.ts';
+import { checkStatement } from './statements.ts';
 import { outstanding } from './work.ts';
+
+type Pass = (target: Target, method: string, call: () => Promise<unknown>) => Promise<unknown>;
 
 const methods = (names: string[], implement: (name: string) => (...args: never[]) => unknown) =>
   Object.fromEntries(names.map((name) => [name, implement(name)]));
 
-const intercepted = (target: Target, real: object, names: string[]) =>
+const intercepted = (pass: Pass, target: Target, real: object, names: string[]) =>
   methods(
     names,
     (name) =>
       (...args) =>
-        intercept(target, name, () => real[name](...args)),
+        pass(target, name, () => real[name](...args)),
   );
 
-function database(target: 'DB' | 'LOG') {
-  const statement = (real: D1PreparedStatement) => ({
-    real,
-    bind: (...values: unknown[]) => statement(real.bind(...values)),
-    ...intercepted(target, real, ['first', 'run', 'all', 'raw']),
-  });
+function database(pass: Pass, target: 'DB' | 'LOG') {
+  const statement = (sql: string, values: unknown[]) => {
+    const real = () => {
+      checkStatement(target, sql, values);
+      return env[target].prepare(sql).bind(...values);
+    };
+    return {
+      real,
+      bind: (...bound: unknown[]) => statement(sql, bound),
+      ...methods(
+        ['first', 'run', 'all', 'raw'],
+        (name) =>
+          (...args) =>
+            pass(target, name, () => real()[name](...args)),
+      ),
+    };
+  };
   return {
-    ...intercepted(target, env[target], ['exec']),
-    prepare: (sql: string) => statement(env[target].prepare(sql)),
+    ...intercepted(pass, target, env[target], ['exec']),
+    prepare: (sql: string) => statement(sql, []),
     batch: (statements: ReturnType<typeof statement>[]) =>
-      intercept(target, 'batch', () => env[target].batch(statements.map(({ real }) => real))),
+      pass(target, 'batch', () => env[target].batch(statements.map(({ real }) => real()))),
   };
 }
 
-function queue(real: Queue) {
+function queue(pass: Pass, real: Queue) {
   const send = (method: string, count: number, ...args: unknown[]) =>
-    intercept('QUEUE', method, async () => {
+    pass('QUEUE', method, async () => {
       outstanding.messages += count;
       try {
         return await real[method](...args);
@@ -46,34 +61,41 @@ function queue(real: Queue) {
   };
 }
 
-const stub = (real: DurableObjectStub) =>
+const stub = (pass: Pass, real: DurableObjectStub) =>
   new Proxy(real, {
     get: (_real, name) =>
       typeof name === 'symbol' || ['id', 'name', 'then'].includes(name)
         ? real[name]
-        : (...args) => intercept('LEDGER', name === 'together' ? args[0][0].method : name, () => real[name](...args)),
+        : (...args) => pass('LEDGER', name === 'together' ? args[0][0].method : name, () => real[name](...args)),
   });
 
 const queues = Object.keys(env).filter((name) => name.endsWith('_QUEUE'));
 
-export const faultyEnv = {
-  ...env,
-  ...Object.fromEntries(queues.map((name) => [name, queue(env[name])])),
-  DB: database('DB'),
-  LOG: database('LOG'),
-  BODIES: intercepted('BODIES', env.BODIES, ['head', 'get', 'put', 'delete', 'list']),
-  LEDGER: {
-    ...methods(
-      ['idFromName', 'idFromString'],
-      (name) =>
-        (...args) =>
-          env.LEDGER[name](...args),
-    ),
-    ...methods(
-      ['get', 'getByName'],
-      (name) =>
-        (...args) =>
-          stub(env.LEDGER[name](...args)),
-    ),
-  },
-};
+export function faultyEnv(invocation: () => Pick<Invocation, 'subrequest'>) {
+  const pass: Pass = (target, method, call) => invocation().subrequest(target, () => intercept(target, method, call));
+  return {
+    ...env,
+    ...Object.fromEntries(queues.map((name) => [name, queue(pass, env[name])])),
+    DB: database(pass, 'DB'),
+    LOG: database(pass, 'LOG'),
+    BODIES: intercepted(pass, 'BODIES', env.BODIES, ['head', 'get', 'put', 'delete', 'list']),
+    // In production a lookup is a request too.
+    RESOLVER: { fetch: (url: string) => invocation().subrequest('DNS', () => env.RESOLVER.fetch(url)) },
+    LEDGER: {
+      ...methods(
+        ['idFromName', 'idFromString'],
+        (name) =>
+          (...args) =>
+            env.LEDGER[name](...args),
+      ),
+      ...methods(
+        ['get', 'getByName'],
+        (name) =>
+          (...args) =>
+            stub(pass, env.LEDGER[name](...args)),
+      ),
+    },
+  };
+}
+
+export const workerEnv = faultyEnv(currentInvocation);

@@ -1,9 +1,10 @@
 // What a test can ask of the Worker, as POST /__harness/NAME with the arguments as a JSON list.
 import { env } from 'cloudflare:workers';
 import { base64 } from '@scure/base';
-import { timeoutsFired } from './clock.ts';
+import { freezeClock, timeoutsFired } from './clock.ts';
 import { callCounts, fault, heal, type Target } from './faults.ts';
-import { type KnownLedger, state } from './state.ts';
+import { breaches, type KnownLedger, state } from './state.ts';
+import { explainStatements } from './statements.ts';
 import { alarmsDueBy, outstanding, untilNone } from './work.ts';
 
 const ledgers = () => [...state.ledgers.values()];
@@ -18,6 +19,19 @@ const controls = {
   calls: (target: Target) => callCounts[target],
   // An alarm for "at once" is set a millisecond ahead.
   idle: () => untilNone(() => ({ ...outstanding, dueAlarms: alarmsDueBy(Date.now() + 1) })),
+  freezeClock,
+
+  async takeBreaches() {
+    await explainStatements();
+    const taken = [...breaches];
+    breaches.clear();
+    return taken;
+  },
+
+  async enqueue(queue: string, bodies: unknown[]) {
+    outstanding.messages += bodies.length;
+    await env[queue].sendBatch(bodies.map((body) => ({ body })));
+  },
 
   async setOffset(offsetMs: number) {
     state.offsetMs = offsetMs;
@@ -32,6 +46,7 @@ const controls = {
     state.ledgerBytes = bytes;
   },
 
+  askLedgers: (method: string, args: unknown[]) => Promise.all(ledgers().map((it) => stubOf(it)[method](...args))),
   ledgerSql: async (sql: string) => (await Promise.all(ledgers().map((it) => stubOf(it).harnessSql(sql)))).flat(),
   d1: async (database: 'DB' | 'LOG', sql: string) => (await env[database].prepare(sql).all()).results,
 

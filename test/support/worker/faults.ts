@@ -1,7 +1,7 @@
 import { sleep } from './state.ts';
 
 export type Target = 'DB' | 'LOG' | 'BODIES' | 'QUEUE' | 'LEDGER';
-export type FaultMode = 'fail' | 'hang' | 'fail-after-commit' | 'lose' | 'repeat' | 'hold';
+export type FaultMode = 'fail' | 'hang' | 'fail-after-commit' | 'lose' | 'repeat' | 'hold' | 'answer';
 
 export interface FaultOptions {
   /** How many calls it hits. By default all, until healed. */
@@ -9,6 +9,10 @@ export interface FaultOptions {
   /** Only calls of this method: `accept`, `put`, `batch` and so on. */
   method?: string;
   retryable?: boolean;
+  /** As a Durable Object marks an error that is not to be retried. */
+  overloaded?: boolean;
+  /** What `answer` gives, in place of making the call. */
+  value?: unknown;
 }
 
 interface Fault extends FaultOptions {
@@ -41,6 +45,7 @@ export async function intercept(target: Target, method: string, call: () => Prom
   fault.times--;
   const error = new Error(`Injected fault in ${target}.${method}`);
   if (fault.retryable) Object.assign(error, { retryable: true });
+  if (fault.overloaded) Object.assign(error, { overloaded: true });
 
   switch (fault.mode) {
     case 'fail':
@@ -56,6 +61,8 @@ export async function intercept(target: Target, method: string, call: () => Prom
       return call();
     case 'hold':
       return void fault.held.push(call);
+    case 'answer':
+      return fault.value;
     case 'lose':
       return undefined;
   }

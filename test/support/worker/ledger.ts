@@ -1,6 +1,8 @@
 import { Ledger as RealLedger } from '../../../worker/index.ts';
 import { faultyEnv } from './bindings.ts';
-import { type KnownLedger, state } from './state.ts';
+import { passIo } from './clock.ts';
+import { Invocation } from './invocation.ts';
+import { breach, type KnownLedger, state } from './state.ts';
 import { countWaitUntil } from './work.ts';
 
 function register({ id }: DurableObjectState) {
@@ -18,6 +20,9 @@ function moveAlarms(storage: DurableObjectStorage, known: KnownLedger) {
   const deleteAll = storage.deleteAll.bind(storage);
 
   storage.setAlarm = (time, options) => {
+    // In production such an alarm is kept, and does not ring.
+    if (Number(time) <= (known.rangAt ?? 0))
+      breach('ledger: an alarm is set for no later than the one that is ringing');
     known.alarmAt = Math.max(Number(time), Date.now());
     return setAlarm(known.alarmAt - state.offsetMs, options);
   };
@@ -47,13 +52,19 @@ export class Ledger extends RealLedger {
     const known = register(context);
     moveAlarms(context.storage, known);
     overrideSize(context.storage.sql);
-    super(countWaitUntil(context), faultyEnv);
+    const invocation = new Invocation('ledger');
+    super(
+      countWaitUntil(context),
+      faultyEnv(() => invocation),
+    );
     this.#known = known;
   }
 
   override alarm() {
+    passIo();
+    this.#known.rangAt = Date.now();
     // A time still to come was set after this alarm had fired, and stands.
-    if ((this.#known.alarmAt ?? 0) <= Date.now()) this.#known.alarmAt = undefined;
+    if ((this.#known.alarmAt ?? 0) <= this.#known.rangAt) this.#known.alarmAt = undefined;
     super.alarm();
   }
 

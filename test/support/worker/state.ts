@@ -6,6 +6,8 @@ export interface KnownLedger {
   name?: string;
   /** By the moved clock. */
   alarmAt?: number;
+  /** When its alarm last rang. */
+  rangAt?: number;
 }
 
 const carried: { offsetMs: number; ledgers: KnownLedger[] } = JSON.parse(env.HARNESS);
@@ -14,6 +16,13 @@ export const state = {
   offsetMs: carried.offsetMs,
   ledgers: new Map(carried.ledgers.map((ledger) => [ledger.id, ledger])),
   ledgerBytes: null as number | null,
+  /** The real time of the last I/O, while the clock stands still between. */
+  frozenAt: null as number | null,
 };
+
+/** What production would not have allowed, since a test last asked. */
+export const breaches = new Set<string>();
+
+export const breach = (what: string) => void breaches.add(what);
 
 export const sleep = (ms: number) => new Promise((wake) => setTimeout(wake, ms));
