@@ -47,14 +47,21 @@ function keepingMaskedUrls(current: Destination, patch: Record<string, unknown>)
   if (chat && !staysChat)
     return { url: maskUrl(current.url), fallbackUrls: current.fallbackUrls.map(maskUrl), ...patch };
 
-  const restore = (given: unknown, kept?: string) => (kept && given === shownUrl(kept, chat) ? kept : given);
+  const shown = (kept: string) => shownUrl(kept, chat);
+  /** One that could stand for two stays masked, and is refused. */
+  const restore = (given: unknown, among: string[]) => {
+    const [match, ...others] = new Set(among.filter((kept) => shown(kept) === given));
+    return match && others.length === 0 ? match : given;
+  };
   const { url = current.url, fallbackUrls = current.fallbackUrls } = patch;
+  const kept = current.fallbackUrls;
+  // While the list keeps its length, each is known by its place.
+  const restoreAll = (all: unknown[]) =>
+    all.map((given, index) => restore(given, all.length === kept.length ? kept.slice(index, index + 1) : kept));
   return {
     ...patch,
-    url: restore(url, current.url),
-    fallbackUrls: Array.isArray(fallbackUrls)
-      ? fallbackUrls.map((given, index) => restore(given, current.fallbackUrls[index]))
-      : fallbackUrls,
+    url: restore(url, [current.url]),
+    fallbackUrls: Array.isArray(fallbackUrls) ? restoreAll(fallbackUrls) : fallbackUrls,
   };
 }
 

@@ -58,6 +58,16 @@ test('a key in a health URL is write-only too, and still reaches the probe', asy
   await postern.delete(`/destinations/${destination.id}?force=true`);
 });
 
+test('a masked fallback keeps its own key when another is removed, unless they look alike', async () => {
+  const spare = await startReceiver();
+  const fallbackUrls = ['/a?token=first', '/b?token=second', '/a?token=third'].map((path) => spare.url + path);
+  const { deliver, destination, change } = await relay(postern, { answer: 500, destination: { fallbackUrls } });
+  await expect(change({ fallbackUrls: destination.fallbackUrls.slice(1) })).rejects.toThrow('is masked');
+  await change({ fallbackUrls: [destination.fallbackUrls[1]] });
+  await deliver();
+  expect(spare.requests.map(({ url }) => url)).toEqual(['/b?token=second']);
+});
+
 test("gateways' keys are masked, and headers that name a user are not relayed", async () => {
   const { deliver, receiver } = await relay(postern);
   const headers = {

@@ -91,6 +91,11 @@ describe.for(both)('$kind', (db) => {
     const job = await it.send();
     expect(job).toMatchObject({ status: 'failed', statusCode: 422, responseBody: 'no such list', attempts: [{}] });
 
+    await pass(postern, SECOND);
+    const matching = async (filter) =>
+      (await postern.post('/bulk-jobs/count', { action: 'redeliver', filter: { type: 'rows.sent', ...filter } })).count;
+    expect([await matching({}), await matching({ destinationId: job.destinationId })]).toEqual([0, 1]);
+
     await db.run(`DELETE FROM ${table}`);
     it.receiver.answer(200);
     await postern.post(`/row-sends/${job.id}/resend`);

@@ -9,7 +9,7 @@ import { migrate } from '../../cli/runtime/migrate.ts';
 import { asAdmin, fileWith, runCommand } from '../cli/command.ts';
 import { startPostern, startReceiver } from '../support/index.ts';
 import { tempFolder } from '../support/lifetime.ts';
-import { DAY, githubHeaders, pass, send } from '../support/scenario.ts';
+import { DAY, githubHeaders, pass, SECOND, send } from '../support/scenario.ts';
 import { bodyHash, FIXTURES, OWNER, PROVIDER_SECRET } from './fixture.ts';
 
 /** The clock is put back to when it was written, or else retention would empty it. */
@@ -62,7 +62,7 @@ test.each(readdirSync(FIXTURES))('%s', async (name) => {
   // The stored alarm goes by the real clock, so it takes cron to wake the delayed runs.
   await pass(postern, DAY);
   await postern.cron();
-  await postern.idle();
+  await pass(postern, SECOND);
   expect((await postern.get('/runs')).data.map(({ status }) => status)).toEqual(Array(4).fill('succeeded'));
 
   await postern.patch(`/webhooks/${orders.id}`, { verification: { secret: 'a later secret' } });

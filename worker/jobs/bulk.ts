@@ -26,10 +26,14 @@ type Replay = Extract<BulkRequest, { action: 'replay' }>;
 type Resume = Extract<BulkRequest, { action: 'resume' }>;
 type Action = Exclude<BulkRequest, Replay | Resume>;
 
-// Sample payments, and what a filter or a validator kept out, are sent only when they are asked for by name.
+// Sample payments, row sends, and what a filter or a validator kept out, are sent only when they are asked for by name.
+const isBroad = ({ filter, eventIds }: Pick<BulkRequest, 'filter' | 'eventIds'>) =>
+  !eventIds && !['webhookId', 'destinationId', 'source', 'id'].some((field) => Object.hasOwn(filter, field));
+
 const replayFilter = ({ filter, eventIds }: Replay) => ({
   ...filter,
   eventIds,
+  withoutRowSends: isBroad({ filter, eventIds }),
   withoutTests: !eventIds && !filter.source && !filter.id,
   status: (filter.status ?? eventStatuses).filter((status) => status !== 'signature_invalid'),
 });
@@ -38,6 +42,7 @@ const actionFilter = ({ action, filter, eventIds }: Action) => ({
   ...filter,
   eventIds,
   status: filter.status ?? [(action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
+  withoutRowSends: action === 'redeliver' && isBroad({ filter, eventIds }),
   notCause: action === 'redeliver' && !filter.cause ? (['test', 'filtered', 'rejected'] as Cause[]) : undefined,
 });
 

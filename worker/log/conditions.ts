@@ -17,6 +17,7 @@ export interface LogFilter {
   to?: number;
   eventIds?: string[];
   withoutTests?: boolean;
+  withoutRowSends?: boolean;
 }
 
 /** Newest first below `before`, or oldest first above `after`. */
@@ -45,6 +46,7 @@ export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubl
     from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
     to === undefined ? undefined : lt(events.id, eventIdFloor(to)),
     filter.withoutTests ? eq(events.test, false) : undefined,
+    filter.withoutRowSends ? sql`${events.source} != 'rows'` : undefined,
     eventIds && inArray(events.id, listOf(eventIds)),
     or(isNull(events.endedAt), gte(events.endedAt, endedAfter)),
   );
