@@ -1,5 +1,8 @@
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import { cpSync } from 'node:fs';
+import { request } from 'node:http';
+import { text as readText } from 'node:stream/consumers';
 import { afterAll, afterEach, beforeAll, inject } from 'vitest';
 import { config } from '../../cli/runtime/config.ts';
 import { type Runtime, startRuntime } from '../../cli/runtime/runtime.ts';
@@ -41,9 +44,11 @@ function createPostern({ env, names = {}, dataDir = '', startAt, bundle }: Optio
 
   /** Runs a function of worker/controls.ts. */
   async function control(name: string, ...args: unknown[]) {
-    const response = await fetch(`${server.url}/__harness/${name}`, { method: 'POST', body: JSON.stringify(args) });
-    const text = await response.text();
-    if (!response.ok) throw new Error(`${name}: ${text}`);
+    // On a connection of its own: workerd closes idle ones after 5 s, also while it is too busy to read from them.
+    const asking = request(`${server.url}/__harness/${name}`, { method: 'POST', agent: false });
+    const [response] = await once(asking.end(JSON.stringify(args)), 'response');
+    const text = await readText(response);
+    if (response.statusCode !== 200) throw new Error(`${name}: ${text}`);
     return JSON.parse(text, reviveBytes).result;
   }
 
