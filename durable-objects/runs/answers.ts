@@ -36,7 +36,8 @@ function answerOf(store: Store, seq: number): Answer | null | undefined {
   if (kept) return JSON.parse(kept.answer) as Answer;
   const end = flowEndOf(store, seq);
   if (!end) return undefined;
-  return end.error === null ? null : { error: end.error };
+  // Another node's error may quote the reply of an internal service, which is not for the sender.
+  return end.error === null ? null : { error: 'A step before the answer went wrong; the run has the reason.' };
 }
 
 async function answerWithin(store: Store, seq: number, waitMs: number) {

@@ -169,7 +169,7 @@ test('a failed send goes by its names in the history, which leads back to its vi
 
   await page.goto('/dead-letters');
   await expect(page.getByText('contacts → Mailer')).toBeVisible();
-  await page.getByRole('row', { name: 'contacts' }).getByRole('button', { name: 'Redeliver' }).click();
+  await page.getByRole('listitem').getByRole('button', { name: 'Redeliver' }).click();
   await expect(page.getByText('This includes 1 row send')).toBeVisible();
 
   await page.goto('/events');

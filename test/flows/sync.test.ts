@@ -33,13 +33,20 @@ test('with response mode none, the answer comes at once', async () => {
   expect((await hook.send({})).body.status).toBe('accepted');
 });
 
-test('a flow that fails first gives 500 with the reason, and one that stops gives the usual answer', async () => {
+test('a flow that fails first gives 500 without its reason, and one that stops gives the usual answer', async () => {
   const broken = await startReceiver(400);
   const filter = node('Only', 'filter', { conditions: [{ path: 'payload.go', op: 'exists', value: true }] });
   const hook = await withFlow(postern, inLine(filter, post('Look', broken.url), requiring('email')), sync);
   expect(await hook.send({ go: 1 })).toMatchObject({
     status: 500,
-    body: { error: { code: 'flow_failed', message: expect.stringContaining('Look: the answer was 400') } },
+    body: {
+      error: {
+        code: 'flow_failed',
+        message: expect.stringMatching(
+          /its flow failed. A step before the answer went wrong; the run has the reason.$/,
+        ),
+      },
+    },
   });
   expect((await hook.send({})).body.status).toBe('accepted');
 });
