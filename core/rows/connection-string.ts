@@ -57,6 +57,6 @@ export function parseConnectionString(given: string): PostgresLogin {
     tls: mode !== 'disable',
   };
   // A NUL would end a field of the start-up message, and begin another.
-  if (Object.values(login).join().includes('\0')) throw badConnectionString(FORM);
+  if (!login.host || login.port === 0 || Object.values(login).join().includes('\0')) throw badConnectionString(FORM);
   return login;
 }
