@@ -24,7 +24,7 @@ test('a write to the log that lands late does not bring back an erased event', a
   const { eventId } = await send();
   await receiver.waitFor(1);
   await until(async () => (await postern.calls('LOG')) > before);
-  await postern.api('DELETE', `/events/${eventId}`);
+  await postern.delete(`/events/${eventId}`);
   expect(await events()).toEqual([]);
 
   await postern.heal();
@@ -36,10 +36,21 @@ test("a replay does not take the id of a deleted destination's delivery", async 
   const postern = await startPostern();
   const { deliver, destination, receiver, webhook } = await relay(postern);
   const { id } = await deliver();
-  await postern.api('DELETE', `/destinations/${destination.id}`);
+  await postern.delete(`/destinations/${destination.id}`);
   await pass(postern, 2 * SECOND, SECOND);
   await postern.post(`/webhooks/${webhook.id}/destinations`, { url: receiver.url });
   await postern.post(`/events/${id}/replay`, {});
   await receiver.waitFor(2);
   expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(2);
+});
+
+test("ids stay above an erased event's, also after a restart on a clock that is behind", async () => {
+  const postern = await startPostern();
+  const { send } = await relay(postern);
+  await postern.fault('LOG', 'fail');
+  const erased = await send();
+  await postern.delete(`/events/${erased.eventId}`);
+  await postern.advance(-5 * MINUTE);
+  await postern.restart();
+  expect((await send()).eventId > erased.eventId).toBe(true);
 });

@@ -29,7 +29,7 @@ export const plants: Plant[] = [
   ['destinations share one count of attempts under way', 'isolation', 'jobs/gate.ts', 'leasedCount(store, id) + Number(now < gateOf(store, id).healthProbeUntil)', `store.number("SELECT count(*) FROM jobs WHERE state = 'leased'")`, 'afterwards'],
   ['the alarm forgets the jobs', 'alarm', 'jobs/wakeups.ts', 'Math.min(...times.filter((time) => time > now))', 'Infinity', 'afterwards'],
   ['old settings replace new ones', 'settings', 'configure.ts', 'before.version >= snapshot.version', 'before.version === snapshot.version'],
-  ['a failed transaction is not rolled back', 'removal', 'store.ts', 'this.storage.transactionSync(work)', 'work()'],
+  ['a failed transaction is not rolled back', 'removal', 'store.ts', 'this.storage.transactionSync(work)', 'this.storage.transactionSync(() => { try { const result = work(); return () => result; } catch (error) { return () => { throw error; }; } })()'],
   ['a former runner saves a run', 'leases', 'runs/progress.ts', 'job?.token === ticket.token', 'job !== undefined'],
   ['deliveries do not wait for a verdict', 'runs', 'intake/work.ts', 'settingsOf(store).flow?.holdsDestinations', 'false'],
   ['a change during a log write is forgotten', 'log', 'chores/outbox.ts', 'store.run(query, JSON.stringify(changed), stamp)', 'store.run(query, JSON.stringify(changed), 9e15)', 'afterwards'],
