@@ -142,7 +142,7 @@ export const memoryLimits = {
   incomingBytes: 8 * MiB,
   outgoingBytes: 8 * MiB,
   /** Larger ones, which count twice: checking or making a signature copies them. */
-  largeBytes: 52 * MiB,
+  largeBytes: 42 * MiB,
   waitSeconds: 5,
 };
 

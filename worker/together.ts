@@ -67,7 +67,8 @@ async function resultOf(env: Env, key: string, call: LedgerCall, bytes: number):
   batch.bytes += bytes;
   // The timer also keeps this request alive, which another request's promise alone would not.
   const results = await within(PATIENCE_MS, batch.results);
-  return results === TIMED_OUT ? (await askLedger(env, key, (stub) => stub.together([call], true)))[0] : results[place];
+  // Asking again would only add to the load of a ledger that is slow.
+  return results === TIMED_OUT ? { error: 'The ledger did not answer in time.' } : results[place];
 }
 
 /** A lone call leaves at once. One that finds another under way waits a moment for company. */
