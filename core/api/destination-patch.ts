@@ -70,6 +70,11 @@ function keepingMaskedHealthUrl({ recovery: { healthUrl } }: Destination, { reco
   return isSentBack ? { recovery: { ...recovery, healthUrl } } : {};
 }
 
+function keepingMaskedTokenUrl({ auth: kept }: Destination, { auth }: Record<string, unknown>) {
+  const isSentBack = kept?.type === 'oauth2' && isRecord(auth) && auth['tokenUrl'] === shownUrl(kept.tokenUrl, false);
+  return isSentBack ? { auth: { ...auth, tokenUrl: kept.tokenUrl } } : {};
+}
+
 /** Header names ignore case, so a patch's spelling replaces the stored one. */
 function respelled(headers: Destination['headers'], patch: unknown): Destination['headers'] {
   const spellings = new Map(Object.keys(isRecord(patch) ? patch : {}).map((name) => [name.toLowerCase(), name]));
@@ -91,6 +96,7 @@ export function patchDestination(current: Destination, patch: Record<string, unk
   const changes = {
     ...keepingMaskedUrls(current, patch),
     ...keepingMaskedHealthUrl(current, patch),
+    ...keepingMaskedTokenUrl(current, patch),
     ...(headers === null && { headers: undefined }),
   };
   const next = validate(destinationSchema, applyPatch(base, changes));

@@ -110,7 +110,7 @@ function* conflicts(destination: Fields): Conflicts {
   yield* shapeConflicts(destination);
   if (formats[format].chat && destination.signatureHeader)
     yield ['signatureHeader', `does not apply to ${format}, which is unsigned`];
-  if (auth?.type === 'oauth2') yield ['auth.tokenUrl', urlProblem(auth.tokenUrl)];
+  if (auth?.type === 'oauth2') yield ['auth.tokenUrl', maskProblem(auth.tokenUrl) ?? urlProblem(auth.tokenUrl)];
   if (recovery.healthUrl)
     yield ['recovery.healthUrl', maskProblem(recovery.healthUrl) ?? urlProblem(recovery.healthUrl)];
   if (healthThresholds.degradedAfter > healthThresholds.downAfter) {
@@ -149,12 +149,13 @@ export const rotateSecretSchema = z.strictObject({
 export function maskDestination(destination: Destination): Destination {
   const shown = (url: string) => shownUrl(url, formats[destination.format].chat);
   const { recovery } = destination;
+  const auth = destination.auth && maskAuth(destination.auth);
   return {
     ...destination,
     url: shown(destination.url),
     fallbackUrls: destination.fallbackUrls.map(shown),
     headers: Object.fromEntries(Object.keys(destination.headers).map((header) => [header, MASK])),
-    auth: destination.auth && maskAuth(destination.auth),
+    auth: auth?.type === 'oauth2' ? { ...auth, tokenUrl: shownUrl(auth.tokenUrl, false) } : auth,
     recovery: { ...recovery, healthUrl: recovery.healthUrl && shownUrl(recovery.healthUrl, false) },
   };
 }
