@@ -5,6 +5,7 @@ type Table = typeof loggedEvents | typeof rollups;
 
 export interface LogBatch {
   webhookId: string;
+  stamp: number;
   /** Each from `encodeRow`, as are the rollups. */
   events: string[];
   goneEventIds: string[];
@@ -52,15 +53,17 @@ const ADD_TO_TOTALS = shiftTotals(`
   FROM json_each(?1) AS fresh LEFT JOIN rollups AS stored
     ON (stored.webhook_id, stored.span_ms, stored.starts_at) = (?2, ${place('spanMs')}, ${place('startsAt')})
   WHERE ${place('stamp')} > coalesce(stored.stamp, 0)`);
-const DELETE_EVENTS = 'DELETE FROM events WHERE webhook_id = ?2 AND id IN (SELECT value FROM json_each(?1))';
+/** A repeat that is run anyway becomes an event, which a batch from before that must not take away. */
+const DELETE_EVENTS =
+  'DELETE FROM events WHERE webhook_id = ?2 AND id IN (SELECT value FROM json_each(?1)) AND stamp < ?3';
 
-export async function writeLog(log: D1Database, { webhookId, events, goneEventIds, rollups: counts }: LogBatch) {
+export async function writeLog(log: D1Database, { webhookId, stamp, events, goneEventIds, rollups: counts }: LogBatch) {
   const list = (rows: string[]) => `[${rows.join()}]`;
   const statements = [
     events.length > 0 && log.prepare(UPSERT_EVENTS).bind(list(events)),
     counts.length > 0 && log.prepare(ADD_TO_TOTALS).bind(list(counts), webhookId),
     counts.length > 0 && log.prepare(UPSERT_ROLLUPS).bind(list(counts)),
-    goneEventIds.length > 0 && log.prepare(DELETE_EVENTS).bind(JSON.stringify(goneEventIds), webhookId),
+    goneEventIds.length > 0 && log.prepare(DELETE_EVENTS).bind(JSON.stringify(goneEventIds), webhookId, stamp),
   ].filter((statement) => statement !== false);
   if (statements.length > 0) await log.batch(statements);
 }

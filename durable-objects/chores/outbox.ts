@@ -119,7 +119,7 @@ async function flushLog(store: Store, now: number) {
   const rollups = rollupRows.map((row) => {
     return encodeRow(rollupTable, { ...row, webhookId, workspaceId: workspace.id, sums: JSON.parse(row.sums) as Sums });
   });
-  const batch: LogBatch = { webhookId, events: [], goneEventIds: [], rollups };
+  const batch: LogBatch = { webhookId, stamp, events: [], goneEventIds: [], rollups };
   const changed = fill(store, batch, store.all('SELECT seq FROM changed LIMIT ?', BATCH_ROWS), false, stamp);
   const freshQuery = 'SELECT seq FROM arrivals WHERE seq > ? ORDER BY seq LIMIT ?';
   const seq = fill(store, batch, store.all(freshQuery, logged.seq, BATCH_ROWS), true, stamp).at(-1) ?? logged.seq;

@@ -54,3 +54,21 @@ test("ids stay above an erased event's, also after a restart on a clock that is 
   await postern.restart();
   expect((await send()).eventId > erased.eventId).toBe(true);
 });
+
+test('a write to the log that lands late does not take away a repeat that was run anyway', async () => {
+  const postern = await startPostern();
+  const { deliver, send, calls, events } = await relay(postern);
+  await deliver({}, { 'idempotency-key': 'k' });
+  await pass(postern, 2 * SECOND, SECOND);
+  const before = await postern.calls('LOG');
+  await postern.fault('LOG', 'hang', { method: 'batch', times: 1 });
+  await send({}, { 'idempotency-key': 'k' });
+  await until(async () => (await postern.calls('LOG')) > before);
+  const [repeat] = await calls('outcome=deduplicated');
+  await postern.post(`/calls/${repeat.id}/run`, {});
+  await until(async () => (await events('status=delivered')).length === 2);
+
+  await postern.heal();
+  await pass(postern, MINUTE, 20 * SECOND);
+  expect(await events()).toHaveLength(2);
+});

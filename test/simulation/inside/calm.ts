@@ -54,6 +54,8 @@ async function drain(world: World) {
 async function recover(world: World) {
   const { platform } = world;
   Object.assign(platform, { faulty: false, full: false });
+  // A ledger measures its size once a millisecond.
+  platform.moveClock(platform.latest + 1 - platform.now);
   world.failing.clear();
   if (platform.alarmLost) platform.wake();
   await runFor(world, 5 * MINUTE_MS, () => world.pending.length === 0);
