@@ -3,6 +3,7 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import {
   callBudgets,
+  credentialLimits,
   deliveryLimits,
   linkLimits,
   runLimits,
@@ -71,6 +72,15 @@ test.each([
     async () => {
       const { adminKey } = await newOrganization(postern);
       return () => adminKey.status('POST', '/api-keys', { name: 'script', scopes: ['events:read'] });
+    },
+  ],
+  [
+    'credentials',
+    credentialLimits.perWorkspace,
+    async () => {
+      const { id: workspaceId } = await postern.post('/workspaces', { name: 'Many' });
+      const settings = { type: 'http', origin: (await startReceiver()).url, headers: { 'x-key': 'made-up' } };
+      return (index: number) => status('POST', '/credentials', { workspaceId, name: `key ${index}`, settings });
     },
   ],
   [

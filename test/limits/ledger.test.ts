@@ -1,6 +1,6 @@
 // What a ledger counts. Where the way to a limit is long, its rows are brought to the edge and it is started again.
 import { describe, expect, test } from 'vitest';
-import { callBudgets, runLimits, runnerLimits, searchLimits } from '../../core/limits.ts';
+import { callBudgets, runLimits, runnerLimits, searchLimits, storageLimits } from '../../core/limits.ts';
 import { adding, inLine, node, NO_RETRIES, post, withFlow } from '../flows/build.ts';
 import { startPostern, startReceiver, until } from '../support/index.ts';
 import { MINUTE, NO_OUTAGE_HANDLING, pass, relay, times } from '../support/scenario.ts';
@@ -141,4 +141,21 @@ test('a delivery shows its newest attempts', async () => {
   expect(await shown()).toEqual(from(1));
   await retry();
   expect(await shown()).toEqual(from(2));
+});
+
+test('a ledger that fills sends bodies to R2, and then refuses calls, at the very byte', async () => {
+  const { ledgerFillingBytes, ledgerFullBytes } = storageLimits;
+  const postern = await startPostern();
+  const { send } = await relay(postern);
+  const sendAt = async (bytes: number) => {
+    await postern.setLedgerSize(bytes);
+    // The Worker learns of the size from the ledger's answer to a call.
+    await send();
+    return (await send()).status;
+  };
+  const accepted = await sendAt(ledgerFillingBytes - 1);
+  expect(await postern.objects()).toHaveLength(0);
+  await sendAt(ledgerFillingBytes);
+  expect(await postern.objects()).toHaveLength(1);
+  expect([await sendAt(ledgerFullBytes - 1), await sendAt(ledgerFullBytes)]).toEqual([accepted, 503]);
 });

@@ -1,6 +1,6 @@
 // Where a value, a list or a time is cut off.
 import { expect, test } from 'vitest';
-import { rowFilterSchema } from '../../core/api/view.ts';
+import { rowFilterSchema, viewSettingsSchema } from '../../core/api/view.ts';
 import { fromData } from '../../core/formats/passage.ts';
 import { linkLimits, messageLimits, rowLimits, runnerLimits } from '../../core/limits.ts';
 import { noteDuration } from '../../durable-objects/jobs/health.ts';
@@ -24,6 +24,14 @@ test.each([
   const takes = (length: number) =>
     rowFilterSchema.safeParse([{ column: 'a', op, value: valueOf('a'.repeat(length)) }]).success;
   expect([takes(rowLimits.valueCharacters), takes(rowLimits.valueCharacters + 1)]).toEqual([true, false]);
+});
+
+test("a view's sort stops at its number of columns", () => {
+  const takes = (length: number) => {
+    const sort = Array.from({ length }, (_, index) => ({ column: `c${index}` }));
+    return viewSettingsSchema.safeParse({ name: 'All', columns: ['c0'], sort }).success;
+  };
+  expect([takes(rowLimits.sortColumns), takes(rowLimits.sortColumns + 1)]).toEqual([true, false]);
 });
 
 test('a destination is slow for as long as its last attempt reached the limit', () => {
