@@ -6,6 +6,7 @@ CREATE TABLE `events` (
 	`status` text NOT NULL,
 	`reason` text,
 	`source` text NOT NULL,
+	`test` integer DEFAULT false NOT NULL,
 	`type` text,
 	`severity` text NOT NULL,
 	`category` text,
@@ -17,11 +18,15 @@ CREATE TABLE `events` (
 	`expired` integer NOT NULL,
 	`troubled` integer NOT NULL,
 	`deliveries` text NOT NULL,
+	`runs` text,
+	`correlation_id` text,
 	PRIMARY KEY(`webhook_id`, `id`)
 );
 --> statement-breakpoint
 CREATE INDEX `events_by_workspace` ON `events` (`workspace_id`,`id`);--> statement-breakpoint
 CREATE INDEX `events_troubled` ON `events` (`workspace_id`,`id`) WHERE troubled = 1;--> statement-breakpoint
+CREATE INDEX `events_with_runs` ON `events` (`workspace_id`,`id`) WHERE runs IS NOT NULL;--> statement-breakpoint
+CREATE INDEX `events_by_correlation` ON `events` (`correlation_id`) WHERE correlation_id IS NOT NULL;--> statement-breakpoint
 CREATE TABLE `rollups` (
 	`webhook_id` text NOT NULL,
 	`span_ms` integer NOT NULL,

@@ -1,1 +1,0 @@
-ALTER TABLE `organizations` ADD `preset` text DEFAULT 'enterprise' NOT NULL;
