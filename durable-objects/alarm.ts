@@ -10,6 +10,7 @@ import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
 import { firingSchedules } from './chores/schedules.ts';
 import { takeExpectation } from './jobs/expect-work.ts';
 import { expireLeases } from './jobs/settle.ts';
+import { writeJobs } from './jobs/unwritten.ts';
 import { wakeRunners } from './jobs/wakeups.ts';
 import { expireRunLeases } from './runs/progress.ts';
 import { liveSettings } from './settings.ts';
@@ -73,6 +74,7 @@ export class Alarm {
     const { store } = this;
     if (!liveSettings(store)) return Infinity;
     store.transaction(() => {
+      writeJobs(store);
       storeTally(store, now);
       expireLeases(store, now);
       expireRunLeases(store, now);

@@ -9,6 +9,7 @@ import { gateOf } from './jobs/gate.ts';
 import { tryAgainNow } from './jobs/health.ts';
 import { dropJobsOf } from './jobs/table.ts';
 import { forgetState } from './jobs/target-state.ts';
+import { writeJobs } from './jobs/unwritten.ts';
 import { replaceFlow } from './runs/versions.ts';
 import { settingsSlot } from './settings.ts';
 import type { Store } from './store.ts';
@@ -40,6 +41,7 @@ export function configure(store: Store, snapshot: Snapshot, now: number) {
     return webhookPurgeSlot.set(store, { dueAt: now, last: false });
   }
 
+  if (before) writeJobs(store);
   const { graph, ...next } = snapshot;
   settingsSlot.set(store, next);
   if (before) applyDestinationChanges(store, before, next, now);

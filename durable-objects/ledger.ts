@@ -23,6 +23,7 @@ import { freeze } from './jobs/grant.ts';
 import { settle } from './jobs/hand-over.ts';
 import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
 import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
+import { recoverJobs } from './jobs/unwritten.ts';
 import { noteClaimed } from './jobs/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { recordReply, repliesTo } from './listen/replies.ts';
@@ -66,7 +67,9 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   /** Gives nothing if the webhook does not exist. */
   #read<T>(work: (store: Store, now: number) => T): T | undefined {
-    return liveSettings(this.#store) ? work(this.#store, Date.now()) : undefined;
+    if (!liveSettings(this.#store)) return undefined;
+    recoverJobs(this.#store);
+    return work(this.#store, Date.now());
   }
 
   #write<T>(work: (store: Store, now: number) => T): T | undefined {

@@ -2,12 +2,8 @@ export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(r
 
 export const TIMED_OUT = Symbol('timed out');
 
-export async function within<T>(ms: number, work: Promise<T>): Promise<T | typeof TIMED_OUT> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const timeout = new Promise<typeof TIMED_OUT>((resolve) => (timer = setTimeout(() => resolve(TIMED_OUT), ms)));
-  try {
-    return await Promise.race([work, timeout]);
-  } finally {
-    clearTimeout(timer);
-  }
-}
+export const within = <T>(ms: number, work: Promise<T>) =>
+  new Promise<T | typeof TIMED_OUT>((resolve, reject) => {
+    const timer = setTimeout(resolve, ms, TIMED_OUT);
+    void work.then(resolve, reject).finally(() => clearTimeout(timer));
+  });

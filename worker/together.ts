@@ -7,8 +7,10 @@ import type { Env } from './env.ts';
 import { askLedger } from './ledgers.ts';
 import { sleep, TIMED_OUT, within } from './sleep.ts';
 
-const GATHER_MS = 2;
-const MOST_CALLS = 64;
+/** The busier the line, the longer a batch gathers. */
+const GATHER_MS_PER_CALL = 0.3;
+const MOST_GATHER_MS = 15;
+const MOST_CALLS = 100;
 const MOST_BYTES = 512 * KiB;
 
 /** The request that opened a batch may be cancelled before it has sent it, and then never says so. */
@@ -25,6 +27,8 @@ interface Line {
   /** When the calls that are under way were sent. */
   sentAt: number;
   underWay: number;
+  /** Of the last batch. */
+  size: number;
   gathering?: Batch;
 }
 
@@ -33,6 +37,7 @@ const lines = new Map<string, Line>();
 async function send(env: Env, key: string, line: Line, calls: LedgerCall[]) {
   line.underWay += 1;
   line.sentAt = Date.now();
+  line.size = calls.length;
   try {
     return await askLedger(env, key, (stub, again) => stub.together(calls, again));
   } finally {
@@ -43,7 +48,7 @@ async function send(env: Env, key: string, line: Line, calls: LedgerCall[]) {
 
 function open(env: Env, key: string, line: Line): Batch {
   const calls: LedgerCall[] = [];
-  const results = sleep(GATHER_MS).then(() => {
+  const results = sleep(Math.min(Math.floor(line.size * GATHER_MS_PER_CALL), MOST_GATHER_MS)).then(() => {
     if (line.gathering?.calls === calls) line.gathering = undefined;
     return send(env, key, line, calls);
   });
@@ -55,7 +60,7 @@ async function resultOf(env: Env, key: string, call: LedgerCall, bytes: number):
   const now = Date.now();
   const line = lines.get(key);
   if (!line || now - line.sentAt > PATIENCE_MS) {
-    const idle = { sentAt: now, underWay: 0 };
+    const idle = { sentAt: now, underWay: 0, size: 0 };
     lines.set(key, idle);
     return (await send(env, key, idle, [call]))[0];
   }

@@ -7,6 +7,7 @@ import { KiB, MINUTE_MS } from '../../core/units.ts';
 import { type ArrivalSummary, SUMMARY_COLUMNS } from '../arrivals.ts';
 import { markGone, readThrough } from '../changes.ts';
 import type { DeliveryRow } from '../deliveries.ts';
+import { writeJobs } from '../jobs/unwritten.ts';
 import { summariseRun } from '../reads/runs.ts';
 import { summariseDelivery, summariseEvent } from '../reads/summaries.ts';
 import { runsBetween } from '../runs/table.ts';
@@ -108,6 +109,7 @@ function fill(store: Store, batch: LogBatch, rows: { seq: number }[], neighbours
 const underWay = note(() => new Set<number>());
 
 async function flushLog(store: Store, now: number) {
+  writeJobs(store);
   const { ledger, webhookId, workspace } = settingsOf(store);
   const logged = loggedSlot.get(store);
   const stamp = nextStamp(store, now);

@@ -63,7 +63,7 @@ export function createDeliveries(store: Store, seq: number, routes: readonly Rou
     store.put('deliveries', delivery);
 
     if (startsNow) {
-      leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, false, now));
+      leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, 'arrival', now));
     } else if (!stopped) {
       addJob(store, held ? { ...job, dueAt: NEVER, notBefore: NEVER } : job);
       expectWork(store);

@@ -6,7 +6,8 @@ import type { DeliveryLease, FrozenBody, Ticket } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { leaseMs, takeTurn } from './gate.ts';
-import { type Job, jobAt, saveJob } from './table.ts';
+import { type Job, jobAt, keepUnwritten, saveJob } from './table.ts';
+import { FIRST_TOKEN } from './unwritten.ts';
 
 export const sendsEventBody = ({ format, transform }: SealedDestination) => format === 'raw' && transform === null;
 
@@ -16,16 +17,22 @@ export function grant(
   job: Job,
   delivery: DeliveryRow,
   destination: SealedDestination,
-  probe: boolean,
+  occasion: 'arrival' | 'turn' | 'probe',
   now: number,
 ): Omit<DeliveryLease, 'event'> {
   const { seq, n } = job;
-  const token = crypto.randomUUID();
+  const isPlainFirst = occasion === 'arrival' && job.line === null && !job.once && destination.ratePerSecond === 0;
+  const token = isPlainFirst ? FIRST_TOKEN : crypto.randomUUID();
   const startsAt = takeTurn(store, destination, now);
-  const attempt = { number: delivery.attempts + 1, trigger: job.trigger, probe, startsAt };
+  const attempt = { number: delivery.attempts + 1, trigger: job.trigger, probe: occasion === 'probe', startsAt };
   const expiresAt = startsAt + leaseMs(destination);
   const resumeAt = [job.dueAt, job.turnAt].find((time = 0) => time > now);
-  saveJob(store, { ...job, state: 'leased', dueAt: expiresAt, lease: { ...attempt, token, resumeAt } });
+  (isPlainFirst ? keepUnwritten : saveJob)(store, {
+    ...job,
+    state: 'leased',
+    dueAt: expiresAt,
+    lease: { ...attempt, token, resumeAt },
+  });
   return {
     kind: 'delivery',
     ticket: { seq, n, token },
@@ -51,7 +58,7 @@ export function grantWithEvent(
     delivery.frozen = 'event';
     store.update('deliveries', { seq: job.seq, n: job.n }, { frozen: 'event' });
   }
-  const lease = grant(store, job, delivery, destination, probe, now);
+  const lease = grant(store, job, delivery, destination, probe ? 'probe' : 'turn', now);
   return { ...lease, event };
 }
 

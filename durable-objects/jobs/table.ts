@@ -87,10 +87,21 @@ function glanceAt(store: Store, target: string) {
   return glance;
 }
 
+/** Leased jobs that have no row yet; see unwritten.ts. */
+const unwritten = mirror(() => new Map<string, Job>());
+
+export const unwrittenJobs = (store: Store) => [...unwritten(store).values()];
+
+export function keepUnwritten(store: Store, job: Job) {
+  unwritten(store).set(keyOf(job), job);
+  glanceAt(store, job.target).leased.set(keyOf(job), job);
+}
+
 export function saveJob(store: Store, job: Job) {
   const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
   const columns = { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore };
   store.put('jobs', { ...columns, progress: JSON.stringify(progress) });
+  unwritten(store).delete(keyOf(job));
   const glance = glanceAt(store, target);
   if (state === 'leased') glance.leased.set(keyOf(job), job);
   else glance.leased.delete(keyOf(job));
@@ -127,7 +138,7 @@ export function addJob(store: Store, job: Job) {
 
 /** Removes a job, and lets the next of its line go. */
 export function endJob(store: Store, job: Job, now: number) {
-  store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
+  if (!unwritten(store).delete(keyOf(job))) store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
   glanceAt(store, job.target).leased.delete(keyOf(job));
   const next = job.state === 'parked' ? undefined : firstInLine(store, job.target, job.line);
   if (next) saveJob(store, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
@@ -140,9 +151,12 @@ export function dropJobsOf(store: Store, target: string) {
 
 export function earliestDue(store: Store, target: string, state: 'waiting' | 'leased'): number | null {
   const glance = glanceAt(store, target);
-  if (state === 'waiting' ? glance.noneWaiting : glance.leased.size === 0) return null;
-  const dueAt = store.value('SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?', target, state);
-  if (state === 'waiting') glance.noneWaiting = dueAt === null;
+  if (state === 'leased')
+    return glance.leased.size > 0 ? Math.min(...[...glance.leased.values()].map(({ dueAt }) => dueAt)) : null;
+  const dueAt = glance.noneWaiting
+    ? null
+    : store.value("SELECT min(dueAt) FROM jobs WHERE target = ? AND state = 'waiting'", target);
+  glance.noneWaiting = dueAt === null;
   return dueAt;
 }
 

@@ -7,6 +7,7 @@ import { isHeld, probeDueAt } from '../jobs/gate.ts';
 import { GONE_REASON } from '../jobs/health.ts';
 import { RUNS } from '../jobs/table.ts';
 import { stateOf } from '../jobs/target-state.ts';
+import { writeJobs } from '../jobs/unwritten.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 
@@ -17,6 +18,7 @@ export interface LedgerStatus {
 }
 
 export function undelivered(store: Store, destinationId: string) {
+  writeJobs(store);
   // A probe made with a failed delivery is a job too, but no backlog.
   const jobs = `SELECT count(*) AS backlog, min(createdAt) AS oldest FROM jobs
     WHERE target = ? AND (state != 'leased' OR progress ->> 'once' IS NOT 'probe')`;
