@@ -1,13 +1,16 @@
 import { z } from 'zod';
 import { invalidInput } from '../errors.ts';
 import { settingsLimits, textLimits } from '../limits.ts';
-import { MASK, maskUrl } from '../masking.ts';
+import { MASK, maskUrl, shownUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { urlProblem } from '../targets.ts';
 import { blankAsNull, headerName, name, secretInput, time, workspaceField } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 import { applyPatch, isRecord } from './patch.ts';
 import { pathText, validate } from './validate.ts';
+
+const tokenUrlProblem = (url: string) =>
+  urlProblem(url) ?? (shownUrl(url, false) === url ? undefined : 'must not hold a key, since it is shown');
 
 const secret = secretInput.refine((value) => !value.includes(MASK), 'is the mask, not the secret');
 const headerSecret = secret.regex(/^[ -~]+$/, 'must be printable ASCII on one line');
@@ -91,7 +94,7 @@ export const credentialSchema = z
     const names = Object.keys(headers).map((header) => header.toLowerCase());
     refuse('auth', !auth && names.length === 0 && 'is required unless there are headers');
     refuse('auth.username', auth?.type === 'basic' && auth.username === MASK && 'is the mask, not the name');
-    refuse('auth.tokenUrl', auth?.type === 'oauth2' && urlProblem(auth.tokenUrl));
+    refuse('auth.tokenUrl', auth?.type === 'oauth2' && tokenUrlProblem(auth.tokenUrl));
     refuse('headers', new Set(names).size < names.length && 'names a header twice');
     refuse('headers', auth !== null && names.includes('authorization') && 'cannot set Authorization beside auth');
   })

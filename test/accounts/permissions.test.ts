@@ -73,7 +73,9 @@ function may([lowest, scope]: Row, { role, scopes }: Omit<Caller, 'client'>) {
 async function requestFor(route: string, { body, query, of }: Details, things: Things) {
   const [method, pattern] = route.split(' ');
   const given = async (input) => (typeof input === 'function' ? input(things) : input);
-  const path = pattern.includes('{id}') ? pattern.replace('{id}', await things.idOf(of ?? pattern.split('/')[1])) : pattern;
+  const path = pattern.includes('{id}')
+    ? pattern.replace('{id}', await things.idOf(of ?? pattern.split('/')[1]))
+    : pattern;
   return { method, path, query: await given(query), body: await given(body) };
 }
 

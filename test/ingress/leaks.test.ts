@@ -115,3 +115,17 @@ test("a filter's reason, which quotes the event, expires with it", async () => {
   ]);
   expect(JSON.stringify(await postern.d1('LOG', 'SELECT * FROM events'))).not.toContain('private@');
 });
+
+test("a credential's token URL, which is shown, takes no key", async () => {
+  const auth = {
+    type: 'oauth2',
+    tokenUrl: `https://example.com/token?api_key=${SECRET}`,
+    clientId: 'id',
+    clientSecret: 'made-up',
+  };
+  const { body } = await postern.api('POST', '/credentials', {
+    name: 'crm',
+    settings: { type: 'http', origin: 'https://example.com', auth },
+  });
+  expect(body.error.message).toBe('settings.auth.tokenUrl: must not hold a key, since it is shown');
+});

@@ -15,6 +15,8 @@ export interface Turn {
   jobsLeft: number;
   /** No job is taken after this. */
   endsAt: number;
+  /** What `endsAt` becomes once a job has ended before it. */
+  lastsUntil?: number;
   /** Every job must be over by then. */
   finishBy: number;
   lane?: Lane;
@@ -62,6 +64,7 @@ async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
     turn.held?.add(lease);
     const settlement = await perform(env, ledger, lease, turn);
     if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
+    if (Date.now() < turn.endsAt) turn.endsAt = turn.lastsUntil ?? turn.endsAt;
     const capacity = capacityOf(turn, 1);
     turn.jobsLeft -= capacity.jobs;
     const handedOver: Lease[] | undefined = await askTogether(

@@ -1,4 +1,5 @@
 // Takes a run as far as a runner's turn allows, saving after every effect.
+import { toBytes } from '../../core/bytes.ts';
 import { messageOf, Refusal } from '../../core/errors.ts';
 import type { Flow } from '../../core/flows/flow.ts';
 import { parseLedgerId, runIdOf } from '../../core/ids.ts';
@@ -80,7 +81,7 @@ async function wakeCaller({ env, event }: Running) {
 
 function limitWaiting({ journal }: Running) {
   const { agenda, failed } = journal.state;
-  if (agenda.length === 0 || JSON.stringify([agenda, failed]).length <= runLimits.waitingBytes) return;
+  if (agenda.length === 0 || toBytes(JSON.stringify([agenda, failed])).length <= runLimits.waitingBytes) return;
   journal.abort('too many of its records are waiting or have failed', Date.now());
 }
 
