@@ -1,6 +1,15 @@
 import { defineConfig } from 'vitest/config';
 import { totals } from './test/support/totals.ts';
 
+/** Most of these start the built command again and again, which would double the time of `npm test`. */
+const SLOW = [
+  'test/{cli,deploy,docs,limits,listen,rotation,secrets}/*.test.ts',
+  'test/rows/command.test.ts',
+  'test/serve/launcher.test.ts',
+];
+
+const globalSetup = 'test/support/global-setup.ts';
+
 export default defineConfig({
   test: {
     testTimeout: 60_000 * Math.max(1, Number(process.env['PROPERTY_SCALE'] ?? 1)),
@@ -10,10 +19,8 @@ export default defineConfig({
     reporters: ['default', totals],
     projects: [
       { extends: true, test: { name: 'unit', include: ['{core,cli}/**/*.test.ts'] } },
-      {
-        extends: true,
-        test: { name: 'runtime', include: ['test/**/*.test.ts'], globalSetup: 'test/support/global-setup.ts' },
-      },
+      { extends: true, test: { name: 'runtime', include: ['test/**/*.test.ts'], exclude: SLOW, globalSetup } },
+      { extends: true, test: { name: 'slow', include: SLOW, globalSetup } },
     ],
   },
 });

@@ -40,10 +40,9 @@ test(`${EVENTS} events through ${KILLS} kill -9s`, { timeout: 30 * MINUTE }, asy
     while (started++ < EVENTS) {
       const { headers, body } = newEvent();
       const post = () =>
-        fetch(`${serve.url}/api/in/${token}`, { method: 'POST', headers, body }).then(
-          async (response) => (await response.text(), response.ok),
-          () => false,
-        );
+        fetch(`${serve.url}/api/in/${token}`, { method: 'POST', headers, body })
+          .then(async (response) => (await response.text(), response.ok))
+          .catch(() => false);
       if (!(await post())) {
         resent += 1;
         await until(post, 2 * MINUTE);
