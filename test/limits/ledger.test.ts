@@ -57,6 +57,7 @@ test.each([
   const flow = await withFlow(postern, inLine(post('Tell', receiver.url)));
   const [relayed, flowing] = [await send(), await flow.send()];
   await receiver.waitFor(2);
+  await until(async () => (await postern.ledgerSql('SELECT 1 FROM jobs')).length === 2);
   await postern.ledgerSql(`UPDATE jobs SET progress = json_set(progress, '$.lostLeases', ${lost - 1})`);
   await postern.restart();
   await pass(postern, 5 * MINUTE);
