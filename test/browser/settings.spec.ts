@@ -38,7 +38,7 @@ test('someone is invited, joins as a viewer, gets a reset link and is removed', 
   const theirs = await browser.newContext({ storageState: { cookies: [], origins: [] } });
   const viewer = await theirs.newPage();
   await viewer.goto(invitation);
-  await viewer.getByLabel('Your name').fill('Support');
+  await viewer.getByLabel('Your name').fill('Helpdesk');
   await viewer.getByLabel('Password').fill('the first password');
   await expectAccessible(viewer);
   await button(viewer, 'Accept invitation').click();
@@ -54,7 +54,7 @@ test('someone is invited, joins as a viewer, gets a reset link and is removed', 
   await expect(viewer.getByRole('link', { name: /API keys|Audit log/ })).toHaveCount(0);
 
   await page.reload();
-  await button(page, 'Actions for Support').click();
+  await button(page, 'Actions for Helpdesk').click();
   await page.getByRole('menuitem', { name: 'Make a reset link' }).click();
   await button(page, 'Create link').click();
   await viewer.goto(await takeShownOnce(page));
@@ -74,7 +74,7 @@ test('someone is invited, joins as a viewer, gets a reset link and is removed', 
   await button(viewer, 'Sign in').click();
   await expect(viewer.getByRole('heading', { name: 'Overview' })).toBeVisible();
 
-  await button(page, 'Actions for Support').click();
+  await button(page, 'Actions for Helpdesk').click();
   await page.getByRole('menuitem', { name: 'Remove' }).click();
   await button(page, 'Remove').click();
   await expect(viewer.getByRole('heading', { name: 'Sign in to Postern' })).toBeVisible();
@@ -161,7 +161,7 @@ test('a member leaves the organization, and its last owner cannot', async ({ pag
 
   await page.context().clearCookies();
   await page.goto((await postern.post('/invitations', { email: 'leaver@example.com', role: 'member' })).url);
-  await page.getByLabel('Your name').fill('Support');
+  await page.getByLabel('Your name').fill('Helpdesk');
   await page.getByLabel('Password').fill('a long enough password');
   await button(page, 'Accept invitation').click();
   await expect(page.getByRole('heading', { name: 'Overview' })).toBeVisible();
