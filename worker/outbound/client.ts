@@ -1,5 +1,5 @@
 // The one door out: every outbound request is checked, timed and cut short here.
-import { parseAddress } from '../../core/addresses.ts';
+import { inRanges, parseAddress } from '../../core/addresses.ts';
 import { type Bytes, joinBytes, toText } from '../../core/bytes.ts';
 import type { HeaderMap } from '../../core/call.ts';
 import { hostOf, targetProblem } from '../../core/targets.ts';
@@ -45,7 +45,9 @@ export async function addressProblem(env: Env, text: string): Promise<string | u
   const url = new URL(text);
   const host = hostOf(url);
   const problem = targetProblem(url, (await addressesOf(env, host)) ?? [], privateTargets(env));
-  const unreachable = !env.RESOLVER && parseAddress(host);
+  const address = parseAddress(host);
+  // A range that the operator has allowed is taken at their word.
+  const unreachable = !env.RESOLVER && address && !inRanges(address, privateTargets(env));
   return (
     problem ??
     (unreachable ? 'must have a host name, since Cloudflare makes no requests to a bare IP address' : undefined)
