@@ -54,6 +54,10 @@ export interface LedgerSettings {
   links: Link[];
 }
 
+/** An event has a run if its webhook has a flow, or links of its own. */
+export const startsRuns = ({ flow, links }: Pick<LedgerSettings, 'flow' | 'links'>) =>
+  flow !== null || links.some(({ enabled, sourceNodeId }) => enabled && sourceNodeId === null);
+
 /** What is left of a deleted webhook, so that no late copy of its settings can bring it back. */
 export interface Tombstone {
   version: number;

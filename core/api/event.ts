@@ -3,6 +3,7 @@ import { searchLimits, textLimits } from '../limits.ts';
 import { severities } from '../templates/scope.ts';
 import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
 import { deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
+import { leftOutSchema } from './left-out.ts';
 import { type RunStatus, runSummarySchema } from './run.ts';
 
 export const eventStatuses = [
@@ -107,6 +108,15 @@ export const replaySchema = z.strictObject({
     .describe('By default all of them. Empty, with `runFlow`, means the flow alone.'),
   runFlow: z.boolean().default(false).describe("Also run the webhook's flow, if it has one."),
 });
+
+export const replayResultSchema = z.object({
+  eventId: z.string(),
+  deliveries: z.array(deliverySchema).describe('The new ones, including those that were skipped.'),
+  flowStarted: z.boolean(),
+  leftOut: leftOutSchema,
+});
+
+export type ReplayResult = z.output<typeof replayResultSchema>;
 
 export const verifyAgainSchema = z.strictObject({
   eventIds: z

@@ -4,6 +4,7 @@ import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqli
 import { type Actor, ADMIN_ACTOR } from '../api/audit.ts';
 import type { BulkRequest, bulkStatuses } from '../api/bulk.ts';
 import type { Destination } from '../api/destination.ts';
+import type { LeftOutCounts } from '../api/left-out.ts';
 import type { AccessScope } from '../api/scopes.ts';
 import type { MaskedWebhook } from '../api/webhook.ts';
 import type { Preset } from '../limits.ts';
@@ -156,6 +157,7 @@ export const bulkJobs = sqliteTable(
     total: integer('total').notNull(),
     applied: integer('applied').notNull().default(0),
     passedOver: integer('passed_over').notNull().default(0),
+    leftOut: text('left_out', { mode: 'json' }).$type<LeftOutCounts>().notNull().default({}),
     ...timeColumns(),
   },
   (table) => [

@@ -89,7 +89,7 @@ function cancel(store: Store, ref: DeliveryRef, bulkId: string | null, now: numb
 
 export const deliveryActions = { redeliver, cancel };
 
-/** Passes over deliveries whose status has moved on since the log listed them. Gives the count of the others. */
+/** Passes over deliveries whose status has moved on since the log listed them. Gives what became of each. */
 export function applyToMany(
   store: Store,
   action: keyof typeof deliveryActions,
@@ -97,13 +97,15 @@ export function applyToMany(
   statuses: readonly DeliveryStatus[],
   bulkId: string,
   now: number,
-): number {
-  const applied = refs.filter((ref) => {
+): ('applied' | 'changed' | Exclude<Unchanged, 'ended'>)[] {
+  return refs.map((ref) => {
     const delivery = deliveryAt(store, ref);
-    if (delivery?.bulkId === bulkId) return true;
-    if (!delivery || !statuses.includes(delivery.status)) return false;
+    if (delivery?.bulkId === bulkId) return 'applied';
+    if (!delivery) return 'not_found';
+    if (!statuses.includes(delivery.status)) return 'changed';
     if (action === 'redeliver') tryAgainNow(store, delivery.destinationId, now);
-    return typeof deliveryActions[action](store, ref, bulkId, now) !== 'string';
+    const result = deliveryActions[action](store, ref, bulkId, now);
+    if (result === 'ended') return 'changed';
+    return typeof result === 'string' ? result : 'applied';
   });
-  return applied.length;
 }

@@ -1,5 +1,6 @@
 import type { RunTrigger } from '../../core/api/run.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
+import { startsRuns } from '../../core/ledger-settings.ts';
 import { FROM_EVENT, newRunState, type RunState } from '../../core/runs/state.ts';
 import { markChanged } from '../changes.ts';
 import { expectWork } from '../jobs/expect-work.ts';
@@ -35,15 +36,14 @@ function addRun(
   return [];
 }
 
-/** An event has a run if its webhook has a flow, or links of its own. */
 export function createRun(
   store: Store,
   ref: DeliveryRef,
   { capacity, ...options }: Pick<Beginning, 'trigger' | 'bulkId'> & { capacity?: Capacity },
   now: number,
 ): FirstLease[] {
-  const { flow, links } = settingsOf(store);
-  if (!flow && !links.some(({ enabled, sourceNodeId }) => enabled && sourceNodeId === null)) return [];
+  if (!startsRuns(settingsOf(store))) return [];
+  const { flow } = settingsOf(store);
   const hold = flow?.holdsDestinations ? { passed: false } : null;
   const state = newRunState({ kind: 'start', ...FROM_EVENT }, { hold, firesLinks: true });
   return addRun(store, ref, { ...options, flowKey: flow?.version ?? null, state }, capacity, now);

@@ -47,7 +47,9 @@ test('a replay that gets through takes the dead letter off the list', async () =
     status: 'delivered',
     deliveries: [replaced, replaced, { status: 'delivered' }],
   });
-  expect(await postern.post('/bulk-jobs/count', { action: 'redeliver', filter: { webhookId: webhook.id } })).toEqual({
+  expect(
+    await postern.post('/bulk-jobs/count', { action: 'redeliver', filter: { webhookId: webhook.id } }),
+  ).toMatchObject({
     count: 0,
   });
 });

@@ -24,7 +24,7 @@ test('dead letters are grouped, counted, then redelivered by filter', async () =
     { destinationId: destination.id, cause: 'exhausted', reason: 'the target answered 500', count: 30 },
   ]);
   const request = { action: 'redeliver', filter: { ...filter, type: 'order.*' } };
-  expect(await postern.post('/bulk-jobs/count', request)).toEqual({ count: 15 });
+  expect(await postern.post('/bulk-jobs/count', request)).toMatchObject({ count: 15, leftOut: [] });
   expect(receiver.requests).toEqual([]);
   expect(await finished(await postern.post('/bulk-jobs', request))).toMatchObject({
     status: 'done',

@@ -2,8 +2,7 @@
 import { and, eq, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import type { BulkRequest } from '../../core/api/bulk.ts';
-import type { Cause, DeliveryStatus } from '../../core/api/delivery.ts';
-import { eventStatuses } from '../../core/api/event.ts';
+import { addReasons, type LeftOutReason } from '../../core/api/left-out.ts';
 import { groupByLedger, type LedgerRef } from '../../core/ids.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { bulkJobs, workspaces, type WorkspaceRow } from '../../core/tables/settings.ts';
@@ -12,9 +11,10 @@ import { BodyMissing } from '../bodies.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
-import { countDeliveries, listDeliveries } from '../log/deliveries.ts';
-import { countEvents, listEvents } from '../log/events.ts';
-import { countRuns, listRuns } from '../log/runs.ts';
+import { listDeliveries } from '../log/deliveries.ts';
+import { listEvents } from '../log/events.ts';
+import { listRuns } from '../log/runs.ts';
+import { type Action, actionFilter, type Replay, replayFilter, type Resume, resumeFilter } from './bulk-selection.ts';
 import { replayEvent } from './replay.ts';
 
 const EVENTS_PER_PAGE = 100;
@@ -22,74 +22,53 @@ const DELIVERIES_PER_PAGE = 500;
 /** A filter may parse every body of a page, and a page that ran out of CPU would do so again each time. */
 const BYTES_PER_PAGE = 64 * MiB;
 
-type Replay = Extract<BulkRequest, { action: 'replay' }>;
-type Resume = Extract<BulkRequest, { action: 'resume' }>;
-type Action = Exclude<BulkRequest, Replay | Resume>;
+const concurrency = runnerLimits.connections;
 
-// Sample payments, row sends, and what a filter or a validator kept out, are sent only when they are asked for by name.
-const isBroad = ({ filter, eventIds }: Pick<BulkRequest, 'filter' | 'eventIds'>) =>
-  !eventIds && !['webhookId', 'destinationId', 'source', 'id'].some((field) => Object.hasOwn(filter, field));
-
-const replayFilter = ({ filter, eventIds }: Replay) => ({
-  ...filter,
-  eventIds,
-  withoutRowSends: isBroad({ filter, eventIds }),
-  withoutTests: !eventIds && !filter.source && !filter.id,
-  status: (filter.status ?? eventStatuses).filter((status) => status !== 'signature_invalid'),
-});
-
-const actionFilter = ({ action, filter, eventIds }: Action) => ({
-  ...filter,
-  eventIds,
-  status: filter.status ?? [(action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
-  withoutRowSends: action === 'redeliver' && isBroad({ filter, eventIds }),
-  notCause: action === 'redeliver' && !filter.cause ? (['test', 'filtered', 'rejected'] as Cause[]) : undefined,
-});
-
-const resumeFilter = ({ filter, eventIds }: Resume) => ({ ...filter, eventIds, status: ['failed' as const] });
-
-export function countMatching(env: Env, workspace: WorkspaceRow, request: BulkRequest) {
-  if (request.action === 'replay') return countEvents(env, workspace, replayFilter(request));
-  if (request.action === 'resume') return countRuns(env, [workspace], resumeFilter(request));
-  return countDeliveries(env, workspace, actionFilter(request));
+/** What became of one event, delivery or run. A replayed event may still have skipped some destinations. */
+interface Outcome {
+  applied: boolean;
+  leftOut: LeftOutReason[];
 }
 
-const sum = (counts: number[]) => counts.reduce((total, count) => total + count, 0);
-const concurrency = runnerLimits.connections;
+const outcomeOf = (result: 'applied' | LeftOutReason): Outcome =>
+  result === 'applied' ? { applied: true, leftOut: [] } : { applied: false, leftOut: [result] };
+
+async function replayOne(env: Env, ref: LedgerRef, request: Replay, bulkId: string): Promise<Outcome> {
+  const answer = await replayEvent(env, ref, request, bulkId).catch((error: unknown) => {
+    if (!(error instanceof BodyMissing)) throw error;
+  });
+  return answer?.status === 'replayed' ? { applied: answer.sent, leftOut: answer.leftOut } : outcomeOf('not_found');
+}
 
 async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bulkId: string, after: string) {
   const listed = await listEvents(env, workspace, replayFilter(request), { after, limit: EVENTS_PER_PAGE });
   let bytes = 0;
   const events = listed.filter(({ sizeBytes }) => (bytes += sizeBytes) <= BYTES_PER_PAGE);
-  const replayInOrder = async ([, refs]: [string, LedgerRef[]]) => {
-    let applied = 0;
-    for (const ref of refs) {
-      const answer = await replayEvent(env, ref, request, bulkId).catch((error: unknown) => {
-        if (!(error instanceof BodyMissing)) throw error;
-      });
-      if (answer?.status === 'replayed') applied += 1;
-    }
-    return applied;
-  };
-  const applied = sum(await pMap(groupByLedger('evt', events), replayInOrder, { concurrency }));
-  return { page: events, applied, more: listed.length === EVENTS_PER_PAGE || events.length < listed.length };
+  const replayInOrder = ([, refs]: [string, LedgerRef[]]) =>
+    pMap(refs, (ref) => replayOne(env, ref, request, bulkId), { concurrency: 1 });
+  const outcomes = (await pMap(groupByLedger('evt', events), replayInOrder, { concurrency })).flat();
+  return { page: events, outcomes, more: listed.length === EVENTS_PER_PAGE || events.length < listed.length };
 }
 
 async function actOnPage(env: Env, workspace: WorkspaceRow, request: Action, bulkId: string, after: string) {
   const filter = actionFilter(request);
   const page = await listDeliveries(env, workspace, filter, { after, limit: DELIVERIES_PER_PAGE });
-  const act = async ([ledger, refs]: [string, LedgerRef[]]) =>
-    (await askLedger(env, ledger, (stub) => stub.actInBulk(request.action, refs, filter.status, bulkId))) ?? 0;
-  const applied = sum(await pMap(groupByLedger('dlv', page), act, { concurrency }));
-  return { page, applied, more: page.length === DELIVERIES_PER_PAGE };
+  const act = async ([ledger, refs]: [string, LedgerRef[]]) => {
+    const results = await askLedger(env, ledger, (stub) => stub.actInBulk(request.action, refs, filter.status, bulkId));
+    return refs.map((_, index) => outcomeOf(results?.[index] ?? 'not_found'));
+  };
+  const outcomes = (await pMap(groupByLedger('dlv', page), act, { concurrency })).flat();
+  return { page, outcomes, more: page.length === DELIVERIES_PER_PAGE };
 }
 
 async function resumePage(env: Env, workspace: WorkspaceRow, request: Resume, bulkId: string, after: string) {
   const page = await listRuns(env, [workspace], resumeFilter(request), { after, limit: EVENTS_PER_PAGE });
-  const resume = async ([ledger, refs]: [string, LedgerRef[]]) =>
-    (await askLedger(env, ledger, (stub) => stub.resumeRuns(refs, request.latestFlow, bulkId))) ?? 0;
-  const applied = sum(await pMap(groupByLedger('run', page), resume, { concurrency }));
-  return { page, applied, more: page.length === EVENTS_PER_PAGE };
+  const resume = async ([ledger, refs]: [string, LedgerRef[]]) => {
+    const resumed = (await askLedger(env, ledger, (stub) => stub.resumeRuns(refs, request.latestFlow, bulkId))) ?? 0;
+    return refs.map((_, index) => outcomeOf(index < resumed ? 'applied' : 'changed'));
+  };
+  const outcomes = (await pMap(groupByLedger('run', page), resume, { concurrency })).flat();
+  return { page, outcomes, more: page.length === EVENTS_PER_PAGE };
 }
 
 function workOnPage(env: Env, workspace: WorkspaceRow, request: BulkRequest, bulkId: string, after: string) {
@@ -108,8 +87,10 @@ export async function runBulkJob(env: Env, id: string) {
     .innerJoin(workspaces, eq(workspaces.id, bulkJobs.workspaceId))
     .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
   if (!row) return;
-  const { request, cursor } = row.bulk_jobs;
-  const { page, applied, more } = await workOnPage(env, row.workspaces, request, id, cursor);
+  const { request, cursor, leftOut } = row.bulk_jobs;
+  const { page, outcomes, more } = await workOnPage(env, row.workspaces, request, id, cursor);
+  const applied = outcomes.filter((outcome) => outcome.applied).length;
+  const reasons = outcomes.flatMap((outcome) => outcome.leftOut);
 
   // Of two runners on the same page, only one moves the cursor and carries on.
   const [moved] = await db
@@ -118,6 +99,7 @@ export async function runBulkJob(env: Env, id: string) {
       cursor: page.at(-1)?.id ?? cursor,
       applied: sql`applied + ${applied}`,
       passedOver: sql`passed_over + ${page.length - applied}`,
+      leftOut: addReasons(leftOut, reasons),
       status: more ? undefined : sql`iif(status = 'running', 'done', status)`,
       updatedAt: Date.now(),
     })

@@ -1,4 +1,5 @@
 import { and, eq, gte, inArray, isNull, lt, lte, or, type SQL, sql } from 'drizzle-orm';
+import type { Includable } from '../../core/api/left-out.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { invalidInput } from '../../core/errors.ts';
 import { eventIdFloor, eventIdOf, parseLedgerId } from '../../core/ids.ts';
@@ -8,13 +9,17 @@ import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { listOf } from '../database.ts';
 
+export type Exclusion = Includable | 'unverified';
+
 export interface LogFilter {
   webhookId?: string;
   type?: string;
   from?: number;
   to?: number;
+  webhookIds?: string[];
   eventIds?: string[];
-  withoutTests?: boolean;
+  /** What a bulk job leaves out. Lists omit it, and counts give it apart. */
+  leaveOut?: Exclusion[];
   withoutRowSends?: boolean;
 }
 
@@ -32,24 +37,40 @@ function typeMatches(type: string): SQL {
   throw invalidInput([{ path: 'type', message: `must be at most ${most} bytes when it holds a *` }]);
 }
 
+/** What a filter asks of an event, apart from its workspace and webhook. */
+export function eventConditions({ type, from, to, webhookIds, eventIds, withoutRowSends }: LogFilter) {
+  return and(
+    type === undefined ? undefined : typeMatches(type),
+    from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
+    to === undefined ? undefined : lt(events.id, eventIdFloor(to)),
+    webhookIds && inArray(sql`+${events.webhookId}`, listOf(webhookIds)),
+    withoutRowSends ? sql`${events.source} != 'rows'` : undefined,
+    eventIds && inArray(events.id, listOf(eventIds)),
+  );
+}
+
 /** `troubled` says that only troubled events can match. A unary plus keeps SQLite off the index that would scan more. */
 export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubled: boolean, endedAfter: number) {
-  const { webhookId, type, from, to, eventIds } = filter;
+  const { webhookId } = filter;
   const byWebhook = webhookId !== undefined && !troubled;
   return and(
     byWebhook ? sql`+${events.workspaceId} = ${workspace.id}` : eq(events.workspaceId, workspace.id),
     // With `=`, SQLite sorts a webhook's whole history for one page of its deliveries or runs.
     webhookId === undefined ? undefined : sql`${events.webhookId} IS ${webhookId}`,
     troubled ? sql`${events.troubled} = 1` : undefined,
-    type === undefined ? undefined : typeMatches(type),
-    from === undefined ? undefined : gte(events.id, eventIdFloor(from)),
-    to === undefined ? undefined : lt(events.id, eventIdFloor(to)),
-    filter.withoutTests ? eq(events.test, false) : undefined,
-    filter.withoutRowSends ? sql`${events.source} != 'rows'` : undefined,
-    eventIds && inArray(events.id, listOf(eventIds)),
+    eventConditions(filter),
     or(isNull(events.endedAt), gte(events.endedAt, endedAfter)),
   );
 }
+
+/** The first of the filter's exclusions that a row falls under, or null. */
+export function exclusionOf({ leaveOut = [] }: LogFilter, own: Partial<Record<Exclusion, SQL>>) {
+  const conditions = { alerts: eq(events.source, 'alert'), row_sends: eq(events.source, 'rows'), ...own };
+  const cases = leaveOut.map((kind) => sql`WHEN ${conditions[kind] ?? sql`false`} THEN ${kind}`);
+  return sql<Exclusion | null>`${cases.length > 0 ? sql`(CASE ${sql.join(cases, sql` `)} END)` : sql`NULL`}`;
+}
+
+export type Counted = { exclusion: Exclusion | null; count: number }[];
 
 /** For deliveries and runs, whose ids sort as their events' do. `id` is that of one in its event's list. */
 export function beyondCursor(kind: 'dlv' | 'run', id: SQL, paging: Paging): SQL {

@@ -1,8 +1,7 @@
 // The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
-import { and, inArray, isNull, notInArray, or, sql } from 'drizzle-orm';
+import { and, inArray, sql } from 'drizzle-orm';
 import type { z } from 'zod';
 import {
-  type Cause,
   deadLetterCauses,
   type deadLetterGroupSchema,
   type DeliveryFilter,
@@ -14,9 +13,9 @@ import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { beyondCursor, logConditions, type LogFilter, type Paging } from './conditions.ts';
+import { beyondCursor, type Counted, exclusionOf, logConditions, type LogFilter, type Paging } from './conditions.ts';
 
-type Filter = DeliveryFilter & LogFilter & { notCause?: Cause[] };
+type Filter = DeliveryFilter & LogFilter;
 
 const field = (name: keyof LoggedDelivery) => sql.raw(`delivery.value ->> '${name}'`);
 
@@ -29,10 +28,15 @@ function fromMatching(workspace: WorkspaceRow, filter: Filter) {
     reason === undefined ? undefined : sql`${field('reason')} = ${reason}`,
     status && inArray(field('status'), status),
     cause && inArray(field('cause'), cause),
-    filter.notCause && or(isNull(field('cause')), notInArray(field('cause'), filter.notCause)),
   );
   return sql`FROM ${events}, json_each(${events.deliveries}) AS delivery WHERE ${conditions}`;
 }
+
+const exclusion = (filter: Filter) =>
+  exclusionOf(filter, {
+    tests: sql`${field('cause')} = 'test'`,
+    filtered: inArray(field('cause'), ['filtered', 'rejected']),
+  });
 
 export async function listDeliveries(
   env: Env,
@@ -43,18 +47,17 @@ export async function listDeliveries(
   const direction = sql.raw('after' in paging ? 'ASC' : 'DESC');
   const rows = await logDb(env).all<{ eventId: string; webhookId: string; eventType: string | null; json: string }>(
     sql`SELECT ${events.id} AS eventId, ${events.webhookId} AS webhookId, ${events.type} AS eventType, delivery.value AS json
-        ${fromMatching(workspace, filter)} AND ${beyondCursor('dlv', field('id'), paging)}
+        ${fromMatching(workspace, filter)} AND ${exclusion(filter)} IS NULL
+        AND ${beyondCursor('dlv', field('id'), paging)}
         ORDER BY ${events.id} ${direction}, ${field('id')} ${direction} LIMIT ${paging.limit}`,
   );
   return rows.map(({ json, ...event }) => ({ ...(JSON.parse(json) as LoggedDelivery), ...event }));
 }
 
-export async function countDeliveries(env: Env, workspace: WorkspaceRow, filter: Filter): Promise<number> {
-  const [row] = await logDb(env).all<{ count: number }>(
-    sql`SELECT count(*) AS count ${fromMatching(workspace, filter)}`,
+export const countDeliveries = (env: Env, workspace: WorkspaceRow, filter: Filter): Promise<Counted> =>
+  logDb(env).all(
+    sql`SELECT ${exclusion(filter)} AS exclusion, count(*) AS count ${fromMatching(workspace, filter)} GROUP BY 1`,
   );
-  return row?.count ?? 0;
-}
 
 export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filter) =>
   logDb(env).all<z.output<typeof deadLetterGroupSchema>>(

@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, gt, inArray, lt, or, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, gt, inArray, isNull, lt, or, sql } from 'drizzle-orm';
 import { getTableColumns } from 'drizzle-orm/utils';
 import { type EventFilter, type EventStatus, type EventSummary, viewEventSummary } from '../../core/api/event.ts';
 import { parseLedgerId } from '../../core/ids.ts';
@@ -6,7 +6,14 @@ import { loggedEvents as events } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { eventsKeptSince, logConditions, type LogFilter, type Paging } from './conditions.ts';
+import {
+  type Counted,
+  eventsKeptSince,
+  exclusionOf,
+  logConditions,
+  type LogFilter,
+  type Paging,
+} from './conditions.ts';
 
 type Filter = EventFilter & LogFilter;
 
@@ -25,6 +32,9 @@ function matching(workspace: WorkspaceRow, filter: Filter) {
   );
 }
 
+const exclusion = (filter: Filter) =>
+  exclusionOf(filter, { tests: eq(events.test, true), unverified: eq(events.status, 'signature_invalid') });
+
 export async function listEvents(
   env: Env,
   workspace: WorkspaceRow,
@@ -36,16 +46,18 @@ export async function listEvents(
   const rows = await logDb(env)
     .select(columns)
     .from(events)
-    .where(and(matching(workspace, filter), beyond || undefined))
+    .where(and(matching(workspace, filter), isNull(exclusion(filter)), beyond || undefined))
     .orderBy('after' in paging ? asc(events.id) : desc(events.id))
     .limit(paging.limit);
   return rows.map(viewEventSummary);
 }
 
-export async function countEvents(env: Env, workspace: WorkspaceRow, filter: Filter): Promise<number> {
-  const [row] = await logDb(env).select({ count: count() }).from(events).where(matching(workspace, filter));
-  return row?.count ?? 0;
-}
+export const countEvents = (env: Env, workspace: WorkspaceRow, filter: Filter): Promise<Counted> =>
+  logDb(env)
+    .select({ exclusion: exclusion(filter), count: count() })
+    .from(events)
+    .where(matching(workspace, filter))
+    .groupBy(sql`1`);
 
 /** Hops from one webhook to the next in the index, so that a backlog of any size costs one look. */
 export async function troubledWebhookIds(env: Env, workspace: WorkspaceRow): Promise<string[]> {

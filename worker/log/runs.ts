@@ -6,7 +6,14 @@ import { type LoggedRun, loggedEvents as events } from '../../core/tables/log.ts
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { beyondCursor, eventsKeptSince, logConditions, type LogFilter, type Paging } from './conditions.ts';
+import {
+  beyondCursor,
+  eventConditions,
+  eventsKeptSince,
+  logConditions,
+  type LogFilter,
+  type Paging,
+} from './conditions.ts';
 
 type Filter = RunFilter & LogFilter;
 
@@ -27,6 +34,7 @@ function matching(workspaces: WorkspaceRow[], filter: Filter) {
     ? and(
         eq(events.correlationId, correlationId),
         keptInAny(workspaces),
+        eventConditions(filter),
         webhookId ? sql`+${events.webhookId} = ${webhookId}` : undefined,
       )
     : or(...workspaces.map((workspace) => logConditions(workspace, filter, troubled, eventsKeptSince(workspace))));

@@ -1,12 +1,19 @@
 import { and, eq, inArray } from 'drizzle-orm';
-import { z } from 'zod';
-import { bulkJobSchema, type BulkJobView, type BulkRequest, bulkRequestSchema } from '../../../core/api/bulk.ts';
+import {
+  bulkCountSchema,
+  bulkJobSchema,
+  type BulkJobView,
+  type BulkRequest,
+  bulkRequestSchema,
+} from '../../../core/api/bulk.ts';
 import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import { viewLeftOut } from '../../../core/api/left-out.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { newId } from '../../../core/ids.ts';
 import { bulkJobs, destinations, webhooks } from '../../../core/tables/settings.ts';
 import { listOf } from '../../database.ts';
-import { countMatching, wakeBulkJob } from '../../jobs/bulk.ts';
+import { countMatching, type Replay } from '../../jobs/bulk-selection.ts';
+import { wakeBulkJob } from '../../jobs/bulk.ts';
 import { findInWorkspace, findLog, findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
@@ -15,31 +22,35 @@ import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
   const { id, workspaceId, request, status, total, applied, passedOver } = row;
   const times = { createdAt: isoTime(row.createdAt), finishedAt: status === 'running' ? null : isoTime(row.updatedAt) };
-  return { id, workspaceId, action: request.action, status, total, applied, passedOver, ...times };
+  const leftOut = viewLeftOut(request.action, row.leftOut);
+  return { id, workspaceId, action: request.action, status, total, applied, passedOver, leftOut, ...times };
 }
 
 const findJob = (asking: Asking) => findInWorkspace(asking, bulkJobs, 'bulk job');
 
-async function refuseUnknownDestinations({ db }: Asking, workspaceId: string, ids: string[]) {
+/** A replay to chosen destinations takes only the events of their webhooks. Events named by id are reported instead. */
+async function narrowToDestinations({ db }: Asking, workspaceId: string, request: Replay) {
+  refuseIfNothingToReplay(request);
+  const { destinationIds: ids, eventIds, filter } = request;
+  if (!ids?.length) return {};
+  const owners = filter.webhookId ? eq(webhooks.id, filter.webhookId) : eq(webhooks.workspaceId, workspaceId);
   const rows = await db
-    .select({ id: destinations.id })
+    .select({ id: destinations.id, webhookId: destinations.webhookId })
     .from(destinations)
     .innerJoin(webhooks, eq(webhooks.id, destinations.webhookId))
-    .where(and(eq(webhooks.workspaceId, workspaceId), inArray(destinations.id, listOf(ids))));
-  refuseIfAny(unknownIds('destinationIds', ids, rows, 'is not a destination in this workspace'));
+    .where(and(owners, inArray(destinations.id, listOf(ids))));
+  const where = filter.webhookId ? "of the filter's webhook" : 'in this workspace';
+  refuseIfAny(unknownIds('destinationIds', ids, rows, `is not a destination ${where}`));
+  return eventIds ? {} : { webhookIds: [...new Set(rows.map(({ webhookId }) => webhookId))] };
 }
 
 /** Pins a request to its workspace and to the events that exist now, and counts what it matches. */
 async function pin(asking: Asking, given: BulkRequest) {
   const { workspace, filter } = await findLog(asking, given.filter);
-  if (given.action === 'replay') refuseIfNothingToReplay(given);
-  if (given.action === 'replay' && given.destinationIds)
-    await refuseUnknownDestinations(asking, workspace.id, given.destinationIds);
-  const request = {
-    ...given,
-    filter: { ...filter, to: Math.min(filter.to ?? Infinity, Date.now() + 1) },
-  } as BulkRequest;
-  return { workspaceId: workspace.id, request, total: await countMatching(asking.env, workspace, request) };
+  const narrowing = given.action === 'replay' && (await narrowToDestinations(asking, workspace.id, given));
+  const to = Math.min(filter.to ?? Infinity, Date.now() + 1);
+  const request = { ...given, filter: { ...filter, ...narrowing, to } } as BulkRequest & { filter: { to: number } };
+  return { workspaceId: workspace.id, request, ...(await countMatching(asking.env, workspace, request)) };
 }
 
 const count = operation({
@@ -47,8 +58,11 @@ const count = operation({
   summary: 'Count what a bulk job would touch',
   scope: 'events:read',
   body: bulkRequestSchema,
-  response: z.object({ count: z.int() }),
-  handle: async (asking) => ({ count: (await pin(asking, asking.body)).total }),
+  response: bulkCountSchema,
+  async handle(asking) {
+    const { request, total, leftOut } = await pin(asking, asking.body);
+    return { count: total, leftOut: viewLeftOut(request.action, leftOut), to: isoTime(request.filter.to) };
+  },
 });
 
 const create = operation({

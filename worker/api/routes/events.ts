@@ -1,14 +1,14 @@
-import { z } from 'zod';
 import { pageOf, toPage } from '../../../core/api/common.ts';
-import { deliverySchema } from '../../../core/api/delivery.ts';
 import {
   eventQuery,
   eventSchema,
   eventSummarySchema,
+  replayResultSchema,
   replaySchema,
   searchQuery,
   searchResultSchema,
 } from '../../../core/api/event.ts';
+import { addReasons, viewLeftOut } from '../../../core/api/left-out.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { replayEvent } from '../../jobs/replay.ts';
@@ -75,7 +75,7 @@ const replay = operation({
   summary: "Make new deliveries under today's settings",
   scope: 'events:write',
   body: replaySchema,
-  response: z.object({ eventId: z.string(), deliveries: z.array(deliverySchema) }),
+  response: replayResultSchema,
   async handle(asking) {
     const { env, id } = asking;
     const { destinationIds = [] } = asking.body;
@@ -87,7 +87,10 @@ const replay = operation({
     );
 
     const answer = present(await replayEvent(env, ref, asking.body), 'event');
-    if (answer.status === 'replayed') return { eventId: id, deliveries: answer.deliveries };
+    if (answer.status === 'replayed') {
+      const { deliveries, flowStarted, leftOut } = answer;
+      return { eventId: id, deliveries, flowStarted, leftOut: viewLeftOut('replay', addReasons({}, leftOut)) };
+    }
     if (answer.why !== 'unverified') throw notFound('event');
     throw new Refusal('conflict', 'This call failed the signature check. Verify it again to release it.');
   },

@@ -1,0 +1,1 @@
+ALTER TABLE `bulk_jobs` ADD `left_out` text DEFAULT '{}' NOT NULL;
