@@ -1,6 +1,12 @@
 import { button, card, closeCard, field, openCard } from './cards.ts';
 import { expect, expectAccessible, test } from './support.ts';
 
+function savesOf(page) {
+  const sent = [];
+  page.on('request', (request) => request.method() === 'PATCH' && sent.push(request.postDataJSON()));
+  return sent;
+}
+
 test('a change saves itself, and a refused or lost one says so and holds up no other card', async ({
   page,
   postern,
@@ -15,6 +21,7 @@ test('a change saves itself, and a refused or lost one says so and holds up no o
   const general = await openCard(page, 'Name and priority');
   await field(allowlist, 'Addresses and ranges').fill('192.0.2.1\r\n\r\n 192.0.2.300 ');
   await field(general, 'Name').fill('invoices');
+  await page.keyboard.press('Enter');
   await expect(general.getByRole('status')).toHaveText('Saved');
   await expect(allowlist.getByRole('status')).toHaveText('Not saved');
   await expect(allowlist.locator('[data-problem]')).toContainText('192.0.2.300');
@@ -29,6 +36,7 @@ test('a change saves itself, and a refused or lost one says so and holds up no o
     route.request().method() === 'PATCH' ? route.abort() : route.continue(),
   );
   await field(general, 'Priority').fill('3');
+  await page.keyboard.press('Tab');
   await expect(general).toContainText('Postern cannot be reached');
   await page.unrouteAll();
   await button(general, 'Try again').click();
@@ -38,8 +46,7 @@ test('a change saves itself, and a refused or lost one says so and holds up no o
 
 test('a half-typed URL is never saved, and holds the form open', async ({ page, postern, receiver }) => {
   const { id } = await postern.createWebhook({ destinations: [{ url: receiver.url }] });
-  const sent = [];
-  page.on('request', (request) => request.method() === 'PATCH' && sent.push(request.postDataJSON()));
+  const sent = savesOf(page);
   await page.clock.install();
   await page.goto(`/webhooks/${id}/configuration`);
   const target = await openCard(page, 'Target URL');
@@ -90,8 +97,10 @@ test('two people editing do not silently overwrite each other', async ({ page, c
   const [mine, theirs] = [await edit(page), await edit(await context.newPage())];
 
   await field(theirs, 'Name').fill('theirs');
+  await field(theirs, 'Name').press('Enter');
   await expect(theirs.getByRole('status')).toHaveText('Saved');
   await field(mine, 'Name').fill('mine');
+  await field(mine, 'Name').press('Enter');
   await expect(mine).toContainText('Someone else changed these settings');
   expect(await storedName()).toBe('theirs');
   await button(mine, 'Save mine over it').click();
@@ -100,6 +109,7 @@ test('two people editing do not silently overwrite each other', async ({ page, c
   // Their page learns of the change, while their field still shows what they typed.
   await expect(card(theirs.page(), 'Name and priority')).toContainText('mine');
   await field(theirs, 'Name').press('!');
+  await field(theirs, 'Name').press('Enter');
   await button(theirs, 'Keep theirs').click();
   await expect(field(theirs, 'Name')).toHaveValue('mine');
   expect(await storedName()).toBe('mine');
@@ -126,4 +136,109 @@ test('the click that leaves an unfinished field lands, though a message appears 
   const target = await openCard(page, 'Target URL');
   await field(target, 'Target URL').fill('example');
   await expectClickToLand('Retries', target);
+});
+
+test('a number is saved when it is left or confirmed, and never after a pause', async ({ page, postern, receiver }) => {
+  const [{ id }] = (await postern.createWebhook({ destinations: [{ url: receiver.url }] })).destinations;
+  const sent = savesOf(page);
+  await page.clock.install();
+  await page.goto(`/destinations/${id}/configuration`);
+  const retries = await openCard(page, 'Retries');
+
+  await field(retries, 'Retries').fill('1');
+  await page.clock.runFor(5000);
+  await expect(retries.getByRole('status')).toHaveText('Not saved yet');
+  await page.keyboard.press('5');
+  await page.keyboard.press('Tab');
+  await expect(retries.getByRole('status')).toHaveText('Saved');
+  await field(retries, 'First delay').fill('30');
+  await page.keyboard.press('Enter');
+  await expect.poll(() => sent).toEqual([{ retry: { maxRetries: 15 } }, { retry: { delaySeconds: 30 } }]);
+});
+
+test('keys in a closed list change nothing until the choice is confirmed or left', async ({ page, postern }) => {
+  const { id } = await postern.createWebhook({ verification: { provider: 'github', secret: 'a shared secret' } });
+  const sent = savesOf(page);
+  await page.goto(`/webhooks/${id}/configuration`);
+  const signature = await openCard(page, 'Signature');
+  const provider = field(signature, 'Provider');
+
+  // Home reaches "None", which would ask at once whether to stop checking.
+  for (const key of ['ArrowDown', 'Home', 'ArrowDown']) await provider.press(key);
+  await expect(provider).not.toHaveValue('github');
+  await expect(signature.getByRole('status')).toHaveText('Not saved yet');
+  await provider.press('Escape');
+  await expect(provider).toHaveValue('github');
+
+  await provider.pressSequentially('Stripe');
+  await provider.press('Enter');
+  await expect(signature.getByRole('status')).toHaveText('Saved');
+  await provider.press('ArrowDown');
+  await provider.press('ArrowDown');
+  const reached = await provider.inputValue();
+  await provider.press('Tab');
+  await expect.poll(() => sent.map(({ verification }) => verification.provider)).toEqual(['stripe', reached]);
+});
+
+test('a changed condition is saved as one, when the conditions are left', async ({ page, postern, receiver }) => {
+  const filter = { conditions: [{ path: 'payload.status', op: 'eq', value: 'paid' }] };
+  const [{ id }] = (await postern.createWebhook({ destinations: [{ url: receiver.url, filter }] })).destinations;
+  const sent = savesOf(page);
+  await page.goto(`/destinations/${id}/configuration`);
+  const opened = await openCard(page, 'Filter');
+
+  await field(opened, 'Path of condition 1').fill('payload.total');
+  await opened.getByText('All must hold.').click();
+  await field(opened, 'Operator of condition 1').selectOption('is at least');
+  await field(opened, 'Value of condition 1').fill('100');
+  await page.getByRole('heading', { level: 1 }).click();
+  await expect(opened.getByRole('status')).toHaveText('Saved');
+  await button(opened, 'Remove condition 1').click();
+  await expect
+    .poll(() => sent.map((each) => each.filter.conditions))
+    .toEqual([[{ path: 'payload.total', op: 'gte', value: 100 }], []]);
+});
+
+test('going back saves the field that has the focus, and closing the tab asks first', async ({ page, postern }) => {
+  const { id, destinations } = await postern.createWebhook({ destinations: [{ url: 'https://example.com/hooks' }] });
+  const storedRetry = async () => (await postern.get(`/destinations/${destinations[0].id}`)).retry;
+  async function openRetries() {
+    await page.getByRole('link', { name: 'Configuration' }).click();
+    return openCard(page, 'Retries');
+  }
+  async function goBack() {
+    await page.evaluate(() => history.back());
+    await expect(card(page, 'Retries')).toHaveCount(0);
+  }
+  await page.goto(`/webhooks/${id}`);
+
+  await field(await openRetries(), 'Retries').fill('7');
+  await goBack();
+  await field(await openRetries(), 'Delays').press('End');
+  await goBack();
+  expect(await storedRetry()).toMatchObject({ maxRetries: 7, strategy: 'linear' });
+
+  await field(await openRetries(), 'Delays').press('Home');
+  const asked = page.waitForEvent('dialog');
+  await page.close({ runBeforeUnload: true });
+  expect((await asked).type()).toBe('beforeunload');
+});
+
+test('a destination that is added becomes the selected one', async ({ page, postern, receiver }) => {
+  const { id } = await postern.createWebhook({ destinations: [{ name: 'Shop', url: receiver.url }] });
+  await page.goto(`/webhooks/${id}/configuration`);
+  await button(page, 'Add destination').click();
+  await field(page.getByRole('dialog'), 'URL').fill(`${receiver.url}/refunds`);
+  await field(page.getByRole('dialog'), 'Name').fill('Refunds');
+  await page.keyboard.press('Enter');
+  await button(page.getByRole('dialog'), 'Done').click();
+
+  await expect(button(page, 'Refunds')).toHaveAttribute('aria-pressed', 'true');
+  const filter = await openCard(page, 'Filter');
+  await field(filter, 'Event types').fill('refund.*');
+  await closeCard(filter);
+  expect((await postern.get(`/webhooks/${id}`)).destinations).toMatchObject([
+    { name: 'Shop', filter: { eventTypes: [] } },
+    { name: 'Refunds', filter: { eventTypes: ['refund.*'] } },
+  ]);
 });

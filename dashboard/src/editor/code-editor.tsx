@@ -20,7 +20,7 @@ export interface EditorProps {
   value: string;
   onChange: (text: string) => void;
   /** The focus has left it, or Enter was pressed in an editor of one line. */
-  onLeave?: () => void;
+  onLeave?: (byEnter: boolean) => void;
   language?: 'json' | 'text';
   /** Its least height. One means a single line. */
   lines?: number;
@@ -88,12 +88,12 @@ export default function CodeEditor(props: EditorProps) {
 
   useEffect(() => {
     const root = host.current!.shadowRoot ?? host.current!.attachShadow({ mode: 'open' });
-    function leave() {
-      latest().onLeave?.();
+    function leave(byEnter: boolean) {
+      latest().onLeave?.(byEnter);
       return true;
     }
     const oneLine = [
-      keymap.of([{ key: 'Enter', run: leave }]),
+      keymap.of([{ key: 'Enter', run: () => leave(true) }]),
       EditorState.transactionFilter.of((change) => {
         const { newDoc } = change;
         if (newDoc.lines === 1) return change;
@@ -126,7 +126,7 @@ export default function CodeEditor(props: EditorProps) {
         }),
         EditorView.domEventHandlers({
           blur() {
-            if (document.hasFocus()) leave();
+            if (document.hasFocus()) leave(false);
           },
         }),
         // Escape closes the suggestions, and not the dialog around them too.

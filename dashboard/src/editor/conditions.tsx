@@ -2,11 +2,11 @@ import { ListTree } from 'lucide-react';
 import type { OperatorName } from '~core/filters/operators.ts';
 import type { Comparison, Condition } from '~core/filters/schema.ts';
 import { filterLimits } from '~core/limits.ts';
+import { FormSelect } from '~/forms/form-select.tsx';
 import { useField } from '~/forms/form.ts';
 import { TypedField } from '~/forms/text-fields.tsx';
 import { Rows, Whole } from '~/forms/whole.tsx';
 import { Button } from '~/ui/button.tsx';
-import { Select } from '~/ui/inputs.tsx';
 import { carryValue, isComplete, OPERATORS, readValue, showValue } from './condition-text.ts';
 import { TemplateField } from './template.tsx';
 
@@ -41,14 +41,14 @@ function ComparisonRow({ name, number }: Place) {
         bare
         placeholder="payload.status"
       />
-      <Select
+      <FormSelect
         aria-label={`Operator of condition ${number}`}
         choices={OPERATOR_CHOICES}
         value={op}
         onChange={(next) => changeOperator(next as OperatorName)}
       />
       {takes === 'yes-no' ? (
-        <Select
+        <FormSelect
           aria-label={`Value of condition ${number}`}
           choices={{ true: 'yes', false: 'no' }}
           value={String(value)}
@@ -60,7 +60,6 @@ function ComparisonRow({ name, number }: Place) {
           label={`Value of condition ${number}`}
           labelHidden
           mono
-          save="leave"
           placeholder={PLACEHOLDERS[takes]}
           show={(shown) => showValue(op, shown)}
           read={(text) => ({ value: readValue(op, text) })}
@@ -99,7 +98,7 @@ function Entry({ name, number }: Place) {
   }
   return (
     <div className="stack gap-2 rounded-md border bg-sunken p-2">
-      <Select
+      <FormSelect
         aria-label={`Kind of group ${number}`}
         className="w-40"
         choices={GROUP_KINDS}

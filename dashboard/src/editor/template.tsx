@@ -38,7 +38,7 @@ type TemplateFieldProps = FieldProps &
     blank?: '';
   };
 
-/** Empty means null. It is saved on leaving, since half a template would be applied to real events. */
+/** Empty means null. */
 export function TemplateField({ name, label, labelHidden, hint, showsOutcome, blank, ...editor }: TemplateFieldProps) {
   const { value, set, leave, problem } = useField<string | null>(name);
   const note =

@@ -6,18 +6,18 @@ import { type EditOptions, type Form, isWithin, withPath } from './form.ts';
 import { useLeaveGuard } from './leave-guard.ts';
 import { useSteady } from './steady.ts';
 
-const PAUSE_MS = 700;
-
 interface Edit {
   name: string;
   value: unknown;
   problem: string | undefined;
-  /** Still being typed, in a field where half a value would do harm. */
+  /** Still being typed. Half a value is never sent. */
   open: boolean;
 }
 
 interface State<T> {
   edits: Edit[];
+  /** Applies the choice that the keyboard has reached in a list, and that is not confirmed yet. */
+  heldChoice: (() => void) | null;
   /** The revision on which the edits were made. */
   base: number;
   saving: boolean;
@@ -38,9 +38,15 @@ export const savesEnded = () => Promise.all([...authors.values()].map(({ queue }
 function createSaver<T extends { revision: number }>(path: string) {
   const author = authors.get(path) ?? { queue: Promise.resolve(), revisions: new Set<number>() };
   authors.set(path, author);
-  const store = createStore<State<T>>({ edits: [], base: 0, saving: false, error: null, reply: null });
+  const store = createStore<State<T>>({
+    edits: [],
+    heldChoice: null,
+    base: 0,
+    saving: false,
+    error: null,
+    reply: null,
+  });
   const update = (changes: Partial<State<T>>) => store.set({ ...store.get(), ...changes });
-  let timer: ReturnType<typeof setTimeout>;
   let focused: { target: EventTarget; revision: number } | null = null;
 
   async function send() {
@@ -70,10 +76,7 @@ function createSaver<T extends { revision: number }>(path: string) {
   }
 
   /** One request at a time, since each needs the revision that the one before it made. */
-  function save() {
-    clearTimeout(timer);
-    return (author.queue = author.queue.then(send));
-  }
+  const save = () => (author.queue = author.queue.then(send));
 
   const close = (name?: string) =>
     update({
@@ -95,14 +98,15 @@ function createSaver<T extends { revision: number }>(path: string) {
         edits: value === undefined ? others : [...others, edit],
         base: edits.length > 0 || saving ? base : (focused?.revision ?? seen),
       });
-      clearTimeout(timer);
-      timer = setTimeout(() => void save(), when === 'now' ? 0 : PAUSE_MS);
+      if (when === 'now') void save();
     },
+    holdChoice: (heldChoice: (() => void) | null) => update({ heldChoice }),
     leave(name: string) {
       close(name);
       void save();
     },
     settle: async () => {
+      store.get().heldChoice?.();
       close();
       await save();
       return store.get().edits.length === 0;
@@ -129,8 +133,9 @@ export interface Autosave<T = unknown> extends Form<T> {
   overwrite: () => Promise<void>;
 }
 
-function statusOf({ edits, saving, error, reply }: State<unknown>): Autosave['status'] {
+function statusOf({ edits, heldChoice, saving, error, reply }: State<unknown>): Autosave['status'] {
   if (saving) return 'saving';
+  if (edits.length === 0 && heldChoice) return 'unsaved';
   if (edits.length === 0) return reply ? 'saved' : 'untouched';
   if (error) return error.status === 412 ? 'conflict' : 'refused';
   return 'unsaved';
@@ -147,7 +152,7 @@ export function useAutosave<T extends { revision: number }>(path: string, read: 
   const error = edits.length > 0 ? state.error : null;
   const saved = reply && reply.revision > read.revision ? reply : read;
 
-  useLeaveGuard(() => store.get().edits.length > 0, saver.settle);
+  useLeaveGuard(() => store.get().edits.length > 0 || store.get().heldChoice !== null, saver.settle);
 
   const held = edits.flatMap(({ name, problem, open }) => (problem && !open ? { path: name, message: problem } : []));
   const outcome = useSteady({ problems: [...held, ...(error?.fields ?? [])], status: statusOf(state), error });

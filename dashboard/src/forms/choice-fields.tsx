@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
-import { Checkbox, type Choices, Select, Switch } from '~/ui/inputs.tsx';
+import { Checkbox, type Choices, Switch } from '~/ui/inputs.tsx';
+import { FormSelect } from './form-select.tsx';
 import { useField } from './form.ts';
 import { type FieldProps, Labelled, Problem } from './labelled.tsx';
 
@@ -9,7 +10,7 @@ export function SelectField({ name, choices, ...words }: FieldProps & { choices:
   return (
     <Labelled {...words} problem={problem}>
       {(control) => (
-        <Select {...control} choices={choices} value={value ?? ''} onChange={(next) => set(next || null)} />
+        <FormSelect {...control} choices={choices} value={value ?? ''} onChange={(next) => set(next || null)} />
       )}
     </Labelled>
   );

@@ -3,8 +3,8 @@ import { isRecord } from '~core/api/patch.ts';
 import type { FieldProblem } from '~core/errors.ts';
 
 export interface EditOptions {
-  /** When a form that saves itself does so: at once, after a pause in typing, or on leaving the field. */
-  save?: 'now' | 'pause' | 'leave';
+  /** When a form that saves itself does so: at once, or on leaving the field. */
+  save?: 'now' | 'leave';
   /** Why the value cannot be sent as it stands. */
   problem?: string | undefined;
 }
@@ -14,8 +14,10 @@ export interface Form<T = unknown> {
   values: T;
   problems: FieldProblem[];
   set: (name: string, value: unknown, options?: EditOptions) => void;
-  /** The person has left the field, or pressed Enter in it. */
-  leave: (name: string) => void;
+  /** The person has left the field, or has confirmed it with Enter. */
+  leave: (name: string, isConfirmed?: boolean) => void;
+  /** Only a form that saves itself has it. A list passes a function that applies its unconfirmed choice, or null. */
+  holdChoice?: (apply: (() => void) | null) => void;
 }
 
 export const FormContext = createContext<Form | null>(null);
@@ -51,6 +53,6 @@ export function useField<T>(name: string) {
     problems,
     problem: problems[0]?.message,
     set: (value: T, options?: EditOptions) => form.set(name, value, options),
-    leave: () => form.leave(name),
+    leave: (isConfirmed?: boolean) => form.leave(name, isConfirmed),
   };
 }

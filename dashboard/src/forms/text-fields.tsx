@@ -1,12 +1,11 @@
 import { clsx } from 'clsx';
 import { type ChangeEvent, type ComponentProps, type FocusEvent, useState } from 'react';
 import { Input } from '~/ui/inputs.tsx';
-import { type EditOptions, useField } from './form.ts';
+import { useField } from './form.ts';
 import { type FieldProps, Labelled } from './labelled.tsx';
 
 type Props = FieldProps &
   Pick<ComponentProps<'input'>, 'placeholder' | 'type' | 'autoComplete' | 'required' | 'inputMode' | 'minLength'> & {
-    save?: EditOptions['save'];
     mono?: boolean;
     /** Makes it a text area of this many lines. */
     rows?: number;
@@ -26,7 +25,6 @@ export function TypedField<T>({
   label,
   labelHidden,
   hint,
-  save = 'pause',
   mono,
   rows,
   unit,
@@ -42,7 +40,7 @@ export function TypedField<T>({
     onChange({ target }: ChangeEvent<HTMLInputElement | HTMLTextAreaElement>) {
       setTyped(target.value);
       const { value, problem } = read(target.value);
-      field.set(value, { save, problem });
+      field.set(value, { save: 'leave', problem });
     },
     onBlur(event: FocusEvent) {
       if (!hasLeft(event)) return;
@@ -67,7 +65,7 @@ export function TypedField<T>({
           <span className="relative">
             <Input
               className={clsx(font, unit && 'pr-20')}
-              onKeyDown={({ key }) => key === 'Enter' && field.leave()}
+              onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && field.leave(true)}
               {...rest}
               {...control}
               {...shared}
@@ -96,13 +94,10 @@ export function urlProblem(text: string) {
   return isWhole ? undefined : 'Enter a whole URL, such as https://example.com/hooks.';
 }
 
-/** Saved only once it is left, since every start of a path is itself a URL. */
 export function UrlField({ optional, ...props }: Props & { optional?: boolean }) {
   const read = (text: string) =>
     optional && !text.trim() ? { value: null } : { value: text.trim(), problem: urlProblem(text.trim()) };
-  return (
-    <TypedField<string | null> mono inputMode="url" save="leave" show={(value) => value ?? ''} read={read} {...props} />
-  );
+  return <TypedField<string | null> mono inputMode="url" show={(value) => value ?? ''} read={read} {...props} />;
 }
 
 /** 35 × 0.01 is 0.35000000000000003. */
@@ -135,7 +130,6 @@ export function ListField<T extends unknown[] | null = string[]>({
   return (
     <TypedField<T>
       mono
-      save="leave"
       show={(list) => list?.join(props.rows ? '\n' : ', ') ?? ''}
       read={(text) => ({ value: convert(entriesOf(text).filter(Boolean)) })}
       {...props}
@@ -150,7 +144,6 @@ export function SecretField({ isSet, ...props }: Props & { isSet?: boolean }) {
       mono
       type="password"
       autoComplete="new-password"
-      save="leave"
       show={(value) => (isSet && /^\*+$/.test(value ?? '') ? '' : (value ?? ''))}
       read={(text) => ({ value: text.trim() ? text : undefined })}
       {...props}

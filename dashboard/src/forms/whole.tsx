@@ -14,28 +14,28 @@ interface Props<T> {
   children: ReactNode;
 }
 
-/** Fields that make sense only together, such as the rows of a list. They are saved as one value. */
+/** Fields that make sense only together, such as the rows of a list. They are saved as one value, when the group is left. */
 export function Whole<T>({ name, label, hint, check, children }: Props<T>) {
   const outer = useForm();
   const wholeIn = (values: unknown) => readPath(values, name) as T;
   const inner: Form = {
-    values: outer.values,
-    problems: outer.problems,
+    ...outer,
     set(field, value, options) {
       const whole = wholeIn(withPath(outer.values, field, value));
       const problem = check(whole);
-      outer.set(name, whole, { problem, save: problem ? 'leave' : options?.save });
+      outer.set(name, whole, { problem, save: problem ? 'leave' : (options?.save ?? 'leave') });
     },
-    leave() {
-      if (!check(wholeIn(outer.values))) outer.leave(name);
+    leave(_, isConfirmed) {
+      if (isConfirmed) outer.leave(name);
     },
   };
   return (
     <fieldset
-      className="stack min-w-0 gap-2"
+      // It takes the focus from a click between its fields, so that such a click does not leave the group.
+      tabIndex={-1}
+      className="stack min-w-0 gap-2 outline-none"
       onBlur={(event) => {
-        if (event.relatedTarget && hasLeft(event) && !event.currentTarget.contains(event.relatedTarget))
-          outer.leave(name);
+        if (hasLeft(event) && !event.currentTarget.contains(event.relatedTarget)) outer.leave(name);
       }}
     >
       <legend className="mb-1 font-medium">{label}</legend>
@@ -69,7 +69,7 @@ export function Rows({ name, what, blank, most, actions, children }: RowsProps) 
             icon={X}
             label={`Remove ${what} ${index + 1}`}
             className="mt-0.5"
-            onClick={() => set(rows.toSpliced(index, 1))}
+            onClick={() => set(rows.toSpliced(index, 1), { save: 'now' })}
           />
         </div>
       ))}

@@ -32,13 +32,7 @@ function MessageFields() {
         <Rows name="message.fields" what="field" blank={{ name: '', value: '' }} most={messageLimits.fields}>
           {(name, number) => (
             <div className="stack gap-2 sm:grid-cols-[1fr_2fr]">
-              <TextField
-                name={`${name}.name`}
-                label={`Label of field ${number}`}
-                labelHidden
-                placeholder="Total"
-                save="leave"
-              />
+              <TextField name={`${name}.name`} label={`Label of field ${number}`} labelHidden placeholder="Total" />
               <TemplateField
                 name={`${name}.value`}
                 label={`Value of field ${number}`}
@@ -65,9 +59,7 @@ function TransformFields() {
         placeholder='{ "id": {{payload.id}}, "note": "Got {{meta.type}}" }'
         hint="Type {{ for paths and | for pipes. It is saved when you leave the editor. Empty sends the payload unchanged."
       />
-      {format === 'raw' && (
-        <TextField name="transformContentType" label="Content type of the result" mono save="leave" />
-      )}
+      {format === 'raw' && <TextField name="transformContentType" label="Content type of the result" mono />}
       <Preview request={{ format, transform, transformContentType }} />
     </>
   );

@@ -5,6 +5,7 @@ import type { DestinationView } from '~core/api/destination.ts';
 import { MASK } from '~core/mask.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { SelectField } from '~/forms/choice-fields.tsx';
+import { FormSelect } from '~/forms/form-select.tsx';
 import { useField } from '~/forms/form.ts';
 import { Problem, Row } from '~/forms/labelled.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
@@ -12,7 +13,6 @@ import { SecretField, TextField, UrlField, urlProblem } from '~/forms/text-field
 import { Whole } from '~/forms/whole.tsx';
 import { Button, IconButton } from '~/ui/button.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
-import { Select } from '~/ui/inputs.tsx';
 
 export const AUTH_TITLES = {
   '': 'None',
@@ -43,7 +43,7 @@ function AuthFields({ saved }: { saved: Auth | null }) {
   const isSet = saved?.type === type;
   return (
     <div className="stack">
-      <Select
+      <FormSelect
         aria-label="Authentication"
         choices={AUTH_TITLES}
         value={type}
@@ -60,12 +60,12 @@ function AuthFields({ saved }: { saved: Auth | null }) {
         <>
           <UrlField name="auth.tokenUrl" label="Token URL" />
           <Row>
-            <TextField name="auth.clientId" label="Client id" mono save="leave" />
+            <TextField name="auth.clientId" label="Client id" mono />
             <SecretField name="auth.clientSecret" label="Client secret" isSet={isSet} />
           </Row>
           <Row>
-            <TextField name="auth.scope" label="Scope" mono blank={null} save="leave" />
-            <TextField name="auth.audience" label="Audience" mono blank={null} save="leave" />
+            <TextField name="auth.scope" label="Scope" mono blank={null} />
+            <TextField name="auth.audience" label="Audience" mono blank={null} />
             <SelectField
               name="auth.credentialsIn"
               label="Send credentials in"

@@ -91,7 +91,6 @@ export const RateLimitCard = ({ webhook }: OfWebhook) => (
       <NumberField
         name="rateLimitPerMinute"
         label="Calls a minute"
-        save="leave"
         hint="0 means no limit. Calls past it get a 429 and are not stored. Only those that pass the other checks count."
       />
     </Row>

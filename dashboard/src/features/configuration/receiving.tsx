@@ -62,7 +62,6 @@ export function DedupCard({ webhook }: OfWebhook) {
           label="Window"
           optional
           unit="seconds"
-          save="leave"
           placeholder={String(usualSeconds)}
           hint={`Empty means ${formatSeconds(usualSeconds)}.`}
         />
@@ -100,14 +99,7 @@ export function RequestsCard({ webhook }: OfWebhook) {
   return (
     <WebhookCard webhook={webhook} title="Size and browsers" summary={summary}>
       <Row>
-        <NumberField
-          name="maxBodyBytes"
-          label="Largest body"
-          unit="MiB"
-          scale={MiB}
-          save="leave"
-          hint="A larger one gets a 413."
-        />
+        <NumberField name="maxBodyBytes" label="Largest body" unit="MiB" scale={MiB} hint="A larger one gets a 413." />
         <ListField
           name="allowedOrigins"
           label="Allowed origins"

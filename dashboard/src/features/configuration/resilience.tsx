@@ -31,14 +31,7 @@ export function RetryFields() {
           scale={0.01}
           hint="How much chance may lengthen a delay."
         />
-        <NumberField
-          name="retry.maxTotalSeconds"
-          label="Stop after"
-          unit="seconds"
-          optional
-          save="leave"
-          placeholder="No limit"
-        />
+        <NumberField name="retry.maxTotalSeconds" label="Stop after" unit="seconds" optional placeholder="No limit" />
       </Row>
       <ListField
         name="retry.retryOn"
@@ -75,7 +68,7 @@ export function PaceCard({ destination }: OfDestination) {
   return (
     <DestinationCard destination={destination} title="Timeout, pace and order" summary={summary}>
       <Row>
-        <NumberField name="timeoutSeconds" label="Timeout" unit="seconds" save="leave" />
+        <NumberField name="timeoutSeconds" label="Timeout" unit="seconds" />
         <NumberField name="maxConcurrency" label="Attempts at a time" />
         <NumberField name="ratePerSecond" label="Attempts a second" hint="0 means no limit." />
       </Row>

@@ -7,6 +7,7 @@ import { useAll } from '~/api/queries.ts';
 import { useProvider, useProviders } from '~/features/webhooks/catalog.ts';
 import { lacksSecret } from '~/features/webhooks/health.tsx';
 import { SelectField } from '~/forms/choice-fields.tsx';
+import { FormSelect } from '~/forms/form-select.tsx';
 import { useForm } from '~/forms/form.ts';
 import { Labelled, Row } from '~/forms/labelled.tsx';
 import { NumberField, SecretField, TextField } from '~/forms/text-fields.tsx';
@@ -14,7 +15,6 @@ import { humanize } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { confirm } from '~/ui/confirm.tsx';
 import { CopyBox } from '~/ui/copy.tsx';
-import { Select } from '~/ui/inputs.tsx';
 import { listed, type OfWebhook, WebhookCard } from './cards.tsx';
 
 interface OptionSchema {
@@ -36,8 +36,8 @@ function Options({ provider, saved }: { provider: ProviderView; saved: WebhookVi
         if (provider.secretOptions.includes(key))
           return <SecretField key={key} {...field} isSet={saved?.[key] === MASK} />;
         if (type === 'string')
-          return <TextField key={key} {...field} mono blank={typeof usual === 'string' ? usual : null} save="leave" />;
-        return <NumberField key={key} {...field} save="leave" unit={key.endsWith('Seconds') ? 'seconds' : undefined} />;
+          return <TextField key={key} {...field} mono blank={typeof usual === 'string' ? usual : null} />;
+        return <NumberField key={key} {...field} unit={key.endsWith('Seconds') ? 'seconds' : undefined} />;
       })}
     </Row>
   );
@@ -115,7 +115,7 @@ export function SignatureFields({ webhook, compact }: OfWebhook & { compact?: bo
     <>
       <Labelled label="Provider" hint={provider?.setup}>
         {(control) => (
-          <Select
+          <FormSelect
             {...control}
             choices={providerChoices(providers)}
             value={provider?.name ?? ''}

@@ -9,6 +9,7 @@ import { formatHint, SecretAndDone } from '~/features/destinations/add.tsx';
 import { overlapChoices } from '~/features/webhooks/address.tsx';
 import { formatChoices, isChat } from '~/features/webhooks/catalog.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';
+import { FormSelect } from '~/forms/form-select.tsx';
 import { useForm } from '~/forms/form.ts';
 import { Labelled, Row } from '~/forms/labelled.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
@@ -18,7 +19,6 @@ import { plural } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { confirm } from '~/ui/confirm.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
-import { Select } from '~/ui/inputs.tsx';
 import { Ago } from '~/ui/time.tsx';
 import { DestinationCard, listed, type OfDestination } from './cards.tsx';
 import { AUTH_TITLES, CredentialFields } from './credentials.tsx';
@@ -43,7 +43,12 @@ function FormatField() {
       problem={problems.find(({ path }) => path.startsWith('transform'))?.message}
     >
       {(control) => (
-        <Select {...control} choices={formatChoices} value={values.format} onChange={(format) => void choose(format)} />
+        <FormSelect
+          {...control}
+          choices={formatChoices}
+          value={values.format}
+          onChange={(format) => void choose(format)}
+        />
       )}
     </Labelled>
   );
@@ -151,7 +156,6 @@ export function SigningCard({ destination }: OfDestination) {
         label="Extra signature header"
         mono
         blank={null}
-        save="leave"
         placeholder="X-Signature"
         hint="For handlers that expect sha256=<hex> of the body."
       />

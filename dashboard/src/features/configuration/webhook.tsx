@@ -18,6 +18,7 @@ function Delivery({ webhook }: OfWebhook) {
   const editable = useSession().can('webhooks:write');
   const [{ destinationId }, change] = useUrlState();
   const first = useNewDestination(`/webhooks/${webhook.id}`);
+  const select = (id: string) => change({ destinationId: id }, { replace: true });
   const { destinations } = webhook;
   const destination = destinations.find(({ id }) => id === destinationId) ?? destinations[0];
   if (!destination) {
@@ -38,9 +39,9 @@ function Delivery({ webhook }: OfWebhook) {
             label="Destination"
             choices={destinations.map(({ id, name }) => [id, name])}
             value={destination.id}
-            onChange={(id) => change({ destinationId: id }, { replace: true })}
+            onChange={select}
           />
-          <AddDestinationButton webhook={webhook} />
+          <AddDestinationButton webhook={webhook} onAdded={select} />
         </div>
         <SendingCards key={destination.id} webhook={webhook} destination={destination} />
       </Group>

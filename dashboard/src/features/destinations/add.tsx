@@ -27,7 +27,7 @@ export const formatHint = (format: string) =>
       : "A JSON envelope with the event's details and its payload.";
 
 /** A destination is made by a button, never by typing. A chat service's URL brings its format, unless one was chosen. */
-export function useNewDestination(ownerPath: string) {
+export function useNewDestination(ownerPath: string, onAdded?: (id: string) => void) {
   const form = useSubmission({ url: '', name: '', format: '' }, async ({ url, name }) => {
     const made = await api.post<DestinationView>(`${ownerPath}/destinations`, {
       url,
@@ -35,6 +35,7 @@ export function useNewDestination(ownerPath: string) {
       name: name.trim() || undefined,
     });
     await refresh();
+    onAdded?.(made.id);
     return made;
   });
   const guessed = Object.entries(CHAT_URLS).find(([, pattern]) => pattern.test(form.values.url))?.[0];
@@ -96,11 +97,12 @@ interface Props {
   /** The route of a webhook or a view. */
   ownerPath: string;
   about: string;
+  onAdded?: (id: string) => void;
   onClose: () => void;
 }
 
-export function AddDestination({ ownerPath, about, onClose }: Props) {
-  const form = useNewDestination(ownerPath);
+export function AddDestination({ ownerPath, about, onAdded, onClose }: Props) {
+  const form = useNewDestination(ownerPath, onAdded);
   const { secret, result } = form;
   return (
     <Dialog title={result ? 'Destination added' : 'Add destination'} about={about} shape="medium" onClose={onClose}>

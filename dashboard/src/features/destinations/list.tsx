@@ -46,7 +46,7 @@ const columns: Column<DestinationView>[] = [
   },
 ];
 
-export function AddDestinationButton({ webhook }: { webhook: WebhookView }) {
+export function AddDestinationButton({ webhook, onAdded }: { webhook: WebhookView; onAdded?: (id: string) => void }) {
   const [adding, setAdding] = useState(false);
   if (!useSession().can('webhooks:write')) return null;
   return (
@@ -63,6 +63,7 @@ export function AddDestinationButton({ webhook }: { webhook: WebhookView }) {
         <AddDestination
           ownerPath={`/webhooks/${webhook.id}`}
           about="It gets every event from now on, until you give it a filter."
+          onAdded={onAdded}
           onClose={() => setAdding(false)}
         />
       )}

@@ -21,7 +21,7 @@ export function DestinationSettings({ view, id, onClose }: Props) {
   return (
     <Dialog
       title={query.data?.name ?? 'Destination'}
-      about="Changes are saved as you make them."
+      about="Each field is saved when you leave it."
       shape="side"
       onClose={onClose}
     >

@@ -9,6 +9,7 @@ import { useSession } from '~/app/session.ts';
 import { AddDestination } from '~/features/destinations/add.tsx';
 import { useRemoval } from '~/features/webhooks/removal.ts';
 import { formatCount } from '~/lib/format.ts';
+import { useUrlState } from '~/lib/hooks.ts';
 import { Badge, StatusCode } from '~/ui/badge.tsx';
 import { Button } from '~/ui/button.tsx';
 import { Card } from '~/ui/card.tsx';
@@ -30,7 +31,8 @@ function Destination({ view, destination, onOpen }: Props & { destination: Desti
   const { id, name, url, enabled, paused } = destination;
   const { can } = useSession();
   const editable = can('webhooks:write');
-  const [editing, setEditing] = useState(false);
+  // In the address, so that closing the settings is a navigation, which saves what was typed.
+  const [{ settings }, setUrl] = useUrlState();
   const path = `/destinations/${id}`;
   const change = useAction((changes: object) => api.patch(path, changes));
   const test = useAction(async () =>
@@ -70,11 +72,11 @@ function Destination({ view, destination, onOpen }: Props & { destination: Desti
         label={`Actions for ${name}`}
         items={[
           editable && paused && { label: 'Resume', icon: Play, run: () => change.mutate({ paused: false }) },
-          { label: 'Settings', icon: Settings2, run: () => setEditing(true) },
+          { label: 'Settings', icon: Settings2, run: () => setUrl({ settings: id }) },
           editable && { label: 'Delete destination', icon: Trash2, danger: true, run: remove },
         ]}
       />
-      {editing && <DestinationSettings view={view} id={id} onClose={() => setEditing(false)} />}
+      {settings === id && <DestinationSettings view={view} id={id} onClose={() => setUrl({ settings: undefined })} />}
     </li>
   );
 }
