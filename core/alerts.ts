@@ -31,6 +31,10 @@ const kinds = {
   'webhook.storage_nearly_full': { severity: 'critical', title: (name) => `The storage of ${name} is nearly full` },
 } satisfies Record<string, { severity: Severity; title: (name: string, count: number) => string }>;
 
+/** A destination's "down" and "recovered" alerts share a key, so that they are delivered in order. */
+export const orderingKeyOf = ({ type, destination }: Alert) =>
+  type === 'destination.down' || type === 'destination.recovered' ? `health/${destination?.id}` : undefined;
+
 /** The payload of the event that an alert becomes. */
 export function alertPayload(alert: Alert, { webhookId, webhook, workspace }: LedgerSettings) {
   const { severity, title } = kinds[alert.type];

@@ -84,6 +84,38 @@ export function circuitOf(outage: Outage | null, policy: OutagePolicy, now: numb
 /** Any other status comes from a target that is answering, which waiting would not relieve. */
 const strainsTarget = (status: number | null) => status === null || status === 408 || status === 429 || status >= 500;
 
+/** With these answers a working target rejects one event. They are no outage, and recovery does not send it again. */
+export const rejectionStatuses: readonly number[] = [400, 409, 413, 422];
+
+export const isRejection = (status: number | null) => status !== null && rejectionStatuses.includes(status);
+
+/** The target is answering, so the circuit closes. Its health stays as it is until an attempt succeeds. */
+export const afterRejection = (outage: Outage): Outage => ({ ...outage, circuitFailures: 0, openUntil: null });
+
+/** Events sent this close together are one burst, in which the bad event may have come last. */
+const BURST_MS = 10 * SECOND_MS;
+
+export interface FailedAttempt {
+  status: number | null;
+  /** When the delivery's first attempt started. */
+  firstTriedAt: number;
+  /** When its previous attempt failed, or 0. */
+  previousAt: number;
+  /** When the target last accepted any delivery, or 0. */
+  deliveredAt: number;
+}
+
+/** Whether a failed retry shows a bad event and not a failing target. If so, health and circuit ignore it. */
+export function blamesEvent(attempt: FailedAttempt, outage: Outage | null, policy: OutagePolicy): boolean {
+  const { status, firstTriedAt, previousAt, deliveredAt } = attempt;
+  if (previousAt === 0 || status === 410) return false;
+  if (previousAt <= deliveredAt) return true;
+  if (!outage || outage.openUntil !== null || healthOf(outage, policy) === 'down') return false;
+  // An event that failed among good ones counts once in a row of failures, so it takes several to make an outage.
+  const amongGoodOnes = deliveredAt >= firstTriedAt - (status === 500 ? BURST_MS : 0);
+  return amongGoodOnes && previousAt >= outage.since;
+}
+
 /** Each probe with a delivery is a recorded attempt, so these thin out as an outage drags on. */
 export function nextProbeAt(since: number, { recovery }: OutagePolicy, now: number): number {
   const stretchedMs = recovery.healthUrl

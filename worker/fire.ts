@@ -24,6 +24,8 @@ export interface Firing {
   hops?: number;
   /** It goes to this destination alone, whatever its filter. */
   destinationId?: string;
+  /** For the destinations that have no ordering key of their own. */
+  orderingKey?: string;
   /** What the caller can start at once. By default the queue does. */
   capacity?: Capacity;
   /** A reason why a webhook with these settings is not to be fired. */
@@ -57,7 +59,8 @@ export async function fire(env: Env, ledger: string, firing: Firing): Promise<Fi
       return confirmed.status === 'stale' ? confirmed : { status: 'refused', reason };
     }
     const { routes, ...labels } = routeInternal(target, { ...request, caller, type, receivedAt: Date.now() }, bytes);
-    const chosen = destinationId ? [{ destinationId }] : routes;
+    const ordered = routes.map((route) => ({ ...route, orderingKey: route.orderingKey ?? firing.orderingKey }));
+    const chosen = destinationId ? [{ destinationId }] : ordered;
     const admission = { ...labels, routes: chosen, dedup, caller, hops, senderId: null, verified: null };
     const arrival = { ...request, requestId: dedup.key, call: null, bytes, reply: null };
     const result = await acceptEvent(env, target, arrival, admission, { capacity });

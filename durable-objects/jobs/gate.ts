@@ -1,5 +1,5 @@
 // Whether, when and how many of a destination's jobs may start. Retries, probes and replays all pass here.
-import { circuitOf, healthOf } from '../../core/circuit.ts';
+import { circuitOf, healthOf, rejectionStatuses } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
@@ -58,7 +58,8 @@ export function takeTurn(store: Store, { id, ratePerSecond }: SealedDestination,
 
 /** A failed delivery that auto-recovery may send again. The bindings are the destination and the outage's start. */
 export const RECOVERABLE = `FROM deliveries INDEXED BY deliveries_failed
-  WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ? AND cause = 'exhausted' AND recovered = 0`;
+  WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ? AND cause = 'exhausted' AND recovered = 0
+    AND line IS NULL AND coalesce(lastStatusCode, 0) NOT IN (${rejectionStatuses.join()})`;
 
 export const mayRedeliver = ({ recovery, orderingKey }: SealedDestination) =>
   recovery.enabled && recovery.redeliver && orderingKey === null;

@@ -1,12 +1,19 @@
 // Feeds what attempts and probes show into a destination's state, and acts on its turning points.
-import { afterFailure, healthOf } from '../../core/circuit.ts';
+import {
+  afterFailure,
+  afterRejection,
+  blamesEvent,
+  type FailedAttempt,
+  healthOf,
+  isRejection,
+} from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Store } from '../store.ts';
 import { raiseAlert } from './alerts.ts';
 import { expectWork } from './expect-work.ts';
-import { mayRedeliver } from './gate.ts';
+import { gateOf, mayRedeliver } from './gate.ts';
 import { changeState, stateOf } from './target-state.ts';
 
 export const GONE_REASON = 'The target answered 410 Gone. Set paused to false to resume.';
@@ -16,11 +23,14 @@ export function noteDuration(store: Store, { id }: { id: string }, durationMs: n
   if (slow !== stateOf(store, id).slow) changeState(store, id, { slow });
 }
 
+const lastDeliveredAt = (store: Store, id: string) =>
+  Math.max(gateOf(store, id).deliveredAt, stateOf(store, id).deliveredAt ?? 0);
+
 export function noteSuccess(store: Store, destination: SealedDestination, now: number) {
   const { id } = destination;
   const { outage, redelivering } = stateOf(store, id);
   if (!outage) return;
-  changeState(store, id, { outage: null });
+  changeState(store, id, { outage: null, deliveredAt: lastDeliveredAt(store, id) });
   expectWork(store);
   if (healthOf(outage, destination) !== 'down') return;
 
@@ -39,13 +49,20 @@ export function noteSuccess(store: Store, destination: SealedDestination, now: n
 export function noteFailure(
   store: Store,
   destination: SealedDestination,
-  failure: { status: number | null; error: string },
+  failure: Omit<FailedAttempt, 'deliveredAt'> & { error: string },
   now: number,
 ) {
   const before = stateOf(store, destination.id);
+  if (isRejection(failure.status)) {
+    if (before.outage) changeState(store, destination.id, { outage: afterRejection(before.outage) });
+    return;
+  }
+  const deliveredAt = lastDeliveredAt(store, destination.id);
+  if (blamesEvent({ ...failure, deliveredAt }, before.outage, destination)) return;
+
   const outage = afterFailure(before.outage, failure, destination, now);
   const gone = before.gone || failure.status === 410;
-  changeState(store, destination.id, { outage, gone });
+  changeState(store, destination.id, { outage, gone, deliveredAt });
   if (gone && !before.gone) raiseAlert(store, 'destination.paused', destination, GONE_REASON, now);
   if (healthOf(outage, destination) === 'down' && healthOf(before.outage, destination) !== 'down') {
     const detail = `${outage.failures} attempts in a row failed. The last: ${failure.error}`;

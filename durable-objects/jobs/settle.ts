@@ -52,14 +52,12 @@ function settleTried(
     return;
   }
   const reason = describe(main);
-  // An event that failed before others got through says more about itself than about the target.
-  const isSuspect =
-    leased.triedAt > 0 && leased.triedAt <= gateOf(store, destination.id).deliveredAt && main.statusCode !== 410;
-  if (tellsHealth && !isSuspect) noteFailure(store, destination, { status: main.statusCode, error: reason }, now);
+  const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
+  const failure = { status: main.statusCode, error: reason, firstTriedAt, previousAt: leased.triedAt };
+  if (tellsHealth) noteFailure(store, destination, failure, now);
 
   const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
   const notBefore = Math.ceil(now + Math.min(waitSeconds, deliveryLimits.retryAfterSeconds) * SECOND_MS);
-  const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
   const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
 
   const { permanentStatuses } = formats[destination.format];

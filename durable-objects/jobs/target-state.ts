@@ -4,6 +4,8 @@ import { type Store, stateSlot } from '../store.ts';
 /** What a ledger has learnt about one destination. */
 export interface TargetState {
   outage: Outage | null;
+  /** Its last success as of the latest change of `outage`. The gate has later ones, in memory only. */
+  deliveredAt?: number;
   /** It answered 410, and is paused until someone resumes it. */
   gone: boolean;
   /** Its last attempt was slow. */

@@ -56,6 +56,19 @@ test('a relapse that is over before it was told is not told', async () => {
   expect(summary()).toEqual(['destination.down critical 1', 'destination.recovered info 1']);
 });
 
+test('"recovered" waits for a "down" that chat has not taken yet', async () => {
+  alerts.receiver.answer((_, index) => (index === 0 ? 429 : 200));
+  const { deliver, receiver } = await relay(postern, {
+    answer: 500,
+    destination: { healthThresholds: { degradedAfter: 1, downAfter: 1 } },
+  });
+  await deliver();
+  receiver.answer(200);
+  await deliver();
+  await pass(postern, 20 * SECOND, 10 * SECOND);
+  expect(received().map(({ type }) => type)).toEqual(['destination.down', 'destination.down', 'destination.recovered']);
+});
+
 test('a run of bad signatures alerts, as does storage that fills, but a single bad signature does not', async () => {
   const signed = await relay(postern, { webhook: { verification: { provider: 'github', secret: 's3cret' } } });
   await signed.send();

@@ -77,7 +77,7 @@ describe('the circuit', () => {
     [429, 'open'],
     ['reset', 'open'],
     [404, 'closed'],
-    [400, 'closed'],
+    [401, 'closed'],
   ])('two of %s leave it %s', async (answer, expected) => {
     const healthThresholds = { degradedAfter: 1, downAfter: 2 };
     const { deliver, state } = await failing(answer, { circuit: { failureThreshold: 2 }, healthThresholds });

@@ -1,4 +1,4 @@
-import { alertPayload } from '../../core/alerts.ts';
+import { alertPayload, orderingKeyOf } from '../../core/alerts.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { deliveryIdOf } from '../../core/ids.ts';
 import type { AlertLease } from '../../durable-objects/protocol.ts';
@@ -14,6 +14,7 @@ export async function handOverAlert(env: Env, ledger: string, lease: AlertLease)
     source: 'alert',
     key: deliveryIdOf(ledger, lease.job),
     type: lease.alert.type,
+    orderingKey: orderingKeyOf(lease.alert),
     bytes: toBytes(JSON.stringify(alertPayload(lease.alert, source))),
     headers: { 'content-type': 'application/json' },
   });
