@@ -1,4 +1,5 @@
 import { and, eq, gte, inArray, isNull, lt, lte, or, type SQL, sql } from 'drizzle-orm';
+import { badCursor } from '../../core/api/cursor.ts';
 import type { Includable } from '../../core/api/left-out.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { invalidInput } from '../../core/errors.ts';
@@ -72,12 +73,14 @@ export function exclusionOf({ leaveOut = [] }: LogFilter, own: Partial<Record<Ex
 
 export type Counted = { exclusion: Exclusion | null; count: number }[];
 
-/** For deliveries and runs, whose ids sort as their events' do. `id` is that of one in its event's list. */
-export function beyondCursor(kind: 'dlv' | 'run', id: SQL, paging: Paging): SQL {
+/** For deliveries, runs and log lines, whose ids sort as their events' do. `id` is that of one in its event's list. */
+export function beyondCursor(kind: 'dlv' | 'run' | 'line', id: SQL, paging: Paging): SQL {
   const cursor = 'after' in paging ? paging.after : paging.before;
+  if (!cursor) return sql`true`;
   // A log line's id is its run's and a number.
-  const ref = cursor && parseLedgerId(kind, cursor.split('.', 1)[0] ?? '');
-  if (!ref) return sql`true`;
+  const ref =
+    kind === 'line' ? parseLedgerId('run', /^(\w+)\.\d+$/.exec(cursor)?.[1] ?? '') : parseLedgerId(kind, cursor);
+  if (!ref) throw badCursor();
   const eventId = eventIdOf(ref.ledger, ref.seq);
   return 'after' in paging
     ? sql`${gte(events.id, eventId)} AND ${id} > ${cursor}`

@@ -1,5 +1,6 @@
 import { and, asc, count, desc, eq, gt, inArray, isNull, lt, or, sql } from 'drizzle-orm';
 import { getTableColumns } from 'drizzle-orm/utils';
+import { badCursor } from '../../core/api/cursor.ts';
 import { type EventFilter, type EventStatus, type EventSummary, viewEventSummary } from '../../core/api/event.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { loggedEvents as events } from '../../core/tables/log.ts';
@@ -42,6 +43,7 @@ export async function listEvents(
   paging: Paging,
 ): Promise<EventSummary[]> {
   const { deliveries: _deliveries, runs: _runs, ...columns } = getTableColumns(events);
+  if ('before' in paging && paging.before && !parseLedgerId('evt', paging.before)) throw badCursor();
   const beyond = 'after' in paging ? gt(events.id, paging.after) : paging.before && lt(events.id, paging.before);
   const rows = await logDb(env)
     .select(columns)

@@ -73,7 +73,7 @@ export function listLogLines(
   const entry = (name: keyof LogLine) => sql.raw(`line.value ->> '${name}' AS ${name}`);
   const conditions = and(
     matching(workspaces, filter),
-    beyondCursor('run', id, { before: cursor, limit }),
+    beyondCursor('line', id, { before: cursor, limit }),
     level && inArray(sql`line.value ->> 'level'`, level),
   );
   return logDb(env).all<LogLine>(

@@ -1,5 +1,5 @@
-import { z } from 'zod';
 import { pageOf, pageQuery, toPage } from '../../../core/api/common.ts';
+import { numberCursor } from '../../../core/api/cursor.ts';
 import {
   attemptSchema,
   deadLetterGroupSchema,
@@ -72,7 +72,7 @@ const attempts = operation({
   route: 'GET /deliveries/{id}/attempts',
   summary: "List all of a delivery's attempts",
   scope: 'events:read',
-  query: pageQuery.extend({ cursor: z.coerce.number().int().optional() }),
+  query: pageQuery.extend({ cursor: numberCursor }),
   response: pageOf(attemptSchema),
   async handle(asking) {
     const { cursor, limit } = asking.query;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
+import { numberCursor } from '../../../core/api/cursor.ts';
 import {
   listenerReplySchema,
   listenerSchema,
@@ -146,9 +147,9 @@ const next = operation({
 });
 
 /** These lists are short and read whole, so a cursor is a count. */
-const shortListQuery = pageQuery.extend({ cursor: z.coerce.number().int().min(0).default(0) });
+const shortListQuery = pageQuery.extend({ cursor: numberCursor });
 
-function pageFrom<T>(all: T[], { cursor, limit }: z.output<typeof shortListQuery>) {
+function pageFrom<T>(all: T[], { cursor = 0, limit }: z.output<typeof shortListQuery>) {
   const end = cursor + limit;
   return { data: all.slice(cursor, end), nextCursor: end < all.length ? String(end) : null };
 }

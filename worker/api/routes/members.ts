@@ -1,4 +1,4 @@
-import { and, desc, eq, isNull, lt, type SQL } from 'drizzle-orm';
+import { and, desc, eq, isNull, type SQL } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery, toPage } from '../../../core/api/common.ts';
 import { memberPatchSchema, memberSchema, type MemberView, removeMemberQuery } from '../../../core/api/organization.ts';
 import { reachOfRole } from '../../../core/api/scopes.ts';
@@ -8,6 +8,7 @@ import { apiKeys } from '../../../core/tables/settings.ts';
 import { changeMember, grantOf, removeMember } from '../../auth/membership.ts';
 import { refuseStronger, sharingWorkspace } from '../../auth/reach.ts';
 import { present } from '../find.ts';
+import { olderThan } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
 
 /** Someone who is limited to some workspaces sees only the people there. */
@@ -49,7 +50,7 @@ const list = operation({
   response: pageOf(memberSchema),
   async handle(asking) {
     const { cursor, limit } = asking.query;
-    const rows = await readMembers(asking, and(visible(asking), cursor ? lt(members.id, cursor) : undefined))
+    const rows = await readMembers(asking, and(visible(asking), olderThan(members, cursor)))
       .orderBy(desc(members.id))
       .limit(limit + 1);
     return toPage(rows.map(view), limit);
