@@ -31,14 +31,19 @@ export const sources = [
 export type Source = (typeof sources)[number];
 
 /** The first of these that any delivery has decides the event's status. A run counts while it has not gone well. */
-const PRECEDENCE = ['failed', 'pending', 'delivered', 'cancelled'] as const;
+const PRECEDENCE = ['failed', 'pending', 'cancelled', 'delivered'] as const;
 
 export function eventStatusOf(
-  deliveries: readonly { status: DeliveryStatus }[],
+  deliveries: readonly { status: DeliveryStatus; destinationId: string }[],
   runs: readonly { status: RunStatus }[],
 ): EventStatus {
-  const troubled = runs.filter(({ status }) => status === 'failed' || status === 'pending');
-  const decisive = PRECEDENCE.find((status) => [...deliveries, ...troubled].some((each) => each.status === status));
+  // A cancelled delivery does not count if another reached its destination, nor a cancelled run if another followed.
+  const reached = new Set(deliveries.flatMap((each) => (each.status === 'delivered' ? each.destinationId : [])));
+  const counted = [
+    ...deliveries.filter(({ status, destinationId }) => status !== 'cancelled' || !reached.has(destinationId)),
+    ...runs.filter((run) => run.status !== 'cancelled' || run === runs.at(-1)),
+  ];
+  const decisive = PRECEDENCE.find((status) => counted.some((each) => each.status === status));
   return decisive ?? (deliveries.length > 0 ? 'filtered' : 'stored');
 }
 

@@ -15,7 +15,7 @@ export function finish(store: Store, job: Job, changes: DeliveryChanges, now: nu
   endJob(store, job, now);
   updateDelivery(store, job, { cause: null, reason: null, ...changes, finishedAt: now }, now);
   if (changes.status !== 'delivered') return;
-  count(store, { delivered: 1 }, now, job.target);
+  if (!job.counted) count(store, { delivered: 1 }, now, job.target);
   if (job.n > 1) store.run(REPLACED, job.seq, job.n, job.target);
 }
 

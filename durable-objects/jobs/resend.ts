@@ -46,7 +46,8 @@ export function reopen(store: Store, delivery: DeliveryRow, changes: Partial<Del
   const pending = jobAt(store, delivery);
   if (!pending) {
     const job = newJob(delivery, delivery.destinationId, delivery.line, now);
-    addJob(store, { ...job, trigger: 'redeliver', firstNumber: delivery.attempts + 1 });
+    const counted = delivery.status === 'delivered';
+    addJob(store, { ...job, trigger: 'redeliver', firstNumber: delivery.attempts + 1, counted });
   } else if (pending.state === 'waiting') {
     const dueAt = Math.max(Math.min(pending.dueAt, now), pending.notBefore);
     saveJob(store, { ...pending, trigger: 'redeliver', dueAt });

@@ -28,6 +28,8 @@ interface Progress {
   postponements: number;
   /** One attempt only: a test of a destination, or a probe made with a delivery that has already failed. */
   once?: 'test' | 'probe';
+  /** It redelivers what had been delivered, and so is counted already. */
+  counted?: boolean;
   /** It was cancelled in mid-attempt, and ends with that attempt. */
   cancelled?: true;
   /** `resumeAt` is the turn that a probe took it ahead of, and that it goes back to. */

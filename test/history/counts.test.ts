@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { searchLimits } from '../../core/limits.ts';
-import { startPostern, usePostern } from '../support/index.ts';
+import { startPostern, startReceiver, usePostern } from '../support/index.ts';
 import { HOUR, MINUTE, NO_OUTAGE_HANDLING, pass, relay, SECOND, times } from '../support/scenario.ts';
 
 const postern = usePostern();
@@ -31,6 +31,48 @@ test('counts and latency come by the minute, per webhook and destination', async
   expect(stats.total.latencyMs.p99).toBeGreaterThanOrEqual(stats.total.latencyMs.p50);
   const attemptsOf = async ({ id }) => (await postern.get(`/stats?destinationId=${id}`)).total.attempts;
   expect([await attemptsOf(destination), await attemptsOf(other)]).toEqual([2, 1]);
+});
+
+test('each delivery is counted once, by the status that it has now', async () => {
+  const { deliver, receiver, webhook, state } = await relay(postern, {
+    answer: 404,
+    destination: { retry: { maxRetries: 0 } },
+  });
+  const counts = async () => {
+    await postern.idle();
+    const { total, points } = await postern.get(`/stats?webhookId=${webhook.id}`);
+    expect(points.reduce((sum, { deadLettered }) => sum + deadLettered, 0)).toBe(total.deadLettered);
+    expect((await state()).deadLetters).toBe(total.deadLettered);
+    return [total.delivered, total.deadLettered];
+  };
+  const [first, second] = (await times(6, () => deliver())).map(({ deliveries }) => `/deliveries/${deliveries[0].id}`);
+  await postern.post(`${first}/redeliver`);
+  expect(await counts()).toEqual([0, 6]);
+  await postern.post(`${second}/cancel`);
+  await pass(postern, 2 * HOUR, HOUR);
+  expect(await counts()).toEqual([0, 5]);
+
+  receiver.answer(200);
+  await pass(postern, HOUR, 30 * MINUTE);
+  expect(await counts()).toEqual([5, 0]);
+  await postern.post(`${first}/redeliver`);
+  expect(await counts()).toEqual([5, 0]);
+});
+
+test('an event that one destination got and another gave up reads as cancelled, until both have it', async () => {
+  const { deliver, receiver, webhook, event, events } = await relay(postern, {
+    answer: 422,
+    destination: { retry: { maxRetries: 0 } },
+  });
+  await postern.post(`/webhooks/${webhook.id}/destinations`, { url: (await startReceiver()).url });
+  const { id, deliveries } = await deliver();
+  await postern.post(`/deliveries/${deliveries.find(({ status }) => status === 'failed').id}/cancel`);
+  expect([await event(id), await events()]).toMatchObject([{ status: 'cancelled' }, [{ status: 'cancelled' }]]);
+
+  receiver.answer(200);
+  await postern.post(`/events/${id}/replay`);
+  await postern.idle();
+  expect(await events()).toMatchObject([{ status: 'delivered' }]);
 });
 
 test('metrics give backlog, age, dead letters and log lag, with names kept as text', async () => {

@@ -1,6 +1,7 @@
 // The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
-import { and, inArray, sql } from 'drizzle-orm';
+import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { z } from 'zod';
+import { isoTime } from '../../core/api/common.ts';
 import {
   deadLetterCauses,
   type deadLetterGroupSchema,
@@ -65,4 +66,14 @@ export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filt
           ${field('reason')} AS reason, count(*) AS count, max(${field('finishedAt')}) AS lastFailedAt
         ${fromMatching(workspace, { cause: [...deadLetterCauses], ...filter, status: ['failed'] })}
         GROUP BY 1, 2, 3, 4 ORDER BY count DESC, lastFailedAt DESC LIMIT ${settingsLimits.pageSize}`,
+  );
+
+/** The present dead letters, by the minute in which they failed. */
+export const deadLettersByMinute = (env: Env, workspace: WorkspaceRow, filter: Filter, from: number, to: number) =>
+  logDb(env).all<{ failedAt: number; count: number }>(
+    sql`SELECT unixepoch(substr(${field('finishedAt')}, 1, 16)) * 1000 AS failedAt, count(*) AS count
+        ${fromMatching(workspace, { ...filter, cause: [...deadLetterCauses], status: ['failed'] })}
+          AND ${eq(events.status, 'failed')}
+          AND ${field('finishedAt')} >= ${isoTime(from)} AND ${field('finishedAt')} < ${isoTime(to)}
+        GROUP BY 1`,
   );

@@ -6,9 +6,11 @@ import { invalidInput } from '../../core/errors.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { addSums, countsOf, FINE_ROLLUPS_KEPT_MS, rollupSpansMs, type Sums } from '../../core/rollups.ts';
 import { rollups } from '../../core/tables/log.ts';
+import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
+import { deadLettersByMinute } from './deliveries.ts';
 
 const USUAL_INTERVALS_MS = [MINUTE_MS, 5 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS, DAY_MS];
 
@@ -29,13 +31,13 @@ function spanOf(query: Query, now: number) {
   return { from: Math.floor(from / intervalMs) * intervalMs, to, intervalMs };
 }
 
-export async function readStats(env: Env, workspaceId: string, query: Query, now: number): Promise<Stats> {
+export async function readStats(env: Env, workspace: WorkspaceRow, query: Query, now: number): Promise<Stats> {
   const { from, to, intervalMs } = spanOf(query, now);
   const spanMs = intervalMs % rollupSpansMs.coarse === 0 ? rollupSpansMs.coarse : rollupSpansMs.fine;
   const { webhookId, destinationId } = query;
   const slash = sql`instr(sum.key || '/', '/')`;
   const conditions = and(
-    eq(rollups.webhookId, webhookId ?? workspaceId),
+    eq(rollups.webhookId, webhookId ?? workspace.id),
     eq(rollups.spanMs, spanMs),
     gte(rollups.startsAt, from),
     lt(rollups.startsAt, to),
@@ -49,6 +51,11 @@ export async function readStats(env: Env, workspaceId: string, query: Query, now
 
   const points = Array.from({ length: Math.ceil((to - from) / intervalMs) }, (): Sums => ({}));
   for (const { point, name, amount } of rows) addSums(points[point] ?? {}, { [name]: amount });
+  // A dead letter can be redelivered or dismissed, so these are counted from the deliveries and not from stored sums.
+  for (const sums of points) sums['deadLettered'] = 0;
+  const end = from + points.length * intervalMs;
+  for (const { failedAt, count } of await deadLettersByMinute(env, workspace, { webhookId, destinationId }, from, end))
+    addSums(points[Math.floor((failedAt - from) / intervalMs)] ?? {}, { deadLettered: count });
   return {
     intervalSeconds: intervalMs / SECOND_MS,
     total: countsOf(points.reduce(addSums, {})),
