@@ -43,7 +43,7 @@ export const runSummarySchema = z
     ...runIds,
     callerRunId: z.string().nullable().describe('The run of which this one is a step.'),
     status: z.enum(runStatuses).describe('`rejected`: a Schema Validator said no, and nothing failed.'),
-    reason: z.string().nullable(),
+    reason: z.string().nullable().describe('In a list, it leaves out any text of the payload or of a reply.'),
     trigger: z.enum(runTriggers),
     flowVersion: z.int().nullable().describe('Null for a draft, and for a run of only links or a chain.'),
     stepCount: z.int(),
@@ -84,6 +84,7 @@ export const runSchema = runSummarySchema
   .extend({
     waitingFor: z.enum(['step', 'turn', 'retry', 'delay', 'webhook']).nullable(),
     nextStepAt: time.nullable(),
+    latestFlowProblem: z.string().nullable().describe('Why this failed run cannot be resumed with `latestFlow`.'),
     params: z.record(z.string(), z.unknown()),
     logs: z.array(logEntrySchema),
     flow: z
@@ -119,7 +120,10 @@ export type RunFilter = z.output<typeof runFilterSchema>;
 export const runQuery = runFilterSchema.extend(pageQuery.shape);
 
 export const resumeSchema = z.strictObject({
-  latestFlow: z.boolean().default(false).describe("Go on under today's flow, and not the one that it started with."),
+  latestFlow: z
+    .boolean()
+    .default(false)
+    .describe('Continue under the latest flow. Refused if a node or result that the run needs is missing there.'),
 });
 
 export const logQuery = pageQuery.extend({ ...logFilterFields, correlationId, level: oneOrMore(logLevels).optional() });

@@ -5,7 +5,7 @@ import { destinationSchema } from '../api/destination.ts';
 import { graphLimits, nodeLimits } from '../limits.ts';
 import { nodeOf, refusalOf, row } from './flow.fixture.ts';
 import { flowSchema } from './flow.ts';
-import { describeFlow, earlierNodes, leadsToAi, nextNodeIds } from './graph.ts';
+import { describeFlow, earlierNodes, leadsTo, nextNodeIds } from './graph.ts';
 import { isPure, nodeTypes, retryPolicyOf, stepMsOf } from './nodes/index.ts';
 
 const url = 'https://example.com/orders';
@@ -126,7 +126,7 @@ describe('the graph', () => {
     });
     expect(nextNodeIds(flow, 'check', 'rejected')).toEqual(['hand']);
     expect(earlierNodes(flow, 'ask').map(({ id }) => id)).toEqual(['check', 'post']);
-    expect(['check', 'ask'].map((id) => leadsToAi(flow, id))).toEqual([true, false]);
+    expect(['check', 'ask'].map((id) => leadsTo('ai', flow, id))).toEqual([true, false]);
     expect(flow.nodes.map(isPure)).toEqual([true, false, false, false]);
     expect(flow.nodes.slice(0, 2).map(stepMsOf)).toEqual([0, 15_000]);
     expect(describeFlow({ ...flow, edges: [] })).toMatchObject({ answers: null, holdsDestinations: false });

@@ -26,11 +26,13 @@ export function earlierNodes(flow: Flow, nodeId: string): FlowNode[] {
   return nodesAmong(flow, reachedFrom(backwards, nodeId));
 }
 
-/** Whether an AI node comes later, with no error or rejection on the way. */
-export function leadsToAi(flow: Flow, nodeId: string): boolean {
+/** Whether a node of this type comes later, with no error or rejection on the way. */
+export function leadsTo(type: FlowNode['type'], flow: Flow, nodeId: string): boolean {
   const edges = flow.edges.filter(({ port }) => port !== 'error' && port !== 'rejected');
-  return nodesAmong(flow, reachedFrom(edges, nodeId)).some((node) => node.type === 'ai');
+  return nodesAmong(flow, reachedFrom(edges, nodeId)).some((node) => node.type === type);
 }
+
+export const holdsDestinations = (node: FlowNode) => node.type === 'validator' && node.settings.holdDestinations;
 
 /** What the rest of Postern needs to know of a flow. A node that nothing leads to neither answers nor holds. */
 export function describeFlow(flow: Flow) {
@@ -39,7 +41,7 @@ export function describeFlow(flow: Flow) {
   return {
     longestStepMs: Math.max(0, ...connected.map(stepMsOf)),
     answers: (['ai', 'validator'] as const).find((type) => connected.some((node) => node.type === type)) ?? null,
-    holdsDestinations: connected.some((node) => node.type === 'validator' && node.settings.holdDestinations),
+    holdsDestinations: connected.some(holdsDestinations),
     webhookIds: [...new Set(nodes.flatMap((node) => (node.type === 'webhook' ? [node.settings.webhookId] : [])))],
     tools: nodes.flatMap((node) =>
       node.type === 'ai'

@@ -21,6 +21,7 @@ export type Outcome =
       reply?: Reply;
       /** A Schema Validator's. */
       verdict?: Verdict;
+      /** Each may quote data only after a colon. */
       warnings?: string[];
     }
   /** The record goes no further, and nothing is wrong. */
@@ -28,6 +29,8 @@ export type Outcome =
   | {
       kind: 'fail';
       error: string;
+      /** For lists and alerts: the error without any text of a payload or a reply. Left out, they get no detail. */
+      summary?: string;
       /** What the node's retry policy is asked about: a status, or null for no answer. Left out, it is never retried. */
       status?: number | null;
       retryAfterSeconds?: number;
@@ -36,6 +39,9 @@ export type Outcome =
     }
   /** Fire a webhook as a tool, then run this node again with `memo` and the tool's answer. */
   | { kind: 'tool'; webhookId: string; payload: Value; memo: string };
+
+/** A failure whose message quotes no payload or reply. */
+export const plainFailure = (error: string) => ({ kind: 'fail', error, summary: error }) as const;
 
 export interface Resumption {
   memo: string;

@@ -10,6 +10,13 @@ const LONGEST_REASON = 500;
 
 type Told = Pick<Step, 'name' | 'type' | 'status' | 'startedAt'> & Partial<Step>;
 
+interface Message {
+  /** Quotes no payload or reply, since it outlives the event. */
+  summary: string;
+  /** The full message, where it says more. */
+  text?: string;
+}
+
 export class Journal {
   #unsaved: Omit<RunProgress, 'state'> = { steps: [], firedLinkIds: [] };
   /** Someone is waiting for what has not been saved yet. */
@@ -51,25 +58,33 @@ export class Journal {
     return step;
   }
 
-  log(level: LogEntry['level'], { nodeId, name }: Pick<Step, 'nodeId' | 'name'>, text: string, now: number) {
-    const message = `${name}: ${text}`.slice(0, LONGEST_REASON);
-    if (this.state.logs.length < runLimits.logEntries)
-      this.state.logs.push({ at: isoTime(now), level, nodeId, message });
+  log(
+    level: LogEntry['level'],
+    { nodeId, name }: Pick<Step, 'nodeId' | 'name'>,
+    { summary, text = summary }: Message,
+    now: number,
+  ) {
+    if (this.state.logs.length >= runLimits.logEntries) return;
+    const named = (words: string) => `${name}: ${words}`.slice(0, LONGEST_REASON);
+    this.state.logs.push({ at: isoTime(now), level, nodeId, message: named(text), summary: named(summary) });
   }
 
   /** The rest of the run goes on, and ends as failed. */
-  fail(task: Task, step: Step, now: number) {
+  fail(task: Task, step: Step, summary: string, now: number) {
     this.replace(task, []);
     this.state.failed.push({ ...task, ...(task.kind === 'node' && { retry: undefined }), dueAt: undefined });
-    this.state.error ??= `${step.name}: ${step.reason}`;
-    this.log('error', step, step.reason ?? 'failed', now);
+    if (this.state.error === null) {
+      this.state.error = `${step.name}: ${step.reason}`;
+      this.state.errorSummary = `${step.name}: ${summary}`.slice(0, LONGEST_REASON);
+    }
+    this.log('error', step, { summary, text: step.reason ?? summary }, now);
   }
 
   /** Nothing that is on the agenda is done. */
   abort(reason: string, now: number) {
     this.state.failed.push(...this.state.agenda.splice(0));
-    this.state.error = reason;
-    this.log('error', { nodeId: null, name: 'The run was stopped' }, reason, now);
+    this.state.error = this.state.errorSummary = reason;
+    this.log('error', { nodeId: null, name: 'The run was stopped' }, { summary: reason }, now);
   }
 
   answer(answer: Answer) {
@@ -80,6 +95,7 @@ export class Journal {
 
   decide(verdict: Verdict) {
     this.state.hold = null;
+    this.state.withheld = !verdict.accepted;
     this.#unsaved.verdict = verdict;
     this.urgent = true;
   }

@@ -80,17 +80,25 @@ export interface RunState {
   /** What resuming the run takes up again. */
   failed: Task[];
   error: string | null;
+  /** `error` without what it quotes of a payload or a reply. A log entry's `summary` is the same for its message. */
+  errorSummary?: string;
   rejection: string | null;
-  logs: LogEntry[];
+  logs: (LogEntry & { summary?: string })[];
   params: string | null;
   /** Set while the event's deliveries wait for a validator. */
   hold: { passed: boolean } | null;
   /** False for a test of the flow alone. */
   firesLinks: boolean;
+  /** The flow has ended, and the webhook's links have not fired yet. */
+  linksPending?: boolean;
+  /** A validator that holds the destinations did not accept the event, so the webhook's links skip it too. */
+  withheld?: boolean;
   flowEnded: boolean;
   answered: boolean;
   /** A validator's acceptance, which a sync call gets if the AI node after it is not reached. */
   deferredReply?: Reply;
+  /** What a sync call gets once every validator still to come has accepted. */
+  pendingReply?: Reply;
   /** The flow's last output, kept only for an AI node that called it as a tool. */
   result: string | null;
 }

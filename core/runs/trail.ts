@@ -1,4 +1,5 @@
 // The records that pass between steps. A step stores one only if it changed it, so they are found by walking back.
+import type { Flow } from '../flows/flow.ts';
 import type { Payload } from '../payloads/payload.ts';
 import { isObject, parseJson, type Value, valueAt } from '../payloads/value.ts';
 import { TemplateError } from '../templates/errors.ts';
@@ -50,11 +51,15 @@ export class Trail {
     return result ? parseJson(result) : this.recordAt(input);
   }
 
-  /** The output of the node with this name on the way to `input`. Nothing if the way did not pass it. */
-  outputOf(nodeName: string, input: Input): Value | undefined {
+  /**
+   * The output of the flow's node with this name, on the way to `input`. Nothing if the way did not pass it.
+   * Steps are matched by id, since the node may have been renamed after it ran.
+   */
+  outputOf(flow: Flow, nodeName: string, input: Input): Value | undefined {
     const step = this.steps.get(input.parent);
     if (!step) return nodeName === START_NAME ? this.recordAt(input) : undefined;
-    if (step.name !== nodeName) return this.outputOf(nodeName, step);
+    const isIt = flow.nodes.some(({ id, name }) => id === step.nodeId && name === nodeName);
+    if (!isIt) return this.outputOf(flow, nodeName, step);
     if (step.result === NOT_KEPT) throw new TemplateError(`the result of "${nodeName}" was over the limit on output`);
     return this.outputAt(input);
   }

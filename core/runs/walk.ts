@@ -1,13 +1,15 @@
 // How a run moves through its flow: what each node's outcome records, and what it puts on the agenda.
 import { toBytes } from '../bytes.ts';
+import type { Reply } from '../call.ts';
 import type { Flow, FlowNode } from '../flows/flow.ts';
-import { earlierNodes, leadsToAi, nextNodeIds, START } from '../flows/graph.ts';
+import { earlierNodes, holdsDestinations, leadsTo, nextNodeIds, START } from '../flows/graph.ts';
 import { isPure, retryPolicyOf } from '../flows/nodes/index.ts';
-import type { Outcome } from '../flows/outcome.ts';
-import { deliveryLimits, linkLimits, runLimits } from '../limits.ts';
+import { type Outcome, plainFailure, type Verdict } from '../flows/outcome.ts';
+import { deliveryLimits, ingressLimits, linkLimits, runLimits } from '../limits.ts';
 import { isObject, stringifyValue, type Value } from '../payloads/value.ts';
 import { isRetried, nextRetryAt } from '../retry.ts';
 import { MiB, SECOND_MS } from '../units.ts';
+import { cutQuote } from '../unquoted.ts';
 import type { Journal } from './journal.ts';
 import { FROM_EVENT, type Input, type NodeTask, type Step, type Task } from './state.ts';
 import { NOT_KEPT } from './trail.ts';
@@ -24,6 +26,8 @@ export interface Visit {
 
 export interface Circumstances {
   sync: boolean;
+  /** How many times the event has passed through Postern before. */
+  hops: number;
   /** An AI node waits for the flow's result. */
   calledAsTool: boolean;
   /** The enabled links that leave this node, or with null the webhook. */
@@ -31,18 +35,19 @@ export interface Circumstances {
 }
 
 const textOf = (value: Value | undefined) => (value === undefined ? null : stringifyValue(value));
-const holds = (node: FlowNode) => node.type === 'validator' && node.settings.holdDestinations;
+
+const LOOP = `the event has come back into Postern ${ingressLimits.hops} times, so it seems to be going round in a loop`;
 
 export class Walk {
   /** The nodes from which a validator that holds the destinations can still be reached. */
   readonly #beforeHolders: Set<string>;
 
   constructor(
-    private readonly flow: Flow,
+    readonly flow: Flow,
     private readonly journal: Journal,
     private readonly circumstances: Circumstances,
   ) {
-    const holders = journal.state.hold ? flow.nodes.filter(holds) : [];
+    const holders = journal.state.hold ? flow.nodes.filter(holdsDestinations) : [];
     this.#beforeHolders = new Set(
       holders.flatMap((node) => [node, ...earlierNodes(flow, node.id)]).map(({ id }) => id),
     );
@@ -50,7 +55,10 @@ export class Walk {
 
   nodeOf = ({ nodeId }: { nodeId: string }) => this.flow.nodes.find(({ id }) => id === nodeId);
 
-  start(task: Task) {
+  /** A run that was stopped at the hop limit does start when someone resumes it. */
+  start(task: Task, now: number) {
+    const isResumed = this.journal.state.flowEnded;
+    if (this.circumstances.hops >= ingressLimits.hops && !isResumed) return this.journal.abort(LOOP, now);
     this.journal.replace(task, this.#tasksAfter(START, 'out', FROM_EVENT));
   }
 
@@ -62,11 +70,20 @@ export class Walk {
       journal.abort(`a run has at most ${runLimits.steps.toLocaleString('en')} steps`, now);
     }
     this.#reviewHold();
+    if (state.pendingReply && !this.#isValidatorToCome()) {
+      journal.answer(state.pendingReply);
+      state.pendingReply = undefined;
+    }
     if (state.agenda.length === 0 && !state.flowEnded) {
-      state.flowEnded = true;
-      state.agenda.push(...this.#linkTasks(null, FROM_EVENT));
+      state.flowEnded = state.linksPending = true;
       if (state.deferredReply && state.error === null) journal.answer(state.deferredReply);
       journal.urgent ||= this.circumstances.sync;
+    }
+    // The links of a run that failed before its verdict, or never started, wait until it is resumed.
+    const linksWait = state.hold || state.failed.some(({ kind }) => kind === 'start');
+    if (state.agenda.length === 0 && state.linksPending && !linksWait) {
+      state.linksPending = false;
+      state.agenda.push(...this.#linkTasks(null, FROM_EVENT));
     }
     return journal.next(now);
   }
@@ -130,19 +147,16 @@ export class Walk {
     const [record, whole] = [textOf(outcome.record), textOf(outcome.result)];
     const error = this.#overLimit(record, whole);
     // An effect that has happened must not count as failed, or resuming the run would repeat it.
-    if (error && (record !== null || isPure(node))) return this.#fail(visit, { kind: 'fail', error });
+    if (error && (record !== null || isPure(node))) return this.#fail(visit, plainFailure(error));
     const result = error ? NOT_KEPT : whole;
 
     const rejection = verdict && !verdict.accepted ? verdict.reason : null;
     const status = rejection === null ? 'succeeded' : 'rejected';
     const step = this.#record(visit, { status, reason: rejection, port, record, result, ...told });
-    for (const warning of outcome.warnings ?? []) journal.log('warning', step, warning, now);
-    if (error) journal.log('warning', step, `its result was not kept, since ${error}`, now);
+    for (const text of outcome.warnings ?? []) journal.log('warning', step, { summary: cutQuote(text), text }, now);
+    if (error) journal.log('warning', step, { summary: `its result was not kept, since ${error}` }, now);
     if (verdict) this.#judge(node, step);
-    if (reply && this.circumstances.sync) {
-      if (verdict?.accepted && leadsToAi(this.flow, node.id)) journal.state.deferredReply ??= reply;
-      else journal.answer(reply);
-    }
+    if (reply && this.circumstances.sync && !journal.state.answered) this.#reply(visit, reply, verdict);
 
     const from = { parent: step.number, item: null, path: task.path };
     const items = outcome.split && Array.isArray(outcome.record) ? outcome.record.length : undefined;
@@ -152,6 +166,27 @@ export class Walk {
     if (following.length === 0) this.#noteResult(from);
     const pause: Task[] = delayMs && following.length === 0 ? [{ kind: 'pause', ...from, ...more }] : [];
     journal.replace(task, [...links, ...following, ...pause]);
+  }
+
+  /** A rejection answers the sync caller at once. Any other reply waits for the validators that could still reject. */
+  #reply({ task, node }: Visit, reply: Reply, verdict: Verdict | undefined) {
+    const { journal } = this;
+    const { state } = journal;
+    const goesNow = verdict ? !verdict.accepted : !this.#isValidatorToCome(task);
+    if (goesNow) journal.answer(reply);
+    else if (verdict && leadsTo('ai', this.flow, node.id)) state.deferredReply ??= reply;
+    else state.pendingReply ??= reply;
+  }
+
+  /** Failed tasks count: their records have not been checked. */
+  #isValidatorToCome(except?: Task): boolean {
+    const { agenda, failed } = this.journal.state;
+    const nodeIds = new Set(
+      [...agenda, ...failed].flatMap((task) => (task !== except && 'nodeId' in task ? task.nodeId : [])),
+    );
+    return [...nodeIds].some(
+      (nodeId) => this.nodeOf({ nodeId })?.type === 'validator' || leadsTo('validator', this.flow, nodeId),
+    );
   }
 
   #noteResult(from: Input) {
@@ -168,7 +203,7 @@ export class Walk {
     const { state } = this.journal;
     const rejection = reason === null ? null : `${name} rejected it: ${reason}`;
     state.rejection ??= rejection;
-    if (!state.hold || !holds(node)) return;
+    if (!state.hold || !holdsDestinations(node)) return;
     if (rejection === null) state.hold.passed = true;
     else this.journal.decide({ accepted: false, reason: rejection });
   }
@@ -195,7 +230,7 @@ export class Walk {
   #fail(visit: Visit, outcome: Of<'fail'>): void {
     const { journal } = this;
     const { task, node, now } = visit;
-    const reason = outcome.error;
+    const { error: reason, summary = 'the step failed' } = outcome;
     const details = isObject(outcome.result) ? outcome.result : { result: outcome.result ?? null };
     const full = stringifyValue({ ...details, error: reason });
     const result = this.#overLimit(full) ? JSON.stringify({ error: reason.slice(0, 200) }) : full;
@@ -207,12 +242,13 @@ export class Walk {
     }
     const handlers = nextNodeIds(this.flow, node.id, 'error');
     const step = this.#record(visit, { status: 'failed', reason, result, port: handlers.length > 0 ? 'error' : null });
-    const mayAnswer = (id: string) => this.nodeOf({ nodeId: id })?.type === 'ai' || leadsToAi(this.flow, id);
+    const mayAnswer = (id: string) => this.nodeOf({ nodeId: id })?.type === 'ai' || leadsTo('ai', this.flow, id);
     if (this.circumstances.sync && ['ai', 'validator'].includes(node.type) && !handlers.some(mayAnswer)) {
       journal.answer({ error: `${node.name}: ${reason}` });
     }
-    if (handlers.length === 0) return journal.fail(task, step, now);
-    journal.log('warning', step, `${reason}; its error branch took over`, now);
+    if (handlers.length === 0) return journal.fail(task, step, summary, now);
+    const handled = '; its error branch took over';
+    journal.log('warning', step, { summary: summary + handled, text: reason + handled }, now);
     journal.replace(task, this.#tasksAfter(node.id, 'error', { parent: step.number, item: null, path: task.path }));
   }
 

@@ -4,6 +4,7 @@ import { searchLimits } from '../../core/limits.ts';
 import type { Sums } from '../../core/rollups.ts';
 import { type LoggedEvent, loggedEvents, rollups as rollupTable } from '../../core/tables/log.ts';
 import { KiB, MINUTE_MS } from '../../core/units.ts';
+import { unquotedReason, unquotedState } from '../../core/unquoted.ts';
 import { type EventOutline, OUTLINE_COLUMNS } from '../arrivals.ts';
 import { markGone, readThrough } from '../changes.ts';
 import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
@@ -61,7 +62,12 @@ function readRange(store: Store, from: number, to: number) {
 
 type Entry = ReturnType<typeof readRange>[number];
 
-function loggedEventOf(store: Store, { arrival, deliveries, runs }: Entry, stamp: number): LoggedEvent {
+function loggedEventOf(store: Store, { arrival, ...work }: Entry, stamp: number): LoggedEvent {
+  const deliveries = work.deliveries.map((row) => ({
+    ...row,
+    reason: row.reason && unquotedReason(row.reason, row.cause),
+  }));
+  const runs = work.runs.map((run) => ({ ...run, state: unquotedState(run.state) }));
   const { ledger } = settingsOf(store);
   let length = 0;
   // The newest runs come first to the room for log lines. The ledger has all of them.

@@ -4,6 +4,7 @@ import { originOf } from '../../core/events.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { unquotedReason } from '../../core/unquoted.ts';
 import { callerOf, summaryOf } from '../arrivals.ts';
 import type { AlertLease } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
@@ -71,7 +72,7 @@ export function announceDeadLetter(
 ) {
   count(store, { deadLettered: 1 }, now, destination.id);
   if (!descendsFromAlert(store, seq))
-    raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${reason}`, now);
+    raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${unquotedReason(reason)}`, now);
 }
 
 /** Claiming only puts the job off. Its id makes a second hand-over a repeat, so it needs no token. */

@@ -5,6 +5,7 @@ import type { Step } from '../../core/runs/state.ts';
 import { MiB } from '../../core/units.ts';
 import { type EventOutline, callerOf, summaryOf } from '../arrivals.ts';
 import { jobAt } from '../jobs/table.ts';
+import { latestFlowProblem } from '../runs/actions.ts';
 import { firstRunOf, runAt, type RunRow, selectSteps, stepsLeadingTo } from '../runs/table.ts';
 import { flowAt } from '../runs/versions.ts';
 import { settingsOf } from '../settings.ts';
@@ -83,6 +84,7 @@ export function readRun(store: Store, ref: DeliveryRef, after: number, nodeId: s
     ...summariseRun(store, arrival, run),
     waitingFor,
     nextStepAt: isoTimeOrNull(at),
+    latestFlowProblem: latestFlowProblem(store, run),
     logs: run.state.logs,
     flow: flowAt(store, run.flowKey),
     path,

@@ -1,17 +1,28 @@
 // What people, bulk jobs and other runs do to a run that exists.
 import type { DeliveryRef } from '../../core/ids.ts';
+import { resumeProblem } from '../../core/runs/resume.ts';
 import { expectWork } from '../jobs/expect-work.ts';
 import { addJob, jobAt, newJob, RUNS, saveJob } from '../jobs/table.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { cancelRun } from './outcome.ts';
-import { runAt, updateRun } from './table.ts';
+import { runAt, type RunRow, stepsLeadingTo, updateRun } from './table.ts';
+import { flowAt } from './versions.ts';
 
-/** Takes up the steps that failed, and no others. False if the run has not failed. */
+/** Why a failed run cannot be resumed under the current version of its flow. */
+export function latestFlowProblem(store: Store, run: RunRow): string | null {
+  const latestKey = settingsOf(store).flow?.version ?? null;
+  if (run.status !== 'failed' || run.flowKey === null || run.flowKey === latestKey) return null;
+  const parents = run.state.failed.map(({ parent }) => parent);
+  const steps = new Map(stepsLeadingTo(store, run, parents).map((step) => [step.number, step]));
+  return resumeProblem(run.state, steps, flowAt(store, run.flowKey), flowAt(store, latestKey)) ?? null;
+}
+
+/** Takes up the steps that failed, and no others. False if the run has not failed, or does not fit the latest flow. */
 export function resumeRun(store: Store, ref: DeliveryRef, latestFlow: boolean, bulkId: string, now: number) {
   const run = runAt(store, ref);
   if (run?.bulkId === bulkId) return true;
-  if (run?.status !== 'failed') return false;
+  if (run?.status !== 'failed' || (latestFlow && latestFlowProblem(store, run))) return false;
   const flowKey = (latestFlow && run.flowKey !== null && settingsOf(store).flow?.version) || run.flowKey;
   const state = { ...run.state, agenda: run.state.failed, failed: [], error: null };
   updateRun(store, ref, { status: 'pending', finishedAt: null, flowKey, state, bulkId }, now);

@@ -46,17 +46,25 @@ async function answerWithin(store: Store, seq: number, waitMs: number) {
   let answer = answerOf(store, seq);
   if (answer !== undefined) return answer;
 
-  const timeout = AbortSignal.timeout(waitMs);
   let wake = () => {};
+  let timedOut = false;
   const waiter = () => wake();
-  timeout.addEventListener('abort', waiter);
+  // Not `AbortSignal.timeout`, which cannot be cleared: a ledger is billed for as long as it has a timer.
+  const timer = setTimeout(() => {
+    timedOut = true;
+    wake();
+  }, waitMs);
   waiters(store).set(seq, waiting.add(waiter));
-  while (answer === undefined && !timeout.aborted && liveSettings(store)) {
-    await new Promise<void>((resolve) => (wake = resolve));
-    if (liveSettings(store)) answer = answerOf(store, seq);
+  try {
+    while (answer === undefined && !timedOut && liveSettings(store)) {
+      await new Promise<void>((resolve) => (wake = resolve));
+      if (liveSettings(store)) answer = answerOf(store, seq);
+    }
+  } finally {
+    clearTimeout(timer);
+    waiting.delete(waiter);
+    if (waiting.size === 0) waiters(store).delete(seq);
   }
-  waiting.delete(waiter);
-  if (waiting.size === 0) waiters(store).delete(seq);
   return answer;
 }
 

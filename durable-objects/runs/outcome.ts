@@ -1,5 +1,6 @@
 // The ways in which a run ends.
 import type { RunState } from '../../core/runs/state.ts';
+import { unquotedState } from '../../core/unquoted.ts';
 import { descendsFromAlert, raiseAlert } from '../jobs/alerts.ts';
 import { endJob, type Job } from '../jobs/table.ts';
 import type { Store } from '../store.ts';
@@ -23,12 +24,18 @@ export function endRun(store: Store, run: RunRow, state: RunState, job: Job, now
   updateRun(store, run, { status, state, finishedAt: now }, now);
   wakeWaiters(store, run.seq);
   if (error !== null && run.trigger !== 'test' && !descendsFromAlert(store, run.seq)) {
-    raiseAlert(store, 'run.failed', null, `Latest reason: ${error}`, now);
+    raiseAlert(store, 'run.failed', null, `Latest reason: ${unquotedState(state).error}`, now);
   }
 }
 
 /** For trouble that no step reports. Resuming the run takes up all that was left. */
 export function giveUp(store: Store, run: RunRow, job: Job, error: string, now: number) {
   const { agenda, failed } = run.state;
-  endRun(store, run, { ...run.state, error, agenda: [], failed: [...failed, ...agenda] }, job, now);
+  endRun(
+    store,
+    run,
+    { ...run.state, error, errorSummary: error, agenda: [], failed: [...failed, ...agenda] },
+    job,
+    now,
+  );
 }

@@ -53,6 +53,43 @@ test("a run's verdict decides only its own deliveries, and not those of a replay
   expect(deliveries.map(({ status }) => status)).toEqual(['skipped', 'delivered']);
 });
 
+async function linked(flow: object) {
+  const source = await withFlow(postern, flow, { internalCalls: true });
+  const target = await withFlow(postern, null, { internalCalls: true });
+  await postern.post('/links', { sourceId: source.id, targetId: target.id });
+  return { source, target };
+}
+
+test('an event that it does not accept crosses no link', async () => {
+  const only = node('Only', 'filter', { conditions: [{ path: 'payload.skip', op: 'exists', value: false }] });
+  const { source, target } = await linked(inLine(only, holding));
+  for (const body of [{ name: 'none' }, { email: 1, skip: true }]) {
+    expect((await source.run(body)).steps.at(-1)).toMatchObject({
+      type: 'link',
+      status: 'skipped',
+      reason: 'the Schema Validator did not accept the event',
+    });
+  }
+  expect(await target.events()).toEqual([]);
+  await source.run({ email: 1 });
+  expect(await target.events()).toHaveLength(1);
+});
+
+test('the links of a run that failed before it wait for the verdict, and fire once', async () => {
+  const [lookup, last] = [await startReceiver(400), await startReceiver(400)];
+  const { source, target } = await linked(inLine(post('Look', lookup.url), holding, post('Last', last.url)));
+  const runs = [await source.run({ email: 1 }), await source.run({})];
+  expect(await target.events()).toEqual([]);
+
+  for (const receiver of [lookup, last]) {
+    receiver.answer(200);
+    for (const { id } of runs) await postern.api('POST', `/runs/${id}/resume`);
+    await postern.idle();
+    expect(await target.events()).toHaveLength(1);
+  }
+  expect((await source.runOf(runs[0].eventId)).status).toBe('succeeded');
+});
+
 test("it types a form's strings for the next node, and not for the destinations", async () => {
   const [next, destination] = [await startReceiver(), await startReceiver()];
   const settings = { schema: { properties: { count: { type: 'integer' } } }, holdDestinations: true };

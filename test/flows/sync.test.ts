@@ -28,6 +28,20 @@ test('the verdict does not wait for the rest of the flow', async () => {
   await hanging.close();
 });
 
+test('a call is accepted only once every record has passed every validator', async () => {
+  const split = node('Each', 'split');
+  const second = { ...requiring('b'), id: 'Second', name: 'Second' };
+  const hook = await withFlow(postern, inLine(split, requiring('a'), second), sync);
+  const good = { a: 1, b: 1 };
+  expect(await hook.send([good, { b: 1 }])).toMatchObject({ status: 422, body: { errors: [{ path: 'a' }] } });
+  expect(await hook.send([{ a: 1 }])).toMatchObject({ status: 422, body: { errors: [{ path: 'b' }] } });
+  expect((await hook.send([good, good])).body.status).toBe('accepted');
+
+  const shape = node('Shape', 'transform', { template: '{"a": {{payload.a | required}}}' });
+  await hook.save(inLine(split, shape, requiring('a')));
+  expect((await hook.send([good, {}])).body.error.code).toBe('flow_failed');
+});
+
 test('with response mode none, the answer comes at once', async () => {
   const hook = await withFlow(postern, inLine(requiring('email')));
   expect((await hook.send({})).body.status).toBe('accepted');

@@ -28,7 +28,12 @@ const PURE_STEPS_PER_SAVE = 100;
 /** Parameters are bound once, so a run shows the values that all its steps saw. */
 function withParams(settings: OpenSettings, scope: Scope, journal: Journal): Scope {
   const warn = (name: string, reason: string) =>
-    journal.log('warning', { nodeId: null, name: `Parameter ${name}` }, reason, Date.now());
+    journal.log(
+      'warning',
+      { nodeId: null, name: `Parameter ${name}` },
+      { summary: 'it could not be worked out', text: reason },
+      Date.now(),
+    );
   const text = (journal.state.params ??= stringifyValue(bindParams(settings.webhook.params, scope, warn)));
   return { ...scope, params: () => parseJson(text) };
 }
@@ -43,6 +48,7 @@ function begin(env: Env, settings: OpenSettings, lease: RunLease, flow: Flow, ba
   for (const task of state.agenda) if ('waiting' in task) task.dueAt = undefined;
   const walk = new Walk(flow, journal, {
     sync: settings.webhook.responseMode === 'sync',
+    hops: event.hops,
     calledAsTool: event.source === 'ai-tool',
     linkIdsFrom: (nodeId) =>
       running.settings.links.flatMap((link) => (link.enabled && link.sourceNodeId === nodeId ? link.id : [])),

@@ -41,7 +41,7 @@ export type Called = { name: string } & (
   | { status: 'cut' | 'refused'; reason: string }
 );
 
-const DELETED = 'the webhook has been deleted';
+export const DELETED = 'the webhook has been deleted';
 
 const ledgers = new LRUCache<string, string>({ max: 5000 });
 

@@ -1,6 +1,7 @@
 // The steps that fire another webhook: a Webhook node, a link, a tool and a chain.
 import { base64 } from '@scure/base';
 import type { FlowNode } from '../../core/flows/flow.ts';
+import { plainFailure } from '../../core/flows/outcome.ts';
 import { parseLedgerId, toolIdOf } from '../../core/ids.ts';
 import { linkLimits, presets } from '../../core/limits.ts';
 import { parseJson } from '../../core/payloads/value.ts';
@@ -8,7 +9,7 @@ import type { ChainTask, Input, LinkTask, NodeTask, Step, ToolTask } from '../..
 import { KiB, SECOND_MS } from '../../core/units.ts';
 import type { FlowEnd } from '../../durable-objects/protocol.ts';
 import { askLedger } from '../ledgers.ts';
-import { type Called, callWebhook, type Cargo } from './calling.ts';
+import { type Called, callWebhook, type Cargo, DELETED } from './calling.ts';
 import type { Running } from './context.ts';
 
 /** The end of the other flow wakes a waiting run. It also looks by itself this often, in case that call is lost. */
@@ -31,9 +32,9 @@ const stepOf = (called: Called, webhookId: string) =>
     : ({ status: 'skipped', reason: called.reason, target: { webhookId, eventId: null } } as const);
 
 function warnOf({ journal, event }: Running, step: Pick<Step, 'nodeId' | 'name' | 'status' | 'reason'>) {
-  if (step.status !== 'skipped' && step.status !== 'timed_out') return;
+  if (step.status === 'succeeded' || step.status === 'waiting') return;
   const text = step.status === 'skipped' ? `skipped, since ${step.reason}` : `${step.reason}`;
-  journal.log('warning', step, text, Date.now());
+  journal.log('warning', step, { summary: text }, Date.now());
   console.warn(`${step.name}: ${text}. Correlation id: ${event.caller?.correlationId ?? event.id}`);
 }
 
@@ -45,8 +46,7 @@ export async function runWebhookNode(running: Running, task: NodeTask, node: Flo
   const called = await callWebhook(running, { ...caller, source: 'flow-node', targetId, path: task.path, cargo });
   const visit = { task, node, startedAt, now: Date.now() };
   // The record has no other way there, so a target that will not take it is a failure, which can be resumed.
-  if (called.status === 'refused')
-    return running.walk.apply(visit, { kind: 'fail', error: called.reason, status: null });
+  if (called.status === 'refused') return running.walk.apply(visit, { ...plainFailure(called.reason), status: null });
   const told = stepOf(called, targetId);
   running.walk.applyFiring(visit, told);
   warnOf(running, { ...told, nodeId: node.id, name: node.name });
@@ -73,9 +73,18 @@ export async function runChain(running: Running, task: ChainTask) {
   const told = { ...stepOf(called, targetId), name: `Chain to ${called.name}`, type: 'chain', startedAt };
   const now = Date.now();
   if (called.status === 'refused')
-    return journal.fail(task, journal.record(task, { ...told, status: 'failed' }, now), now);
+    return journal.fail(task, journal.record(task, { ...told, status: 'failed' }, now), called.reason, now);
   warnOf(running, journal.record(task, told, now));
   journal.replace(task, []);
+}
+
+/** The other run's own reason stays there: it may quote that event, or be in another workspace. */
+function endingOf(end: FlowEnd | null | undefined, seconds: number): Pick<Step, 'status' | 'reason'> {
+  if (end === null) return { status: 'timed_out', reason: `its flow did not end within ${seconds} s, and goes on` };
+  if (end === undefined) return { status: 'failed', reason: DELETED };
+  return end.error === null
+    ? { status: 'succeeded', reason: null }
+    : { status: 'failed', reason: 'its flow failed or was cancelled' };
 }
 
 /** Parks the task while the other flow goes on. Otherwise it gives that flow's end, or null once the time is up. */
@@ -93,12 +102,10 @@ async function endOfWait(
     return undefined;
   }
   const seconds = Math.round((until - step.startedAt) / SECOND_MS);
-  const ending =
-    end === null
-      ? ({ status: 'timed_out', reason: `its flow did not end within ${seconds} s, and goes on` } as const)
-      : ({ status: 'succeeded' } as const);
-  warnOf(running, journal.record(task, { ...step, ...ending }, now));
-  return end === undefined ? { error: 'the webhook has been deleted', result: null } : end;
+  const outcome = end === undefined ? { error: DELETED, result: null } : end;
+  const result = task.kind === 'tool' ? toolResultOf(answerOf(outcome)) : null;
+  warnOf(running, journal.record(task, { ...step, ...endingOf(end, seconds), result }, now));
+  return outcome;
 }
 
 /** Records the firing of a link or a tool. With a time to wait, it leaves the task waiting. */
@@ -118,22 +125,27 @@ function recordFiring(
   if (step.status === 'waiting') task.waiting = { step, until: step.startedAt + seconds * SECOND_MS };
 }
 
+/** A link from an AI node carries that node's answer, so the webhook's consent and its validator do not apply. */
+function reasonNotToLink({ settings, journal }: Running, sourceNodeId: string | null): string | undefined {
+  const { name, enabled, internalCalls } = settings.webhook;
+  if (!enabled) return `${name} is disabled`;
+  if (sourceNodeId !== null) return undefined;
+  if (!internalCalls) return `${name} has internal calls off`;
+  return journal.state.withheld ? 'the Schema Validator did not accept the event' : undefined;
+}
+
 async function fireLink(running: Running, task: LinkTask) {
   const { settings, journal } = running;
   const link = settings.links.find(({ id, enabled }) => enabled && id === task.linkIds[0]);
   if (!link) return;
   const { id, targetId, sourceNodeId: nodeId } = link;
-  const { name, enabled, internalCalls } = settings.webhook;
   const startedAt = Date.now();
   const waits = link.mode === 'sync';
-  const objection = enabled
-    ? nodeId === null && !internalCalls && `${name} has internal calls off`
-    : `${name} is disabled`;
   const called = await callWebhook(running, {
     source: 'flow-link',
     targetId,
     waits,
-    objection: objection || undefined,
+    objection: reasonNotToLink(running, nodeId),
     mark: id,
     path: `${task.path}/${id}`,
     ...(nodeId === null
@@ -157,6 +169,10 @@ function answerOf(end: FlowEnd | null) {
   return end.error === null ? { result: end.result ?? '{"status":"accepted"}' } : { error: end.error };
 }
 
+/** What the model is told, as the output of the tool's step. */
+const toolResultOf = (answer: { result: string } | { error: string }) =>
+  'result' in answer ? answer.result : JSON.stringify(answer);
+
 export async function runTool(running: Running, task: ToolTask) {
   const { nodeId, webhookId: targetId, parent, item, path, memo } = task;
   const resume = (answer: { result: string } | { error: string }) =>
@@ -167,14 +183,10 @@ export async function runTool(running: Running, task: ToolTask) {
     const caller = { source: 'ai-tool', type: 'ai-node', id: nodeId, mark: nodeId, waits: true } as const;
     const called = await callWebhook(running, { ...caller, targetId, path, cargo: { value: parseJson(task.payload) } });
     const told = { ...stepOf(called, targetId), name: `Tool ${called.name}`, type: 'tool', nodeId, startedAt };
-    recordFiring(
-      running,
-      task,
-      { ...told, result: task.payload },
-      toolIdOf(nodeId, targetId),
-      linkLimits.toolWaitSeconds,
-    );
-    if (called.status !== 'fired') return resume({ error: `The tool was not called, since ${called.reason}.` });
+    const refusal = called.status === 'fired' ? null : { error: `The tool was not called, since ${called.reason}.` };
+    const data = { record: task.payload, result: refusal && toolResultOf(refusal) };
+    recordFiring(running, task, { ...told, ...data }, toolIdOf(nodeId, targetId), linkLimits.toolWaitSeconds);
+    if (refusal) return resume(refusal);
   }
   const end = task.waiting && (await endOfWait(running, task, task.waiting));
   if (end !== undefined) resume(answerOf(end));

@@ -22,8 +22,11 @@ export const timeFor = (work: Work) => ('withinMs' in work ? work.withinMs : 0);
 /** Whether there is time to do the work, and then to settle it. */
 export const fitsBefore = (work: Work, deadline: number, now: number) => now + timeFor(work) + SETTLE_MS <= deadline;
 
-function scopeAt({ scope, journal: { trail } }: Running, task: NodeTask): Scope {
-  return { ...scope, flow: { record: () => trail.recordAt(task), resultOf: (name) => trail.outputOf(name, task) } };
+function scopeAt({ scope, walk, journal: { trail } }: Running, task: NodeTask): Scope {
+  return {
+    ...scope,
+    flow: { record: () => trail.recordAt(task), resultOf: (name) => trail.outputOf(walk.flow, name, task) },
+  };
 }
 
 function resumptionOf({ resumption }: NodeTask): Resumption | undefined {
@@ -57,10 +60,8 @@ function workOfNode(running: Running, task: NodeTask, now: number): Work {
   const node = walk.nodeOf(task);
   if (!node) {
     const told = { nodeId: task.nodeId, name: task.nodeId, type: 'missing', startedAt: now, status: 'failed' } as const;
-    return {
-      compute: () =>
-        journal.fail(task, journal.record(task, { ...told, reason: 'the flow no longer has this node' }, now), now),
-    };
+    const reason = 'the flow no longer has this node';
+    return { compute: () => journal.fail(task, journal.record(task, { ...told, reason }, now), reason, now) };
   }
   if (node.type === 'webhook') return firing(() => runWebhookNode(running, task, node));
   if (!isPure(node)) return { withinMs: stepMsOf(node), perform: () => performEffect(running, task, node) };
@@ -75,7 +76,7 @@ function workOfNode(running: Running, task: NodeTask, now: number): Work {
 export function workOf(running: Running, task: Task, now: number): Work {
   switch (task.kind) {
     case 'start':
-      return { compute: () => running.walk.start(task) };
+      return { compute: () => running.walk.start(task, now) };
     case 'pause':
       return { compute: () => running.journal.replace(task, []) };
     case 'node':

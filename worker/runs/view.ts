@@ -38,6 +38,17 @@ async function eventRecord(env: Env, { ledger, seq }: LedgerRef): Promise<Value>
   });
 }
 
+function dataOf(step: Step, trail: Trail): { input: Value; output: Value } {
+  if (step.type === 'tool') {
+    // Up to 0.2.0, the model's arguments were stored as the result, and the tool's answer was not stored.
+    const [input, output] = step.record === null ? [step.result, null] : [step.record, step.result];
+    return { input: parseJson(input ?? 'null'), output: parseJson(output ?? 'null') };
+  }
+  const passedOn = step.port !== null || step.result !== null;
+  const output = passedOn ? trail.outputAt({ parent: step.number, item: null }) : null;
+  return { input: step.type === 'chain' ? null : trail.recordAt(step), output };
+}
+
 async function viewTarget(
   env: Env,
   { target }: Step,
@@ -65,9 +76,7 @@ export async function viewRun(
   let length = 0;
   const shown = found.steps.flatMap((step) => {
     if (length > PAGE_LENGTH) return [];
-    const input = step.type === 'chain' ? null : trail.recordAt(step);
-    const passedOn = step.port !== null || step.result !== null;
-    const output = passedOn ? trail.outputAt({ parent: step.number, item: null }) : null;
+    const { input, output } = dataOf(step, trail);
     length += stringifyValue([input, output]).length;
     return { step, input: withEveryDigit(input), output: withEveryDigit(output) };
   });
@@ -78,11 +87,14 @@ export async function viewRun(
     // A step knows a webhook of another workspace only by its id.
     const id = step.target?.webhookId ?? '';
     if (step.type === 'link' || step.type === 'tool') own.name = own.name.replace(id, () => names.get(id) ?? id);
-    return { ...own, parent: step.parent || null, startedAt: isoTime(step.startedAt), input, output, target };
+    // A tool's answer is the result or the error of another run, which the reader may have no access to.
+    const data = { input, output: step.type === 'tool' && !names.has(id) ? null : output };
+    return { ...own, parent: step.parent || null, startedAt: isoTime(step.startedAt), ...data, target };
   };
   const steps = await pMap(shown, viewStep, { concurrency: runnerLimits.connections });
   const more = found.more || steps.length < found.steps.length;
   const params = withEveryDigit(parseJson(found.params ?? '{}')) as Run['params'];
   const flow = found.view.flow && maskFlow(found.view.flow);
-  return { ...found.view, flow, params, steps, moreStepsAfter: more ? (steps.at(-1)?.number ?? null) : null };
+  const logs = found.view.logs.map(({ summary: _summary, ...entry }) => entry);
+  return { ...found.view, flow, logs, params, steps, moreStepsAfter: more ? (steps.at(-1)?.number ?? null) : null };
 }

@@ -32,7 +32,7 @@ export function runPureNode(node: FlowNode, scope: Scope): Outcome {
   try {
     return typeOf(node).run!(node.settings, scope, node.name);
   } catch (error) {
-    return { kind: 'fail', error: messageOf(error) };
+    return { kind: 'fail', error: messageOf(error), summary: 'it could not process the record' };
   }
 }
 

@@ -1,7 +1,9 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { sleep, state } from './state.ts';
 
 const POLL_MS = 20;
 const realNow = Date.now;
+const realSetTimeout = setTimeout;
 let deadlines: number[] = [];
 
 Date.now = () => (state.frozenAt ?? realNow()) + state.offsetMs;
@@ -14,9 +16,9 @@ export function passIo() {
 /** From now on the clock moves only with I/O and timers, as in production. */
 export function freezeClock() {
   state.frozenAt = realNow();
-  const realSetTimeout = setTimeout;
+  const setTimer = setTimeout;
   globalThis.setTimeout = (wake, ms, ...args) =>
-    realSetTimeout(() => {
+    setTimer(() => {
       passIo();
       wake(...args);
     }, ms);
@@ -26,19 +28,50 @@ const deadlineBySignal = new WeakMap<AbortSignal, number>();
 
 export const deadlineOf = (signal?: AbortSignal | null) => (signal && deadlineBySignal.get(signal)) ?? Infinity;
 
-// One request may not abort another's signal, so each signal watches the clock from its own request.
+// One request may not abort another's signal, so each timeout watches the clock from its own request.
+function whenClockShows(deadline: number, wake: () => void) {
+  deadlines.push(deadline);
+  const check = () => {
+    passIo();
+    if (Date.now() < deadline) realSetTimeout(check, Math.min(POLL_MS, deadline - Date.now()));
+    else wake();
+  };
+  realSetTimeout(check, 0);
+}
+
 AbortSignal.timeout = (ms: number) => {
   const controller = new AbortController();
   const deadline = Date.now() + ms;
-  deadlines.push(deadline);
   deadlineBySignal.set(controller.signal, deadline);
-  const check = () => {
-    if (Date.now() < deadline) setTimeout(check, Math.min(POLL_MS, deadline - Date.now()));
-    else controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
-  };
-  setTimeout(check, 0);
+  const timers = watchedTimers.getStore()?.add(controller);
+  whenClockShows(deadline, () => {
+    timers?.delete(controller);
+    controller.abort(new DOMException('The operation was aborted due to timeout', 'TimeoutError'));
+  });
   return controller.signal;
 };
+
+const watchedTimers = new AsyncLocalStorage<Set<object>>();
+const realClearTimeout = clearTimeout;
+
+globalThis.setTimeout = (wake, ms, ...args) => {
+  const timers = watchedTimers.getStore();
+  if (!timers) return realSetTimeout(wake, ms, ...args);
+  const timer = {};
+  timers.add(timer);
+  whenClockShows(Date.now() + ms, () => timers.delete(timer) && wake(...args));
+  return timer;
+};
+
+globalThis.clearTimeout = (timer) => {
+  if (!watchedTimers.getStore()?.delete(timer)) realClearTimeout(timer);
+};
+
+/** The timers that `work` sets follow the moved clock. Also gives how many of them it left running. */
+export async function watchingTimers<T>(work: () => Promise<T>) {
+  const timers = new Set<object>();
+  return { result: await watchedTimers.run(timers, work), leftRunning: timers.size };
+}
 
 /** Resolves once every signal whose time has come has seen that. */
 export async function timeoutsFired() {

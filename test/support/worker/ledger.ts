@@ -1,6 +1,6 @@
 import { Ledger as RealLedger } from '../../../worker/index.ts';
 import { faultyEnv } from './bindings.ts';
-import { passIo } from './clock.ts';
+import { passIo, watchingTimers } from './clock.ts';
 import { Invocation } from './invocation.ts';
 import { breach, type KnownLedger, state } from './state.ts';
 import { countWaitUntil } from './work.ts';
@@ -79,6 +79,12 @@ export class Ledger extends RealLedger {
     // A time still to come was set after this alarm had fired, and stands.
     if ((this.#known.alarmAt ?? 0) <= this.#known.rangAt) this.#known.alarmAt = undefined;
     super.alarm();
+  }
+
+  override async awaitReply(...args: Parameters<RealLedger['awaitReply']>) {
+    const { result, leftRunning } = await watchingTimers(() => super.awaitReply(...args));
+    if (leftRunning > 0) breach('ledger: a timer outlives its sync call, and is billed');
+    return result;
   }
 
   async harnessRearm() {

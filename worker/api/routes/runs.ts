@@ -82,8 +82,11 @@ const resume = operation({
     const ref = await findRun(asking);
     const resumed = await askLedger(env, ref.ledger, (stub) => stub.resumeRuns([ref], body.latestFlow, requestId));
     const run = await showRun(asking, ref);
-    if (!resumed) throw new Refusal('conflict', `Only a failed run can be resumed, and this one is ${run.status}.`);
-    return run;
+    if (resumed) return run;
+    const message = run.latestFlowProblem
+      ? `This run cannot be resumed with the latest flow: ${run.latestFlowProblem}. Resume it with its own flow, or replay its event with the flow.`
+      : `Only a failed run can be resumed, and this one is ${run.status}.`;
+    throw new Refusal('conflict', message);
   },
 });
 

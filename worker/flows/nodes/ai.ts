@@ -4,7 +4,7 @@ import type { FlowNode } from '../../../core/flows/flow.ts';
 import { checkAgainst, listErrors } from '../../../core/flows/json-schema/check.ts';
 import type { JsonSchema } from '../../../core/flows/json-schema/schema.ts';
 import type { AiSettings } from '../../../core/flows/nodes/ai.ts';
-import type { Outcome, Resumption } from '../../../core/flows/outcome.ts';
+import { type Outcome, plainFailure, type Resumption } from '../../../core/flows/outcome.ts';
 import { nodeLimits } from '../../../core/limits.ts';
 import { parseJson, stringifyValue, type Value } from '../../../core/payloads/value.ts';
 import { shorten } from '../../../core/templates/errors.ts';
@@ -101,11 +101,17 @@ function nextCall(conversation: Conversation, { tools, maxToolCalls }: AiSetting
 function outcomeOf(text: string, { finishReason }: ModelReply, { outputSchema, maxOutputTokens }: AiSettings): Outcome {
   const warnings =
     finishReason.unified === 'length' ? [`The answer was cut at maxOutputTokens (${maxOutputTokens})`] : [];
-  const fail = (error: string): Outcome => ({ kind: 'fail', error: [error, ...warnings].join('. '), result: { text } });
+  const fail = (error: string, summary = error): Outcome => ({
+    kind: 'fail',
+    error: [error, ...warnings].join('. '),
+    summary,
+    result: { text },
+  });
   if (finishReason.unified === 'content-filter') return fail('The model refused to answer');
   if (text.trim() === '') return fail('The model gave an empty answer');
   const output = outputSchema ? fitted(text, outputSchema) : { value: { text } };
-  if ('error' in output) return fail(`The model's answer ${output.error}`);
+  if ('error' in output)
+    return fail(`The model's answer ${output.error}`, "The model's answer does not fit outputSchema");
   const reply = { status: 200, contentType: 'application/json', body: stringifyValue(output.value) };
   return { kind: 'next', record: output.value, reply, warnings };
 }
@@ -140,7 +146,7 @@ export async function ai({ settings }: FlowNode<'ai'>, context: EffectContext): 
       return outcomeOf(reply.content.map((part) => (part.type === 'text' ? part.text : '')).join(''), reply, settings);
     }
     if (conversation.calls > settings.maxToolCalls) {
-      return { kind: 'fail', error: `The model gave no answer within maxToolCalls (${settings.maxToolCalls})` };
+      return plainFailure(`The model gave no answer within maxToolCalls (${settings.maxToolCalls})`);
     }
     conversation.turns.push(turnOf(reply));
   }

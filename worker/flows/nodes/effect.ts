@@ -8,6 +8,7 @@ import { retryAfterSeconds } from '../../../core/retry.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { TemplateError } from '../../../core/templates/index.ts';
 import type { Scope } from '../../../core/templates/scope.ts';
+import { templateFailed } from '../../../core/unquoted.ts';
 import type { Env } from '../../env.ts';
 import type { Answer } from '../../outbound/client.ts';
 
@@ -27,13 +28,23 @@ export interface EffectContext {
 }
 
 /** The step cannot be done, and trying again would change nothing. The message is for the user. */
-export class Unworkable extends Error {}
+export class Unworkable extends Error {
+  /** A message that quotes the record needs a `summary` that does not. */
+  constructor(
+    message: string,
+    readonly summary = message,
+  ) {
+    super(message);
+  }
+}
 
 export function naming<T>(setting: string, work: () => T): T {
   try {
     return work();
   } catch (error) {
-    throw error instanceof TemplateError ? new Unworkable(`${setting}: ${error.message}`) : error;
+    throw error instanceof TemplateError
+      ? new Unworkable(`${setting}: ${error.message}`, templateFailed(setting))
+      : error;
   }
 }
 
@@ -81,6 +92,14 @@ export const quoted = (text: string, secrets: string[]) =>
 
 export function failureOf(answer: Answer, secrets: string[], result?: Value): Extract<Outcome, { kind: 'fail' }> {
   const { statusCode: status, error, text, retryAfter } = answer;
-  const cause = [error ?? `the answer was ${status}`, text && quoted(text, secrets)].filter(Boolean).join(': ');
-  return { kind: 'fail', error: cause, status, retryAfterSeconds: retryAfterSeconds(retryAfter, Date.now()), result };
+  const summary = error ?? `the answer was ${status}`;
+  const cause = [summary, text && quoted(text, secrets)].filter(Boolean).join(': ');
+  return {
+    kind: 'fail',
+    error: cause,
+    summary,
+    status,
+    retryAfterSeconds: retryAfterSeconds(retryAfter, Date.now()),
+    result,
+  };
 }

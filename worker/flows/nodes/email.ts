@@ -3,7 +3,7 @@ import { toBytes } from '../../../core/bytes.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { FlowNode } from '../../../core/flows/flow.ts';
 import { type EmailSettings, isEmailAddress } from '../../../core/flows/nodes/email.ts';
-import type { Outcome } from '../../../core/flows/outcome.ts';
+import { type Outcome, plainFailure } from '../../../core/flows/outcome.ts';
 import { messageLimits, nodeLimits } from '../../../core/limits.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { type Landing, render } from '../../../core/templates/index.ts';
@@ -25,7 +25,10 @@ function compose(settings: EmailSettings, { scope, idempotencyKey }: EffectConte
     [settings[setting]].flat().flatMap((source) => {
       const address = filled(setting, source)?.trim();
       if (address && !isEmailAddress(address))
-        throw new Unworkable(`${setting}: ${describe(address)} is not one email address`);
+        throw new Unworkable(
+          `${setting}: ${describe(address)} is not one email address`,
+          `${setting}: it is not one email address`,
+        );
       return address || [];
     });
 
@@ -66,13 +69,14 @@ async function sendByBinding(binding: SendEmail | undefined, mail: Mail, seconds
       ...(bcc.length > 0 && { bcc }),
     });
     const sent = await within(seconds * SECOND_MS, sending);
-    if (sent === TIMED_OUT) return { kind: 'fail', error: `no answer in ${seconds} s`, status: null };
+    if (sent === TIMED_OUT) return { ...plainFailure(`no answer in ${seconds} s`), status: null };
     return { kind: 'next', result: { messageId: sent.messageId, accepted: [...mail.to, ...cc, ...bcc], rejected: [] } };
   } catch (error) {
     const passes = PASSING.test(String((error as { code?: string }).code));
     return {
       kind: 'fail',
       error: `Cloudflare did not send it: ${quoted(messageOf(error), [])}`,
+      summary: 'Cloudflare did not send it',
       ...(passes && { status: null }),
     };
   }
@@ -88,7 +92,7 @@ export async function email({ settings }: FlowNode<'email'>, context: EffectCont
   const handover = await sendBySmtp(context.env, server, mail, deadline);
   if (handover.sent) {
     const { accepted, rejected } = handover;
-    const warnings = rejected.map((address) => `The server refused the recipient ${address}`);
+    const warnings = rejected.map((address) => `The server refused a recipient: ${address}`);
     return { kind: 'next', result: { messageId: mail.messageId, accepted, rejected }, warnings };
   }
   const { username, password } = server;
@@ -96,5 +100,6 @@ export async function email({ settings }: FlowNode<'email'>, context: EffectCont
   const secrets = plain.flatMap((secret) => [secret, base64.encode(toBytes(secret))]);
   // A 5xx is final, and the retry policy would take SMTP's 521 or 530 for Cloudflare's.
   const status = (handover.code ?? 0) < 500 ? handover.code : undefined;
-  return { kind: 'fail', error: quoted(handover.cause, secrets), status };
+  const summary = handover.code ? `the mail server answered ${handover.code}` : 'the email could not be sent';
+  return { kind: 'fail', error: quoted(handover.cause, secrets), summary, status };
 }

@@ -16,7 +16,8 @@ export async function runEffectNode(node: FlowNode, context: EffectContext): Pro
   try {
     return await (effects[node.type as keyof typeof effects] as Effect)(node, context);
   } catch (error) {
-    if (error instanceof Unworkable || error instanceof TemplateError) return { kind: 'fail', error: error.message };
+    if (error instanceof Unworkable) return { kind: 'fail', error: error.message, summary: error.summary };
+    if (error instanceof TemplateError) return { kind: 'fail', error: error.message, summary: 'a template failed' };
     throw error;
   }
 }

@@ -3,7 +3,7 @@ import type { LanguageModel } from 'ai';
 import { toBytes } from '../../../core/bytes.ts';
 import { messageOf } from '../../../core/errors.ts';
 import type { AiSettings } from '../../../core/flows/nodes/ai.ts';
-import type { Outcome } from '../../../core/flows/outcome.ts';
+import { type Outcome, plainFailure } from '../../../core/flows/outcome.ts';
 import { nodeLimits } from '../../../core/limits.ts';
 import { MiB, SECOND_MS } from '../../../core/units.ts';
 import { isOutOfRequests } from '../../outbound/causes.ts';
@@ -58,9 +58,9 @@ export async function openModel(settings: AiSettings, context: EffectContext) {
     if (!isSuccess(answer)) return failureOf(answer, secrets);
     if (deadline.signal.aborted) return late;
     if (toBytes(answer.text ?? '').length <= nodeLimits.modelReplyBytes) return undefined;
-    return { kind: 'fail', error: `The model's reply is over the limit of ${nodeLimits.modelReplyBytes / MiB} MiB` };
+    return plainFailure(`The model's reply is over the limit of ${nodeLimits.modelReplyBytes / MiB} MiB`);
   };
-  const late: Outcome = { kind: 'fail', error: `no answer in ${deadline.seconds} s`, status: null };
+  const late: Outcome = { ...plainFailure(`no answer in ${deadline.seconds} s`), status: null };
 
   const model = await clientFor(settings, context, (secrets) => async (url, init) => {
     const headers = { ...Object.fromEntries(new Headers(init?.headers)), 'postern-hops': String(context.hops) };
@@ -85,8 +85,9 @@ export async function openModel(settings: AiSettings, context: EffectContext) {
       if (isOutOfRequests(error)) throw error;
       if (deadline.signal.aborted) return late;
       const { statusCode = 0 } = error as { statusCode?: number };
-      const cause = `The model gave no usable reply: ${quoted(messageOf(error), [])}`;
-      return failure ?? { kind: 'fail', error: cause, ...(statusCode >= 400 && { status: statusCode }) };
+      const summary = 'The model gave no usable reply';
+      const cause = `${summary}: ${quoted(messageOf(error), [])}`;
+      return failure ?? { kind: 'fail', error: cause, summary, ...(statusCode >= 400 && { status: statusCode }) };
     }
   };
 }
