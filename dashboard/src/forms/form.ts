@@ -29,9 +29,10 @@ const child = (value: unknown, step: string): unknown =>
 
 export const readPath = (value: unknown, name: string) => stepsOf(name).reduce(child, value);
 
-export function withPath<T>(object: T, name: string, value: unknown): T {
-  const [step = '', ...rest] = stepsOf(name);
-  const next = rest.length > 0 ? withPath(child(object, step), rest.join('.'), value) : value;
+/** Give the path as a list where a step is a user's own name, such as a header's, which may hold a dot. */
+export function withPath<T>(object: T, path: string | string[], value: unknown): T {
+  const [step = '', ...rest] = typeof path === 'string' ? stepsOf(path) : path;
+  const next = rest.length > 0 ? withPath(child(object, step), rest, value) : value;
   return Array.isArray(object) ? (object.with(Number(step), next) as T) : { ...object, [step]: next };
 }
 

@@ -5,10 +5,12 @@ import type { FlowView } from '~core/api/flow.ts';
 import type { Flow } from '~core/flows/flow.ts';
 import { useSession } from '~/app/session.ts';
 import { placed } from './canvas/layout.ts';
+import { nodeIn, withoutUnusedBodies } from './graph.ts';
 
 const UNDO_STEPS = 200;
 
 interface History {
+  /** Keeps the bodies that "Send" has switched off, so that switching back restores them. */
   flow: Flow;
   /** The saved version on which it builds, and that version's flow. */
   base: { version: number; flow: Flow };
@@ -28,7 +30,15 @@ function fresh(saved: FlowView): History {
   return { flow: base.flow, base, past: [], future: [] };
 }
 
-const isSame = (a: Flow, b: Flow) => JSON.stringify(a) === JSON.stringify(b);
+const isSame = (a: unknown, b: unknown) => JSON.stringify(a) === JSON.stringify(b);
+
+/** What is shown, checked, tested and saved. Settings that were not edited stay exactly as they are stored. */
+const effective = (flow: Flow, base: Flow): Flow => ({
+  ...flow,
+  nodes: flow.nodes.map((node) =>
+    isSame(node.settings, nodeIn(base, node.id)?.settings) ? node : withoutUnusedBodies(node),
+  ),
+});
 
 export function useDraft(saved: FlowView) {
   const key = `postern.flow.${useSession().me.user?.id}.${saved.webhookId}`;
@@ -37,7 +47,8 @@ export function useDraft(saved: FlowView) {
     ...JSON.parse(sessionStorage.getItem(key) ?? '{}'),
   }));
   const { flow, base, past, future } = history;
-  const isUnsaved = useMemo(() => !isSame(flow, base.flow), [flow, base]);
+  const shown = useMemo(() => effective(flow, base.flow), [flow, base]);
+  const isUnsaved = useMemo(() => !isSame(shown, base.flow), [shown, base]);
   const isOutdated = saved.version > base.version;
   if (isOutdated && !isUnsaved) setHistory(fresh(saved));
 
@@ -56,7 +67,7 @@ export function useDraft(saved: FlowView) {
     });
 
   return {
-    flow,
+    flow: shown,
     version: base.version,
     isUnsaved,
     /** Someone else has saved meanwhile. */

@@ -49,11 +49,9 @@ export function addAt(flow: Flow, id: string, type: NodeTypeName, position: Poin
   return { ...flow, nodes: [...flow.nodes, { id, name, type, position, settings: newSettings(type) } as FlowNode] };
 }
 
-/** It is joined to the first way out of `from` that leads nowhere yet, or else to the first. */
+/** It is always joined to the first port of `from`. Only the user connects another, such as `rejected`. */
 export function addAfter(flow: Flow, id: string, type: NodeTypeName, from: string): Flow {
-  const ways = portsIn(flow, from).filter((port) => port !== 'error');
-  const isFree = (port: string) => !flow.edges.some((edge) => edge.from === from && edge.port === port);
-  const port = ways.find(isFree) ?? ways[0]!;
+  const port = portsIn(flow, from)[0]!;
   return connect(addAt(flow, id, type, freePlaceBelow(flow, from)), { from, port, to: id });
 }
 
@@ -72,6 +70,14 @@ export function replaceNode(flow: Flow, next: FlowNode): Flow {
   return { ...flow, edges, nodes: flow.nodes.map((node) => (node.id === next.id ? next : node)) };
 }
 
+/** An HTTP Request with only the kind of body that it sends. The API refuses the other kinds beside a record. */
+export function withoutUnusedBodies(node: FlowNode): FlowNode {
+  if (node.type !== 'http') return node;
+  const { send, fields, template } = node.settings;
+  const bodies = { fields: send === 'fields' ? fields : [], template: send === 'template' ? template : null };
+  return { ...node, settings: { ...node.settings, ...bodies } };
+}
+
 /** Templates that read the node follow it. */
 export function rename(flow: Flow, id: string, name: string): Flow {
   const old = nameIn(flow, id);
@@ -82,7 +88,7 @@ export function rename(flow: Flow, id: string, name: string): Flow {
   const follow = (node: FlowNode) =>
     markedSettings(node, 'x-template').reduce(
       (all, { path, text }) =>
-        renamed(text) === text ? all : withPath(all, `settings.${path.join('.')}`, renamed(text)),
+        renamed(text) === text ? all : withPath(all, ['settings', ...path.map(String)], renamed(text)),
       node.id === id ? { ...node, name } : node,
     );
   return { ...flow, nodes: flow.nodes.map(follow) };

@@ -34,20 +34,8 @@ interface Props {
   editable: boolean;
 }
 
-function edited(node: FlowNode, name: string, value: unknown): FlowNode {
-  const next = withPath(isWithin(name, 'retry') ? { ...node, retry: retryPolicyOf(node)! } : node, name, value);
-  if (next.type !== 'http' || name !== 'settings.send') return next;
-  // The other kinds of body are out of sight now, and the API refuses them beside this one.
-  const { send, fields, template } = next.settings;
-  return {
-    ...next,
-    settings: {
-      ...next.settings,
-      fields: send === 'fields' ? fields : [],
-      template: send === 'template' ? template : null,
-    },
-  };
-}
+const edited = (node: FlowNode, name: string, value: unknown): FlowNode =>
+  withPath(isWithin(name, 'retry') ? { ...node, retry: retryPolicyOf(node)! } : node, name, value);
 
 function Preview({ node, outcome }: { node: FlowNode; outcome: Outcome }) {
   if (outcome.kind === 'fail')

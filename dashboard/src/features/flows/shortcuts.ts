@@ -10,7 +10,7 @@ export function useShortcuts({ undo, redo }: Draft, save: () => void) {
       return;
     const key = event.key.toLowerCase();
     const history = !target.closest(HAS_ITS_OWN_UNDO) && { z: shiftKey ? redo : undo, y: redo }[key];
-    const action = key === 's' ? save : history;
+    const action = isSave(event) ? save : history;
     if (!action) return;
     event.preventDefault();
     action();
@@ -20,5 +20,7 @@ export function useShortcuts({ undo, redo }: Draft, save: () => void) {
     return () => document.removeEventListener('keydown', onKey);
   }, []);
 }
+
+export const isSave = ({ key, ctrlKey, metaKey }: KeyboardEvent) => (ctrlKey || metaKey) && key.toLowerCase() === 's';
 
 export const isRemoval = ({ key }: ReactKeyboardEvent) => key === 'Delete' || key === 'Backspace';

@@ -1,8 +1,10 @@
-import { useState } from 'react';
+import { type KeyboardEvent, useState } from 'react';
+import { flushSync } from 'react-dom';
 import { name as nameSchema } from '~core/api/common.ts';
 import { type FieldProps, Labelled } from '~/forms/labelled.tsx';
 import { useSteady } from '~/forms/steady.ts';
 import { Input } from '~/ui/inputs.tsx';
+import { isSave } from '../shortcuts.ts';
 
 interface Props extends Omit<FieldProps, 'name'> {
   value: string;
@@ -21,6 +23,13 @@ export function NameInput({ value, taken, onRename, ...words }: Props) {
     if (!problem && wanted !== value) onRename(wanted);
     setTyped(null);
   }
+  function onKeyDown(event: KeyboardEvent) {
+    if (event.key !== 'Enter' && !isSave(event.nativeEvent)) return;
+    // The editor's shortcut runs next. It must see the new name, and must not save under the old one.
+    if (!problem) return flushSync(finish);
+    event.preventDefault();
+    event.stopPropagation();
+  }
   return (
     <Labelled {...words} problem={shownProblem}>
       {(control) => (
@@ -28,7 +37,7 @@ export function NameInput({ value, taken, onRename, ...words }: Props) {
           {...control}
           value={typed ?? value}
           onChange={({ target }) => setTyped(target.value)}
-          onKeyDown={({ key }) => key === 'Enter' && !problem && finish()}
+          onKeyDown={onKeyDown}
           onBlur={finish}
         />
       )}
