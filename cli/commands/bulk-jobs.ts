@@ -12,7 +12,7 @@ const columns: Columns<BulkJobView> = {
   action: ({ action }) => action,
   status: ({ status }) => statusPart(status),
   applied: ({ applied, total }) => `${applied} of ${total}`,
-  'passed over': ({ passedOver }) => passedOver,
+  'left out': ({ leftOut }) => leftOut.map(({ reason, count }) => `${count} ${reason}`).join(', '),
 };
 
 export function bulkJobs(program: Command) {

@@ -1,10 +1,11 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
 import type { deadLetterGroupSchema, Delivery, DeliverySummary } from '../../core/api/delivery.ts';
+import { describeAction } from '../../core/resend-text.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
-import { actOnEach, type BulkOptions, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
+import { actOnEach, type BulkOptions, includeOption, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
 import { type FilterOptions, filterOf, statusOption, withDeliveryFilter } from '../events/filter.ts';
 import { clip, print, printJson, printTable } from '../output.ts';
 import { limitOption } from '../parsers.ts';
@@ -36,7 +37,7 @@ const actor = (action: 'redeliver' | 'cancel', status?: 'failed') =>
       options,
       ids,
       (id) => client.post<Delivery>(`/deliveries/${segment(id)}/${action}`),
-      ({ id }) => print(action === 'cancel' ? `Cancelled ${id}.` : `Queued ${id} again.`),
+      (delivery, id) => print(describeAction(action, delivery, id)),
     );
   });
 
@@ -80,6 +81,7 @@ export function deliveries(program: Command) {
     ),
   )
     .option(...statusOption)
+    .addOption(includeOption())
     .action(actor('redeliver'));
 
   withBulk(
@@ -138,7 +140,9 @@ export function deadLetters(program: Command) {
         'postern dead-letters redeliver --all --yes',
       ),
     ),
-  ).action(actor('redeliver', 'failed'));
+  )
+    .addOption(includeOption())
+    .action(actor('redeliver', 'failed'));
 
   withBulk(
     withDeliveryFilter(

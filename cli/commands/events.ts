@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
-import type { Delivery } from '../../core/api/delivery.ts';
-import type { Event, EventSummary } from '../../core/api/event.ts';
+import type { Event, EventSummary, ReplayResult } from '../../core/api/event.ts';
+import type { WebhookName } from '../../core/api/webhook.ts';
+import { describeReplay, sentAnything } from '../../core/resend-text.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
-import { actOnEach, type BulkOptions, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
+import { CliError } from '../errors.ts';
+import { actOnEach, type BulkOptions, includeOption, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
 import { exportEvents } from '../events/export.ts';
 import { type FilterOptions, filterOf, typeOption, webhookOption, withEventFilter } from '../events/filter.ts';
 import { searchEvents } from '../events/search.ts';
@@ -34,25 +36,35 @@ async function tail(client: Client, options: FilterOptions & { last: number; jso
   }
 }
 
+/** `--to` may name destinations of several webhooks. If none is the event's, the API refuses them all. */
+async function ownDestinations(client: Client, eventId: string, destinationIds: string[]) {
+  if (destinationIds.length === 1) return destinationIds;
+  const { webhookId } = await client.get<Event>(`/events/${segment(eventId)}`);
+  const { data } = await client.get<{ data: WebhookName[] }>('/webhook-names', { id: webhookId });
+  const own = destinationIds.filter((id) => data[0]?.destinations.some((each) => each.id === id));
+  return own.length > 0 ? own : destinationIds;
+}
+
 async function replay(client: Client, options: ReplayOptions, ids: string[]) {
   const filter = await selectionFilter(client, options, ids);
   const destinationIds = options.to && (await Promise.all(options.to.map((each) => destinationIdOf(client, each))));
   const request = { destinationIds, runFlow: options.runFlow };
   if (ids.length === 0) return runBulk(client, options, { action: 'replay', filter, ...request });
 
-  await actOnEach(
+  const results = await actOnEach(
     options,
     ids,
-    (id) => client.post<{ deliveries: Delivery[] }>(`/events/${segment(id)}/replay`, request),
-    ({ deliveries }, id) => {
-      const skipped = deliveries.filter(({ status }) => status === 'skipped').length;
-      print(
-        `Replayed ${id} to ${counted(deliveries.length - skipped, 'destination')}.`,
-        skipped > 0 && ` ${skipped} skipped it.`,
-        options.runFlow && ' "postern events show" has its new run.',
-      );
+    async (id) => {
+      const own = destinationIds && (await ownDestinations(client, id, destinationIds));
+      return client.post<ReplayResult>(`/events/${segment(id)}/replay`, { ...request, destinationIds: own });
+    },
+    (result, id) => {
+      const hasOnlyFlow = result.leftOut.some(({ reason }) => reason === 'flow_only');
+      print(describeReplay(result, id), hasOnlyFlow && ' Add --run-flow to run it.');
     },
   );
+  const unsent = results.filter((result) => !sentAnything(result)).length;
+  if (unsent > 0) throw new CliError(`Nothing was sent for ${counted(unsent, 'event')}.`);
 }
 
 export function events(program: Command) {
@@ -124,6 +136,7 @@ export function events(program: Command) {
   )
     .option('--to <destination>', 'only to this destination; repeatable', collect)
     .option('--run-flow', "also run the webhook's flow")
+    .addOption(includeOption())
     .action(withClient(replay));
 
   withEventFilter(

@@ -40,7 +40,7 @@ async function resume(client: Client, options: FilterOptions & BulkOptions & { l
   const { latestFlow } = options;
   const filter = await selectionFilter(client, options, ids);
   if (ids.length === 0) return runBulk(client, options, { action: 'resume', filter, latestFlow });
-  return actOnRuns(client, options, ids, 'resume', { latestFlow });
+  await actOnRuns(client, options, ids, 'resume', { latestFlow });
 }
 
 export function runs(program: Command) {
@@ -79,7 +79,7 @@ export function runs(program: Command) {
     .option(...yesOption)
     .action(
       withClient<{ yes?: boolean }, [string[]]>(async (client, options, ids) => {
-        await confirm(`Cancel ${counted(ids.length, 'run')} for good?`, options);
+        await confirm(`Cancel ${counted(ids.length, 'run')} for good: ${ids.join(', ')}?`, options);
         await actOnRuns(client, options, ids, 'cancel');
       }),
     );

@@ -39,7 +39,7 @@ export function settingsFile(program: Command) {
     'Make a workspace match a settings file, by default postern.yaml',
     'postern apply --dry-run',
     'STRIPE_SECRET=… postern apply postern.yaml --prune',
-    'postern export -w staging | postern apply - -w production',
+    'postern apply production.yaml --workspace production --dry-run',
   )
     .option('--dry-run', 'check and show the difference, but change nothing')
     .option('--exit-code', 'a dry run that exits with 1 if there is a difference')

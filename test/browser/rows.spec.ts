@@ -112,7 +112,7 @@ test('ticks last across pages and sorts, and the grid stays usable while a send 
 
   await button(page, 'Details').click();
   await button(page, 'Resend').click();
-  await page.getByRole('dialog', { name: 'Resend 4 rows?' }).getByRole('button', { name: 'Resend' }).click();
+  await page.getByRole('dialog', { name: 'Resend 4 rows to Mailer?' }).getByRole('button', { name: 'Resend' }).click();
   await expect(page.getByRole('dialog', { name: 'Row send' })).toContainText(/Sent 4 rows.*Attempt 1422.*Attempt 2200/);
   expect(receiver.requests[1].text).toBe(receiver.requests[0].text);
   await expectAccessible(page);
@@ -169,6 +169,12 @@ test('a failed send goes by its names in the history, which leads back to its vi
 
   await page.goto('/dead-letters');
   await expect(page.getByText('contacts → Mailer')).toBeVisible();
+  await button(page, 'Redeliver all').click();
+  await expect(page.getByText('1 delivery left out: row sends hold')).toBeVisible();
+  await expect(page.getByText('Nothing matches')).toHaveCount(0);
+  await page.getByRole('checkbox', { name: /^Row sends/ }).check();
+  await expect(button(page, 'Redeliver 1 delivery')).toBeEnabled();
+  await button(page, 'Close').click();
   await page.getByRole('listitem').getByRole('button', { name: 'Redeliver' }).click();
   await expect(page.getByText('This includes 1 row send')).toBeVisible();
 

@@ -6,6 +6,7 @@ import { isoTime } from '~core/api/common.ts';
 import { textLimits } from '~core/limits.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '~core/units.ts';
 import { type Search, useDebounced, useUrlState } from '~/lib/hooks.ts';
+import { createStore } from '~/lib/store.ts';
 import { Button } from './button.tsx';
 import { type Choices, Input, pairsOf, Select } from './inputs.tsx';
 
@@ -96,6 +97,57 @@ function asLocal(time: string | undefined) {
     : isoTime(date.getTime() - date.getTimezoneOffset() * MINUTE_MS).slice(0, 16);
 }
 
+/** The names of time filters that are half filled. A bulk job must not start under a window that the screen does not show. */
+export const unfinishedTimes = createStore<string[]>([]);
+
+function markUnfinished(name: string, isUnfinished: boolean) {
+  const others = unfinishedTimes.get().filter((each) => each !== name);
+  unfinishedTimes.set(isUnfinished ? [...others, name] : others);
+}
+
+/** A browser reports a half-typed time as empty, so only a whole one is applied while someone types. */
+function TimeInput({ name, label }: { name: string; label: string }) {
+  const [{ [name]: applied }, change] = useUrlState();
+  const [typed, setTyped] = useState<string | null>(null);
+  const isUnfinished = unfinishedTimes.use().includes(name);
+  useEffect(() => () => markUnfinished(name, false), [name]);
+
+  function onChange({ value, validity }: HTMLInputElement) {
+    setTyped(value);
+    if (!value || !validity.valid) return;
+    markUnfinished(name, false);
+    change({ [name]: isoTime(Date.parse(value)) }, { replace: true });
+  }
+  function onBlur({ value, validity }: HTMLInputElement) {
+    markUnfinished(name, !validity.valid);
+    if (!validity.valid) return;
+    if (!value && applied) change({ [name]: undefined }, { replace: true });
+    setTyped(null);
+  }
+  return (
+    <div className="flex flex-wrap items-center gap-2 max-sm:grow">
+      <label className="control flex w-auto grow items-center gap-2" data-invalid={isUnfinished || undefined}>
+        <span className="text-muted">{label}</span>
+        <input
+          type="datetime-local"
+          min="1970-01-01T00:00"
+          max="9999-12-31T00:00"
+          aria-invalid={isUnfinished}
+          className={clsx('min-w-0 grow outline-none', !applied && 'text-muted')}
+          value={typed ?? asLocal(applied)}
+          onChange={({ target }) => onChange(target)}
+          onBlur={({ target }) => onBlur(target)}
+        />
+      </label>
+      {isUnfinished && (
+        <p role="alert" className="text-xs text-bad">
+          Not applied. Enter a full date and time.
+        </p>
+      )}
+    </div>
+  );
+}
+
 /** A span becomes a fixed start, so that a shared link goes on showing the same events. */
 export function TimeFilter() {
   const [search, change] = useUrlState();
@@ -113,18 +165,10 @@ export function TimeFilter() {
       />
     );
   }
-  return Object.entries({ from: 'From', to: 'Until' }).map(([name, label]) => (
-    <label key={name} className="control flex w-auto items-center gap-2 max-sm:grow">
-      <span className="text-muted">{label}</span>
-      <input
-        type="datetime-local"
-        max="9999-12-31T00:00"
-        className={clsx('min-w-0 grow outline-none', !search[name] && 'text-muted')}
-        value={asLocal(search[name])}
-        onChange={({ target }) =>
-          change({ [name]: target.value && isoTime(Date.parse(target.value)) }, { replace: true })
-        }
-      />
-    </label>
-  ));
+  return (
+    <>
+      <TimeInput name="from" label="From" />
+      <TimeInput name="to" label="Until" />
+    </>
+  );
 }

@@ -25,14 +25,13 @@ import { Frame } from '~/ui/table.tsx';
 import { Ago } from '~/ui/time.tsx';
 
 type Group = z.output<typeof deadLetterGroupSchema>;
-type Act = (action: BulkPlan['action'], narrowing: Query, scope: string) => void;
+type Act = (action: BulkPlan['action'], narrowing: Query) => void;
 
 function GroupRow({ group, shown, act }: { group: Group; shown: Search; act: Act | false }) {
   const { webhookId, destinationId, cause, reason, count, lastFailedAt } = group;
   const { type, from, to } = shown;
   const its = { destinationId, cause, reason };
   const destinationName = useName(destinationId);
-  const scope = `Those for ${destinationName} with the reason “${reason}”.`;
   return (
     <li className="flex flex-wrap items-center gap-x-4 gap-y-2 px-4 py-3">
       <span className="min-w-10 rounded-md bg-bad-soft px-2 py-2 text-center font-semibold text-bad tabular-nums">
@@ -51,10 +50,10 @@ function GroupRow({ group, shown, act }: { group: Group; shown: Search; act: Act
       </div>
       {act && (
         <div className="ml-auto flex items-center gap-1">
-          <Button small icon={RefreshCw} onClick={() => act('redeliver', its, scope)}>
+          <Button small icon={RefreshCw} onClick={() => act('redeliver', its)}>
             Redeliver
           </Button>
-          <Menu items={[{ label: 'Dismiss', icon: Ban, run: () => act('cancel', its, scope) }]} />
+          <Menu items={[{ label: 'Dismiss', icon: Ban, run: () => act('cancel', its) }]} />
         </div>
       )}
     </li>
@@ -70,15 +69,11 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
   const [plan, setPlan] = useState<BulkPlan>();
   const act: Act | false =
     can('events:write') &&
-    ((action, narrowing, scope) =>
+    ((action, narrowing) =>
       setPlan({
         action,
         filter: { ...filter, cause: deadLetterCauses.join(), ...narrowing, status: 'failed' },
-        scope,
       }));
-  const all = filters.isNarrowed
-    ? 'Every dead letter that matches the filters.'
-    : `Every dead letter of ${(webhook ?? workspace).name}.`;
 
   return (
     <div className="stack gap-3">
@@ -89,10 +84,10 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
         <TimeFilter />
         {act && Boolean(groups.data?.data.length) && (
           <div className="order-last ml-auto flex items-center gap-1">
-            <Button variant="primary" icon={RefreshCw} onClick={() => act('redeliver', {}, all)}>
+            <Button variant="primary" icon={RefreshCw} onClick={() => act('redeliver', {})}>
               Redeliver all
             </Button>
-            <Menu items={[{ label: 'Dismiss all', icon: Ban, run: () => act('cancel', {}, all) }]} />
+            <Menu items={[{ label: 'Dismiss all', icon: Ban, run: () => act('cancel', {}) }]} />
           </div>
         )}
       </FilterBar>

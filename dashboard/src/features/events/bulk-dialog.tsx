@@ -1,24 +1,25 @@
-import { useQuery } from '@tanstack/react-query';
-import type { BulkJobView } from '~core/api/bulk.ts';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
+import type { BulkCount, BulkJobView } from '~core/api/bulk.ts';
+import { countOf, type Includable, units } from '~core/api/left-out.ts';
 import type { WebhookName } from '~core/api/webhook.ts';
-import { api, type Query } from '~/api/client.ts';
+import { type BulkSelection, describeSelection } from '~core/resend-text.ts';
+import { api } from '~/api/client.ts';
+import { useSession } from '~/app/session.ts';
 import { LatestFlowField } from '~/features/runs/latest-flow.tsx';
+import { useNamedWebhook } from '~/features/webhooks/names.ts';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { plural } from '~/lib/format.ts';
+import { Facts } from '~/ui/card.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
+import { unfinishedTimes } from '~/ui/filters.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Loaded } from '~/ui/states.tsx';
-import { countOf, watchedJobs } from './bulk-progress.tsx';
+import { watchedJobs } from './bulk-progress.tsx';
 
-export interface BulkPlan {
-  action: BulkJobView['action'];
-  filter: Query;
-  eventIds?: string[];
-  /** What the filter stands for, as a sentence. */
-  scope: string;
-  /** To choose among for a replay, where all the events are of one webhook. */
-  destinations?: WebhookName['destinations'];
+export interface BulkPlan extends Pick<BulkSelection, 'action' | 'filter' | 'eventIds'> {
+  /** Set where all the events are of one webhook. A replay then offers its destinations. */
+  webhook?: WebhookName | null;
 }
 
 const WORDS = {
@@ -32,85 +33,113 @@ const WORDS = {
   },
 };
 
-type Request = Pick<BulkPlan, 'action' | 'filter' | 'eventIds'>;
+const INCLUDE_LABELS: Partial<Record<string, string>> = {
+  alerts: 'Alerts',
+  row_sends: 'Row sends',
+  tests: 'Tests',
+  filtered: 'Filtered or rejected events',
+} satisfies Record<Includable, string>;
 
-const useCount = (request: Request, enabled = true) =>
+const useCount = (request: BulkSelection & { include?: string[] }, enabled = true) =>
   useQuery({
     queryKey: ['/bulk-jobs/count', request],
-    queryFn: () => api.post<{ count: number }>('/bulk-jobs/count', request),
+    queryFn: () => api.post<BulkCount>('/bulk-jobs/count', request),
+    placeholderData: keepPreviousData,
     enabled,
     gcTime: 0,
   });
 
-/** Counts what a bulk job would touch, and starts it. */
-export function BulkDialog({
-  plan,
-  onClose,
-  onStarted,
-}: {
+interface Props {
   plan: BulkPlan;
   onClose: () => void;
   onStarted?: () => void;
-}) {
-  const { action, filter, eventIds, scope, destinations = [] } = plan;
-  const { verb, about } = WORDS[action === 'cancel' && filter['status'] === 'failed' ? 'dismiss' : action];
-  const choosing = action === 'replay' && destinations.length > 1;
-  const request = { action, filter, eventIds };
-  const matching = useCount(request);
-  const sendsAgain = (action === 'replay' || action === 'redeliver') && !filter['type'];
-  const rowSends = useCount({ ...request, filter: { ...filter, type: 'rows.sent' } }, sendsAgain);
+}
+
+function BulkForm({ plan, verb, onClose, onStarted }: Props & { verb: string }) {
+  const { action, filter, eventIds } = plan;
+  const { workspace } = useSession();
+  const webhook = useNamedWebhook((filter['destinationId'] ?? filter['webhookId'])?.toString()) ?? plan.webhook;
+  const destinations = (action === 'replay' && plan.webhook?.destinations) || [];
   const form = useSubmission(
-    { destinationIds: destinations.map(({ id }) => id), runFlow: false, latestFlow: false },
-    async ({ destinationIds, runFlow, latestFlow }) => {
-      const job = await api.post<BulkJobView>('/bulk-jobs', {
-        ...request,
-        ...(choosing && { destinationIds }),
-        ...(runFlow && { runFlow }),
-        ...(latestFlow && { latestFlow }),
-      });
-      watchedJobs.set([job.id]);
+    { destinationIds: destinations.map(({ id }) => id), include: [] as string[], runFlow: false, latestFlow: false },
+    async (): Promise<void> => {
+      watchedJobs.set([(await api.post<BulkJobView>('/bulk-jobs', request)).id]);
       onStarted?.();
       onClose();
     },
   );
+  const { destinationIds, include, runFlow, latestFlow } = form.values;
+  const selected = { action, filter, eventIds, ...(include.length > 0 && { include }) };
+  const byDefault = useCount({ action, filter, eventIds });
+  const matching = useCount(selected);
+  const sendsAgain = (action === 'replay' || action === 'redeliver') && !filter['type'];
+  const rowSends = useCount({ ...selected, filter: { ...filter, type: 'rows.sent' } }, sendsAgain);
+  const request = {
+    ...selected,
+    // Events that arrive after the count are not part of what is confirmed.
+    filter: { ...filter, to: matching.data?.to },
+    ...(destinations.length > 0 && { destinationIds }),
+    ...(runFlow && { runFlow }),
+    ...(latestFlow && { latestFlow }),
+  };
+  const optional = (byDefault.data?.leftOut ?? []).flatMap(({ reason, message }) => {
+    const label = INCLUDE_LABELS[reason];
+    return label ? { value: reason, label, hint: include.includes(reason) ? undefined : message } : [];
+  });
+  const isCounting = matching.isPlaceholderData || rowSends.isLoading || rowSends.isPlaceholderData;
+  const goesNowhere = destinations.length > 0 && destinationIds.length === 0 && !runFlow;
+
   return (
-    <Dialog title={`${verb} in bulk`} about={scope} onClose={onClose}>
-      <Loaded query={matching}>
-        {({ count }) => (
-          <SubmitForm
-            form={form}
-            action={`${verb} ${countOf(action, count)}`}
-            danger={action === 'cancel'}
-            disabled={
-              count === 0 ||
-              rowSends.isLoading ||
-              (choosing && form.values.destinationIds.length === 0 && !form.values.runFlow)
-            }
-          >
-            {count === 0 ? <Notice>Nothing matches, so there is nothing to do.</Notice> : <p>{about}</p>}
-            {Boolean(rowSends.data?.count) && (
-              <Notice tone="warn" title={`This includes ${plural(rowSends.data?.count ?? 0, 'row send')}`}>
-                Rows go out with their values of that time, even if someone has sent them again since.
-              </Notice>
-            )}
-            {choosing && (
-              <ChecklistField
-                name="destinationIds"
-                label="To"
-                choices={destinations.map(({ id, name }) => ({ value: id, label: name }))}
-              />
-            )}
-            {action === 'replay' && (
-              <SwitchField
-                name="runFlow"
-                label="Also run their flows again"
-                hint="Where a webhook has one, its messages, mails and writes happen again."
-              />
-            )}
-            {action === 'resume' && <LatestFlowField />}
-          </SubmitForm>
-        )}
-      </Loaded>
+    <Loaded query={matching}>
+      {({ count, leftOut }) => (
+        <SubmitForm
+          form={form}
+          action={`${verb} ${countOf(units[action], count)}`}
+          danger={action === 'cancel'}
+          disabled={count === 0 || isCounting || goesNowhere}
+        >
+          <Facts facts={describeSelection(request, webhook ? [webhook] : [], workspace.name)} />
+          {count === 0 && leftOut.length === 0 && <Notice>Nothing matches, so there is nothing to do.</Notice>}
+          {leftOut.map(({ reason, message }) => !INCLUDE_LABELS[reason] && <Notice key={reason}>{message}</Notice>)}
+          {optional.length > 0 && <ChecklistField name="include" label="Also include" choices={optional} />}
+          {Boolean(rowSends.data?.count) && (
+            <Notice tone="warn" title={`This includes ${plural(rowSends.data?.count ?? 0, 'row send')}`}>
+              Rows go out with their values of that time, even if someone has sent them again since.
+            </Notice>
+          )}
+          {destinations.length > 1 && (
+            <ChecklistField
+              name="destinationIds"
+              label="Destinations"
+              choices={destinations.map(({ id, name }) => ({ value: id, label: name }))}
+            />
+          )}
+          {action === 'replay' && (
+            <SwitchField
+              name="runFlow"
+              label="Also run their flows again"
+              hint="Where a webhook has one, its messages, mails and writes happen again."
+            />
+          )}
+          {action === 'resume' && <LatestFlowField />}
+        </SubmitForm>
+      )}
+    </Loaded>
+  );
+}
+
+/** Says what a bulk job would take, where it goes and which window it covers, and starts it. */
+export function BulkDialog(props: Props) {
+  const { action, filter, eventIds } = props.plan;
+  const { verb, about } = WORDS[action === 'cancel' && filter['status'] === 'failed' ? 'dismiss' : action];
+  const hasUnfinishedTime = unfinishedTimes.use().length > 0 && !eventIds;
+  return (
+    <Dialog title={`${verb} in bulk`} about={about} shape="medium" onClose={props.onClose}>
+      {hasUnfinishedTime ? (
+        <Notice tone="bad">A time in the filter is incomplete. Finish it or clear it first.</Notice>
+      ) : (
+        <BulkForm {...props} verb={verb} />
+      )}
     </Dialog>
   );
 }

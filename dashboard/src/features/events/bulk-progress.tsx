@@ -1,28 +1,22 @@
 import { X } from 'lucide-react';
 import type { BulkJobView } from '~core/api/bulk.ts';
 import type { Page } from '~core/api/common.ts';
+import { countOf, units } from '~core/api/left-out.ts';
 import { api } from '~/api/client.ts';
 import { useAction, useResource } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
-import { formatCount, plural } from '~/lib/format.ts';
+import { formatCount } from '~/lib/format.ts';
 import { createStore } from '~/lib/store.ts';
 import { Button, IconButton } from '~/ui/button.tsx';
 
 /** The jobs that were started in this tab, which stay in view after their end. */
 export const watchedJobs = createStore<string[]>([]);
 
-export const countOf = (action: BulkJobView['action'], count: number) =>
-  action === 'replay'
-    ? plural(count, 'event')
-    : action === 'resume'
-      ? plural(count, 'run')
-      : plural(count, 'delivery', 'deliveries');
-
 const DONE = { replay: 'replayed', redeliver: 'queued again', cancel: 'cancelled', resume: 'resumed' };
 
-export function describeJob({ action, applied, total, passedOver }: BulkJobView) {
-  const others = passedOver > 0 ? `; ${formatCount(passedOver)} had changed or could not be taken` : '';
-  return `${formatCount(applied)} of ${countOf(action, total)} ${DONE[action]}${others}`;
+export function describeJob({ action, applied, total, leftOut }: BulkJobView) {
+  const done = `${formatCount(applied)} of ${countOf(units[action], total)} ${DONE[action]}.`;
+  return [done, ...leftOut.map(({ message }) => message)].join(' ');
 }
 
 export function StopJob({ job }: { job: BulkJobView }) {

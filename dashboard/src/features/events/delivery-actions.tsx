@@ -1,23 +1,28 @@
 import { Ban, FastForward, RefreshCw } from 'lucide-react';
-import type { DeliverySummary } from '~core/api/delivery.ts';
+import type { Delivery, DeliverySummary } from '~core/api/delivery.ts';
+import { describeAction } from '~core/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useAction } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { useName } from '~/features/webhooks/names.ts';
+import { formatTime } from '~/lib/format.ts';
 import { confirm } from '~/ui/confirm.tsx';
 import type { MenuItem } from '~/ui/menu.tsx';
+import { toast } from '~/ui/toast.tsx';
 
 /** What this reader can do to a delivery as it stands. */
-export function useDeliveryActions({ id, status }: DeliverySummary): Record<'send' | 'stop', MenuItem | false> {
+export function useDeliveryActions(delivery: DeliverySummary): Record<'send' | 'stop', MenuItem | false> {
+  const { id, status, destinationId, eventType, createdAt } = delivery;
   const mayAct = useSession().can('events:write');
-  const redeliver = useAction(() => api.post(`/deliveries/${id}/redeliver`), 'Queued for delivery.');
-  const cancel = useAction(
-    () => api.post(`/deliveries/${id}/cancel`),
-    status === 'failed' ? 'Dismissed.' : 'Cancelled.',
-  );
+  const destination = useName(destinationId);
+  const act = useAction(async (action: 'redeliver' | 'cancel') => {
+    const result = await api.post<Delivery>(`/deliveries/${id}/${action}`);
+    toast(action === 'cancel' && status === 'failed' ? 'Dismissed.' : describeAction(action, result, 'the delivery'));
+  });
   async function send() {
-    const about = 'The target has accepted it already. It gets the same bytes under the same webhook-id.';
-    if (status !== 'delivered' || (await confirm({ title: 'Send it again?', about, action: 'Redeliver' })))
-      redeliver.mutate();
+    const title = `Send it to ${destination} again?`;
+    const about = `The target has already accepted this ${eventType ?? 'event'} of ${formatTime(createdAt)}. It gets the same bytes under the same webhook-id.`;
+    if (status !== 'delivered' || (await confirm({ title, about, action: 'Redeliver' }))) act.mutate('redeliver');
   }
   const sending =
     status === 'pending' ? { label: 'Retry now', icon: FastForward } : { label: 'Redeliver', icon: RefreshCw };
@@ -28,7 +33,7 @@ export function useDeliveryActions({ id, status }: DeliverySummary): Record<'sen
       (status === 'pending' || status === 'failed') && {
         label: status === 'failed' ? 'Dismiss' : 'Cancel delivery',
         icon: Ban,
-        run: cancel.mutate,
+        run: () => act.mutate('cancel'),
       },
   };
 }

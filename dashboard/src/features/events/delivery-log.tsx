@@ -69,8 +69,7 @@ function BulkMenu({ filter }: { filter: Query }) {
   const items = BULK.filter(({ status }) => shown.includes(status)).map(({ label, icon, action, status }) => ({
     label,
     icon,
-    run: () =>
-      setPlan({ action, filter: { ...filter, status }, scope: `The ${status} deliveries that match the filters.` }),
+    run: () => setPlan({ action, filter: { ...filter, status } }),
   }));
   return (
     <div className="ml-auto">

@@ -1,7 +1,8 @@
 import type { Delivery } from '~core/api/delivery.ts';
-import type { Event } from '~core/api/event.ts';
+import type { Event, ReplayResult } from '~core/api/event.ts';
 import type { FlowView } from '~core/api/flow.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
+import { describeReplay, sentAnything } from '~core/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useResource } from '~/api/queries.ts';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
@@ -26,17 +27,19 @@ export function ReplayDialog({ event, webhook, onClose }: { event: Event; webhoo
   const offered = webhook.destinations.filter(
     ({ id }) => event.source !== 'rows' || id === event.deliveries[0]?.destinationId,
   );
-  const choices = offered.map(({ id, name }) => ({
+  const choices = offered.map(({ id, name, enabled }) => ({
     value: id,
     label: name,
-    ...standing(event.deliveries.filter(({ destinationId }) => destinationId === id)),
+    ...(enabled
+      ? standing(event.deliveries.filter(({ destinationId }) => destinationId === id))
+      : { missed: false, hint: 'It is disabled, so nothing is sent to it.' }),
   }));
   const flow = useResource<FlowView>(`/webhooks/${webhook.id}/flow`, {}, { enabled: event.source !== 'rows' });
   const hasFlow = Boolean(flow.data?.nodes.length);
   const initial = { destinationIds: choices.filter(({ missed }) => missed).map(({ value }) => value), runFlow: false };
   const form = useSubmission(initial, async (body) => {
-    await api.post(`/events/${event.id}/replay`, body);
-    toast('Replayed.');
+    const result = await api.post<ReplayResult>(`/events/${event.id}/replay`, body);
+    toast(describeReplay(result, 'the event'), sentAnything(result) ? 'good' : 'bad');
     onClose();
   });
   const { destinationIds, runFlow } = form.values;

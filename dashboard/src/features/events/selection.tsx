@@ -8,21 +8,9 @@ import { Button, IconButton } from '~/ui/button.tsx';
 import { BulkDialog, type BulkPlan } from './bulk-dialog.tsx';
 
 const ACTIONS = [
-  { action: 'replay', label: 'Replay', icon: Repeat, takes: 'The', statuses: [] },
-  {
-    action: 'redeliver',
-    label: 'Redeliver failed',
-    icon: RefreshCw,
-    takes: 'The failed deliveries of the',
-    statuses: ['failed'],
-  },
-  {
-    action: 'cancel',
-    label: 'Cancel pending',
-    icon: Ban,
-    takes: 'The pending deliveries of the',
-    statuses: ['pending'],
-  },
+  { action: 'replay', label: 'Replay', icon: Repeat, statuses: [] },
+  { action: 'redeliver', label: 'Redeliver failed', icon: RefreshCw, statuses: ['failed'] },
+  { action: 'cancel', label: 'Cancel pending', icon: Ban, statuses: ['pending'] },
 ] as const;
 
 interface Props {
@@ -43,23 +31,11 @@ export function Selection({ ticked, filter, hasMore, onClear }: Props) {
   // Deliveries are found by their own status, and not by their event's severity, source or id.
   const { status, severity, source, id, text, ...ofDeliveries } = filter;
 
-  function choose({ action, takes }: (typeof ACTIONS)[number]) {
-    const shared = { action, destinations: webhook?.destinations };
-    if (!all) {
-      const eventIds = ticked.map((event) => event.id);
-      return setPlan({
-        ...shared,
-        filter: { workspaceId: filter['workspaceId'] },
-        eventIds,
-        scope: `${takes} ticked events.`,
-      });
-    }
-    const also = action === 'cancel' && status ? ', and of those that are listed as failed for another delivery' : '';
-    setPlan({
-      ...shared,
-      filter: action === 'replay' ? filter : ofDeliveries,
-      scope: `${takes} events that match the filters${also}.`,
-    });
+  function choose({ action }: (typeof ACTIONS)[number]) {
+    const selected = all
+      ? { filter: action === 'replay' ? filter : ofDeliveries }
+      : { filter: { workspaceId: filter['workspaceId'] }, eventIds: ticked.map((event) => event.id) };
+    setPlan({ action, webhook, ...selected });
   }
   const offered = ACTIONS.filter(
     ({ action, statuses }) =>

@@ -24,7 +24,7 @@ function Actions({ link, name }: { link: LinkView; name: string }) {
   const toggle = useAction(() => api.patch(path, { enabled: !link.enabled }));
   const about = 'It goes from both ends, with its count. To stop it for a while, pause it instead.';
   const remove = useConfirmedAction(
-    { title: 'Remove this link?', about, action: 'Remove', danger: true },
+    { title: `Remove the link with ${name}?`, about, action: 'Remove', danger: true },
     () => api.delete(path),
     'The link is removed.',
   );

@@ -8,7 +8,8 @@ import { useAction } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
 import { Attempts } from '~/features/events/attempts.tsx';
 import { Body } from '~/features/events/body.tsx';
-import { formatBytes, formatCount } from '~/lib/format.ts';
+import { useName } from '~/features/webhooks/names.ts';
+import { formatBytes, formatCount, formatTime } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { Facts } from '~/ui/card.tsx';
 import { confirm } from '~/ui/confirm.tsx';
@@ -22,10 +23,12 @@ import { contentOf, headlineOf, outcomeOf, SEND_TONES } from './words.tsx';
 
 function Remedy({ send }: { send: RowSend }) {
   const act = useAction((action: 'resend' | 'cancel') => api.post(`/row-sends/${send.id}/${action}`));
+  const destination = useName(send.destinationId);
   async function resend() {
     const arrived = send.status === 'delivered' ? ' They have already arrived once.' : '';
-    const about = `The same bytes go out under the same id, with the values as they were then.${arrived}`;
-    if (await confirm({ title: `Resend ${contentOf(send)}?`, about, action: 'Resend' })) act.mutate('resend');
+    const about = `The same bytes go out under the same id, with the values as they were on ${formatTime(send.createdAt)}.${arrived}`;
+    if (await confirm({ title: `Resend ${contentOf(send)} to ${destination}?`, about, action: 'Resend' }))
+      act.mutate('resend');
   }
   if (!useSession().can('rows:send')) return null;
   return isUnfinished(send.status) ? (

@@ -99,11 +99,7 @@ export default function RunList({ webhook }: { webhook?: WebhookView }) {
       </Frame>
       {resuming && (
         <BulkDialog
-          plan={{
-            action: 'resume',
-            filter: { ...where, workspaceId: workspace.id },
-            scope: 'The failed runs of this workspace that match the filters.',
-          }}
+          plan={{ action: 'resume', filter: { ...where, workspaceId: workspace.id } }}
           onClose={() => setResuming(false)}
         />
       )}
