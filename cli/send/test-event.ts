@@ -1,7 +1,7 @@
 import type { TestResult } from '../../core/api/test-event.ts';
 import type { Client } from '../client.ts';
 import { CliError } from '../errors.ts';
-import { clip, note, print, printJson, statusCodePart } from '../output.ts';
+import { clip, note, print, printJson, statusCodePart, warn } from '../output.ts';
 import { loadNames, printDelivery } from '../views/history.ts';
 
 export function printResponse({ status, durationMs, body }: TestResult['response']) {
@@ -15,6 +15,7 @@ export async function sendTest(client: Client, path: string, test: object, { jso
     const nameOf = await loadNames(client);
     printResponse(result.response);
     for (const delivery of result.deliveries) printDelivery(delivery, nameOf);
+    for (const warning of result.warnings) warn(warning);
     if (result.note) note(result.note);
   }
   return result;

@@ -1,4 +1,4 @@
-import type { Attempt, Delivery, DeliverySummary } from '../../core/api/delivery.ts';
+import { type Attempt, type Delivery, type DeliverySummary, usedFallback } from '../../core/api/delivery.ts';
 import type { Event, EventSummary } from '../../core/api/event.ts';
 import { type Client, emptyIfForbidden } from '../client.ts';
 import { clip, type Columns, print, printFields, statusCodePart, styled } from '../output.ts';
@@ -43,8 +43,14 @@ const WAITS: Record<NonNullable<Delivery['waitingFor']>, string> = {
   resume: 'the destination to be resumed',
 };
 
-export function printAttempt({ number, startedAt, statusCode, durationMs, error, responseBody }: Attempt) {
-  const facts = [durationMs !== null && `${durationMs} ms`, error, clip(responseBody?.trim(), 100)];
+export function printAttempt(attempt: Attempt) {
+  const { number, startedAt, statusCode, durationMs, error, responseBody } = attempt;
+  const facts = [
+    usedFallback(attempt) && 'from a fallback URL',
+    durationMs !== null && `${durationMs} ms`,
+    error,
+    clip(responseBody?.trim(), 100),
+  ];
   print(`  ${number}. ${timePart(startedAt)}  `, statusCodePart(statusCode), '  ', facts.filter(Boolean).join('  '));
 }
 

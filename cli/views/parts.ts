@@ -4,7 +4,7 @@ import { type Colour, note, printLines, styled } from '../output.ts';
 const COLOURS: [Colour, statuses: string[]][] = [
   ['green', ['delivered', 'succeeded', 'accepted', 'healthy', 'done', 'released', 'passes', 'active']],
   ['yellow', ['pending', 'waiting', 'retried', 'timed_out', 'rejected', 'warning', 'running', 'degraded', 'paused']],
-  ['red', ['failed', 'error', 'signature_invalid', 'refused', 'down', 'invalid']],
+  ['red', ['failed', 'error', 'signature_invalid', 'refused', 'refusing', 'down', 'invalid']],
 ];
 
 export const statusPart = (status: string) =>

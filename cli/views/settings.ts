@@ -16,8 +16,9 @@ export const destinationColumns: Columns<DestinationView> = {
   url: ({ url }) => url,
 };
 
-function webhookState({ enabled, destinations }: WebhookView) {
+function webhookState({ enabled, refusing, destinations }: WebhookView) {
   if (!enabled) return 'disabled';
+  if (refusing) return 'refusing';
   const states: string[] = destinations.map(stateOf);
   return ['down', 'degraded', 'paused'].find((state) => states.includes(state)) ?? 'active';
 }
@@ -51,8 +52,9 @@ export function printWebhook(webhook: WebhookView) {
     URL: webhook.publicUrl ? webhook.url : `${webhook.url} (closed to outside callers)`,
     'Old URL until': timePart(webhook.previousUrlExpiresAt),
     State: statusPart(webhookState(webhook)),
+    Reason: webhook.refusing?.reason,
     Verification: verification && `${verification.provider}${verification.hasSecret ? '' : ', with no secret yet'}`,
-    'API key': requireApiKey && 'required',
+    'API key': requireApiKey && `required; ${counted(webhook.validApiKeyIds.length, 'valid key')} allowed`,
     'IP allowlist': ipAllowlist.join(', '),
     'Rate limit': webhook.rateLimitPerMinute > 0 && `${webhook.rateLimitPerMinute} a minute`,
     'Largest body': sizePart(webhook.maxBodyBytes),

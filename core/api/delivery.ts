@@ -39,6 +39,10 @@ export const attemptSchema = z
 
 export type Attempt = z.output<typeof attemptSchema>;
 
+/** After a 401, OAuth2 tries the same URL again with a new token. That is not a fallback. */
+export const usedFallback = ({ url, earlierTries }: Attempt) =>
+  earlierTries.some((earlier) => earlier.url !== url || earlier.statusCode !== 401);
+
 export const deliverySummarySchema = z
   .object({
     id: z.string(),

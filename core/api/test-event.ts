@@ -43,6 +43,7 @@ export const testResultSchema = z
     response: z.object({ status: z.int(), contentType: z.string().nullable(), body: z.string(), durationMs: z.int() }),
     eventId: z.string().nullable(),
     note: z.string().nullable(),
+    warnings: z.array(z.string()).describe('Why a real call or delivery may fail although this test passed.'),
     deliveries: z.array(deliverySchema).describe('As they stand after the first attempts.'),
   })
   .meta({ id: 'TestResult' });

@@ -63,3 +63,10 @@ export function viewVerification(verification: Verification): z.output<typeof ve
     hasSecondSecret: second !== null || shown.secondSecretId !== null,
   };
 }
+
+/** Either secret is enough to verify with. */
+export const lacksSecret = ({
+  verification,
+}: {
+  verification: { hasSecret: boolean; hasSecondSecret: boolean } | null;
+}) => verification !== null && !verification.hasSecret && !verification.hasSecondSecret;

@@ -112,6 +112,13 @@ export function patchWebhook(current: Webhook, patch: Record<string, unknown>): 
   return validate(webhookSchema, applyPatch({ ...current, verification: Object.fromEntries(merged) }, others));
 }
 
+const refusingSchema = z.object({
+  cause: z.enum(['no_valid_key', 'no_secret', 'storage_full', 'calls_refused']),
+  reason: z.string(),
+});
+
+export type Refusing = z.output<typeof refusingSchema>;
+
 export const webhookViewSchema = z
   .object({
     id: z.string(),
@@ -122,6 +129,10 @@ export const webhookViewSchema = z
     ...webhookSchema.shape,
     verification: verificationViewSchema.nullable(),
     params: z.record(z.string(), z.string()),
+    refusing: refusingSchema.nullable().describe("Why its sender's calls are refused, if they are."),
+    validApiKeyIds: z
+      .array(z.string())
+      .describe('The allowed keys that are not revoked or expired, and may send here.'),
     destinations: z.array(destinationViewSchema),
     revision: z.int().describe('Send it as `If-Match` to change only what you have seen.'),
     createdAt: time,

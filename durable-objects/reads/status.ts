@@ -11,9 +11,11 @@ import { stateOf } from '../jobs/target-state.ts';
 import { writeJobs } from '../jobs/unwritten.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
+import { ongoingRefusal } from './refusals.ts';
 
 export interface LedgerStatus {
   destinations: Record<string, DestinationState>;
+  refusal: ReturnType<typeof ongoingRefusal>;
   logLagMs: number;
   sizeBytes: number;
 }
@@ -67,6 +69,7 @@ export function ledgerStatus(store: Store, now: number): LedgerStatus {
   const { destinations } = settingsOf(store);
   return {
     destinations: Object.fromEntries(destinations.map((each) => [each.id, destinationState(store, each, now)])),
+    refusal: ongoingRefusal(store),
     logLagMs: Math.max(0, now - (oldestUnloggedAt(store) ?? now)),
     sizeBytes: store.storage.sql.databaseSize,
   };

@@ -10,6 +10,7 @@ import { listOf } from '../database.ts';
 import { askLedger } from '../ledgers.ts';
 import { publish } from '../settings/publish.ts';
 import type { Asking } from './operation.ts';
+import { loadValidKeys, refusingOf } from './refusing.ts';
 
 const ifStillAhead = (time: number | null, now: number) => isoTimeOrNull(time !== null && time > now ? time : null);
 
@@ -21,21 +22,24 @@ const history = ({ revision, createdAt, updatedAt }: Pick<WebhookRow, 'revision'
 
 export const webhookUrl = (origin: string, token: string) => `${origin}/api/in/${token}`;
 
-/** The settings come from D1, and each destination's state from its ledger. */
-export async function viewWebhooks({ env, db, origin, now }: Asking, rows: WebhookRow[]): Promise<WebhookView[]> {
+/** The settings come from D1, and the state of the webhook and its destinations from its ledger. */
+export async function viewWebhooks(asking: Asking, rows: WebhookRow[]): Promise<WebhookView[]> {
+  const { env, db, origin, now } = asking;
   const ids = rows.map(({ id }) => id);
   const all = await db
     .select()
     .from(destinations)
     .where(inArray(destinations.webhookId, listOf(ids)))
     .orderBy(destinations.id);
+  const validKeysOf = await loadValidKeys(asking, rows);
 
   const view = async (row: WebhookRow): Promise<WebhookView> => {
     const own = all.filter(({ webhookId }) => webhookId === row.id);
     const readStatus = () => askLedger(env, row.ledger, (ledger) => ledger.status());
-    let status = own.length > 0 ? await readStatus() : undefined;
+    let status = own.length > 0 || row.settings.publicUrl ? await readStatus() : undefined;
     // A destination that is being created at this moment may not have reached its ledger.
     if (own.some(({ id }) => !status?.destinations[id]) && (await publish(env, [row.id]))) status = await readStatus();
+    const validApiKeyIds = validKeysOf(row);
     return {
       id: row.id,
       workspaceId: row.workspaceId,
@@ -43,6 +47,8 @@ export async function viewWebhooks({ env, db, origin, now }: Asking, rows: Webho
       token: row.token,
       previousUrlExpiresAt: ifStillAhead(row.previousTokenExpiresAt, now),
       ...row.settings,
+      refusing: refusingOf(row, validApiKeyIds, status, now),
+      validApiKeyIds,
       destinations: own.flatMap((destination): DestinationView[] => {
         const { id, webhookId, settings } = destination;
         const state = status?.destinations[id];

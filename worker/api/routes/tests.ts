@@ -18,7 +18,8 @@ import { askLedger } from '../../ledgers.ts';
 import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
 import { findDestination, findWebhook, present } from '../find.ts';
 import { type Asking, operation } from '../operation.ts';
-import { webhookUrl } from '../webhook-views.ts';
+import { callWarnings, fallbackWarnings } from '../test-warnings.ts';
+import { viewWebhook, webhookUrl } from '../webhook-views.ts';
 
 const THROWAWAY_KEY =
   'Only the provider has its private key, so this test was signed with a key pair made for it. It does not prove the public key that you saved.';
@@ -50,11 +51,14 @@ async function runTest(
 
   await attempts;
   const event = seq === undefined ? undefined : await askLedger(env, ledger, (stub) => stub.event(seq));
+  const deliveries = event?.deliveries ?? [];
+  const destinations = (await currentSettings(env, ledger))?.destinations ?? [];
   return {
     response,
     eventId: seq === undefined ? null : eventIdOf(ledger, seq),
     note: null,
-    deliveries: event?.deliveries ?? [],
+    warnings: fallbackWarnings(deliveries, destinations),
+    deliveries,
   };
 }
 
@@ -77,9 +81,10 @@ const testWebhook = operation({
     if (body.relaySignature) requireScope(principal, 'webhooks:write');
     const { verifier } = present(await currentSettings(env, webhook.ledger), 'webhook');
     const test = { ...body, ...addressed(asking, webhook) };
+    const warnings = callWarnings(await viewWebhook(asking, webhook));
     const result = await runTest(asking, webhook, false, (settings) => decideWebhookTest(settings, test, now));
     const throwaway = body.signed && verifier && (await throwawayKeys(verifier));
-    return { ...result, note: throwaway ? THROWAWAY_KEY : null };
+    return { ...result, note: throwaway ? THROWAWAY_KEY : null, warnings: [...warnings, ...result.warnings] };
   },
 });
 

@@ -1,6 +1,6 @@
 import { ChevronRight } from 'lucide-react';
 import { useState } from 'react';
-import type { Attempt, Delivery, Try } from '~core/api/delivery.ts';
+import { type Attempt, type Delivery, type Try, usedFallback } from '~core/api/delivery.ts';
 import { useAll } from '~/api/queries.ts';
 import { formatMs, humanize, plural, sentence } from '~/lib/format.ts';
 import { Badge, isSuccess, StatusCode } from '~/ui/badge.tsx';
@@ -40,6 +40,7 @@ function AttemptRow({ attempt, open }: { attempt: Attempt; open: boolean }) {
         <span className="min-w-17 shrink-0 tabular-nums">Attempt {number}</span>
         <StatusCode status={statusCode} />
         {(probe || trigger === 'redeliver') && <Badge>{probe ? 'Probe' : humanize(trigger)}</Badge>}
+        {usedFallback(attempt) && <Badge tone="warn">Fallback</Badge>}
         <code className="min-w-0 flex-1 truncate text-muted group-open:invisible">
           {error ?? responseBody?.slice(0, 200)}
         </code>

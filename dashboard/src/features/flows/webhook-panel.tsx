@@ -14,7 +14,14 @@ export function WebhookPanel({ webhook }: { webhook: WebhookView }) {
   const [target, ...others] = destinations;
   const provider = useProvider(webhook);
   const facts = {
-    Health: target ? <WebhookHealth webhook={webhook} /> : webhook.enabled ? 'No target to watch' : 'Disabled',
+    Health:
+      target || webhook.refusing ? (
+        <WebhookHealth webhook={webhook} />
+      ) : webhook.enabled ? (
+        'No target to watch'
+      ) : (
+        'Disabled'
+      ),
     URL: publicUrl ? <Copyable text={url} what="the URL" /> : 'Closed to outside callers',
     ID: <Copyable text={id} what="the ID" />,
     Signature: verification ? (provider?.title ?? verification.provider) : 'Not checked',

@@ -7,7 +7,7 @@ import type { WebhookView } from '~core/api/webhook.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '~core/units.ts';
 import { describeKept } from '~/features/calls/kept.ts';
 import { deliveryLogLink } from '~/features/events/links.ts';
-import { lacksSecret } from '~/features/webhooks/health.tsx';
+import { REFUSALS } from '~/features/webhooks/health.tsx';
 import { formatSeconds, plural, sentence } from '~/lib/format.ts';
 import type { Search } from '~/lib/hooks.ts';
 
@@ -72,16 +72,11 @@ function* ofDestination(destination: DestinationView, webhook: WebhookView): Gen
 }
 
 function* ofWebhook(webhook: WebhookView, kept: Page<EventSummary> | undefined): Generator<Concern> {
-  const { id, name: where, enabled, destinations } = webhook;
+  const { id, name: where, refusing, destinations } = webhook;
   for (const destination of destinations) yield* ofDestination(destination, webhook);
-  if (enabled && lacksSecret(webhook)) {
-    yield {
-      tone: 'warn',
-      where,
-      title: 'A signing secret is missing',
-      about: 'Calls are refused and kept until it is set.',
-      link: { to: `/webhooks/${id}/configuration` },
-    };
+  if (refusing) {
+    const { tone, title, to } = REFUSALS[refusing.cause];
+    yield { tone, where, title, about: refusing.reason, link: { to: to(id) } };
   }
   const its = kept?.data.filter(({ webhookId }) => webhookId === id) ?? [];
   if (its[0] && Date.now() - Date.parse(its[0].receivedAt) < RECENT_MS) {

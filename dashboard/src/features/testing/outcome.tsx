@@ -1,5 +1,5 @@
 import { Link } from '@tanstack/react-router';
-import type { Delivery } from '~core/api/delivery.ts';
+import { type Delivery, usedFallback } from '~core/api/delivery.ts';
 import type { Event } from '~core/api/event.ts';
 import type { TestResult } from '~core/api/test-event.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
@@ -8,6 +8,7 @@ import { whatNext } from '~/features/events/what-next.tsx';
 import { formatMs, humanize, sentence } from '~/lib/format.ts';
 import { Badge, isSuccess, StatusCode } from '~/ui/badge.tsx';
 import { Code } from '~/ui/code.tsx';
+import { Notice } from '~/ui/notice.tsx';
 
 function reveal(element: HTMLElement | null) {
   element?.scrollIntoView({ block: 'nearest' });
@@ -33,7 +34,8 @@ function DeliveryRow({ delivery, name }: { delivery: Delivery; name: string }) {
       <div className={HEAD}>
         {attempt ? <StatusCode status={attempt.statusCode} /> : <Badge>{humanize(status)}</Badge>}
         <span className="min-w-0 flex-1 font-medium wrap-anywhere">
-          {VERBS[status]} {name}
+          {VERBS[status]} {status === 'delivered' && attempt && usedFallback(attempt) && 'a fallback URL of '}
+          {name}
         </span>
         {typeof attempt?.durationMs === 'number' && (
           <span className="text-muted tabular-nums">{formatMs(attempt.durationMs)}</span>
@@ -51,6 +53,7 @@ function DeliveryRow({ delivery, name }: { delivery: Delivery; name: string }) {
 
 const VERDICTS = {
   accepted: 'Accepted by Postern',
+  testOnly: 'Accepted as a test only',
   refused: 'Refused by Postern',
   handshake: 'Answered as a handshake',
 };
@@ -63,7 +66,7 @@ function verdictOf({ eventId, response: { status, body } }: TestResult): keyof t
 
 /** What Postern answered to a test, and what each destination did with it. It follows deliveries that are under way. */
 export function Outcome({ webhook, result, direct }: { webhook: WebhookView; result: TestResult; direct?: boolean }) {
-  const { response, eventId, note } = result;
+  const { response, eventId, note, warnings } = result;
   const isPending = (deliveries: Delivery[]) => deliveries.some(({ status }) => status === 'pending');
   const event = useResource<Event>(
     `/events/${eventId}`,
@@ -75,6 +78,7 @@ export function Outcome({ webhook, result, direct }: { webhook: WebhookView; res
   ).data;
   const { deliveries } = event ?? result;
   const verdict = verdictOf(result);
+  const refusesCalls = webhook.refusing !== null || !webhook.publicUrl;
   const nameOf = ({ destinationId }: Delivery) =>
     webhook.destinations.find(({ id }) => id === destinationId)?.name ?? destinationId;
   return (
@@ -84,7 +88,9 @@ export function Outcome({ webhook, result, direct }: { webhook: WebhookView; res
           <li className={ROW}>
             <div className={HEAD}>
               <StatusCode status={response.status} />
-              <span className="flex-1 font-medium">{VERDICTS[verdict]}</span>
+              <span className="flex-1 font-medium">
+                {VERDICTS[verdict === 'accepted' && refusesCalls ? 'testOnly' : verdict]}
+              </span>
               <span className="text-muted tabular-nums">{formatMs(response.durationMs)}</span>
             </div>
             {response.body && <Code className="max-h-32">{response.body}</Code>}
@@ -97,6 +103,11 @@ export function Outcome({ webhook, result, direct }: { webhook: WebhookView; res
           <DeliveryRow key={delivery.id} delivery={delivery} name={nameOf(delivery)} />
         ))}
       </ul>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
       {note && <p className="text-xs text-muted">{note}</p>}
       {eventId && (
         <Link to={`/events/${eventId}`} className="link w-fit">

@@ -17,7 +17,7 @@ import { Switch } from '~/ui/inputs.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Ago } from '~/ui/time.tsx';
 import { toast } from '~/ui/toast.tsx';
-import { gatesOf, lacksSecret } from './health.tsx';
+import { gatesOf, REFUSALS } from './health.tsx';
 
 interface Props {
   webhook: WebhookView;
@@ -117,18 +117,19 @@ export function Address({ webhook, compact }: Props & { compact?: boolean }) {
 /** The `bare` one stands right above the protection cards, and so needs no link to them. */
 export function ProtectionNotice({ webhook, bare }: Props & { bare?: boolean }) {
   const editable = useSession().can('webhooks:write');
-  const leadOn = (label: string) =>
+  const leadOn = (label: string, to = `/webhooks/${webhook.id}/configuration`) =>
     editable &&
     !bare && (
-      <Link to={`/webhooks/${webhook.id}/configuration`} className={buttonClass({ small: true })}>
+      <Link to={to} className={buttonClass({ small: true })}>
         {label}
       </Link>
     );
   if (!webhook.enabled || !webhook.publicUrl) return null;
-  if (lacksSecret(webhook)) {
+  if (webhook.refusing) {
+    const { tone, title, action, to } = REFUSALS[webhook.refusing.cause];
     return (
-      <Notice tone="warn" title="The signing secret is missing" actions={leadOn('Add the secret')}>
-        Until it is there, calls get a 401. They are kept, so you can verify them again afterwards.
+      <Notice tone={tone} title={title} actions={leadOn(action, to(webhook.id))}>
+        {webhook.refusing.reason}
       </Notice>
     );
   }

@@ -1,7 +1,9 @@
 import { formatDeliveryCount } from '~core/api/delivery-count.ts';
 import type { DestinationView } from '~core/api/destination.ts';
-import type { WebhookView } from '~core/api/webhook.ts';
+import type { Refusing, WebhookView } from '~core/api/webhook.ts';
 import { Badge, type Tone } from '~/ui/badge.tsx';
+
+export { lacksSecret } from '~core/api/verification.ts';
 
 interface Standing {
   label: string;
@@ -33,19 +35,47 @@ export const DestinationHealth = ({ destination }: { destination: DestinationVie
   <Shown {...worstOf([destination])} />
 );
 
-/** Either secret is enough to verify with. */
-export const lacksSecret = ({ verification }: WebhookView) =>
-  verification !== null && !verification.hasSecret && !verification.hasSecondSecret;
+/** For each cause of refused calls: its badge, the title of its notice, and where to fix it. */
+export const REFUSALS = {
+  no_secret: {
+    label: 'Needs its secret',
+    tone: 'warn',
+    title: 'A signing secret is missing',
+    action: 'Add the secret',
+    to: (id: string) => `/webhooks/${id}/configuration`,
+  },
+  no_valid_key: {
+    label: 'No valid key',
+    tone: 'bad',
+    title: 'No API key may send',
+    action: 'Allow a key',
+    to: (id: string) => `/webhooks/${id}/configuration`,
+  },
+  storage_full: {
+    label: 'Storage full',
+    tone: 'bad',
+    title: 'Calls cannot be stored',
+    action: 'Change the retention',
+    to: () => '/settings/retention',
+  },
+  calls_refused: {
+    label: 'Refusing calls',
+    tone: 'bad',
+    title: 'Calls are being refused',
+    action: 'See the calls',
+    to: (id: string) => `/webhooks/${id}/calls`,
+  },
+} as const satisfies Record<Refusing['cause'], object>;
 
 export function WebhookHealth({ webhook }: { webhook: WebhookView }) {
   if (!webhook.enabled) return <Shown {...DISABLED} />;
-  if (lacksSecret(webhook)) return <Shown label="Needs its secret" tone="warn" />;
+  if (webhook.refusing) return <Shown {...REFUSALS[webhook.refusing.cause]} />;
   const worst = worstOf(webhook.destinations);
   return <Shown {...(worst === DISABLED ? { label: 'No destination', tone: 'neutral' } : worst)} />;
 }
 
 export const needsAttention = (webhook: WebhookView) =>
-  lacksSecret(webhook) ||
+  webhook.refusing !== null ||
   webhook.destinations.some(({ deadLetters }) => deadLetters > 0) ||
   ![HEALTHY, DISABLED].includes(worstOf(webhook.destinations));
 
