@@ -28,7 +28,7 @@ app.get('/api/health', async ({ env }) => {
     .select({ one: sql`1` })
     .from(workspaces)
     .limit(1);
-  return respond(jsonReply(200, { status: 'ok', version }));
+  return respond(jsonReply(200, { status: 'ok', version, deployId: env.POSTERN_DEPLOY_ID }));
 });
 
 app.route('/api/v1', api);

@@ -19,6 +19,8 @@ export interface Env extends LedgerEnv {
   POSTERN_PREVIOUS_MASTER_KEY?: string;
   /** Which workspaces may read which D1 bindings. */
   POSTERN_D1_SOURCES?: string;
+  /** New for each `postern deploy`, which waits until the health check shows it. */
+  POSTERN_DEPLOY_ID?: string;
   POSTERN_PUBLIC_URL?: string;
   POSTERN_PRIVATE_TARGETS?: string;
 }

@@ -60,12 +60,14 @@ async function run(options: Options) {
   const { config, wrangler, deployment } = await openDeployment(options);
   if (!deployment) throw new CliError(`You are not signed in to Cloudflare. ${NOT_SIGNED_IN}`, 'notAllowed');
   const { url, keysFile } = deployment;
-  const { steps, obstacle, pagesUrl } = await planDeploy(deployment, wrangler, config);
+  const { steps, obstacle, deployId, pagesUrl } = await planDeploy(deployment, wrangler, config);
   if (obstacle) throw new CliError(obstacle, 'invalid');
 
   const checkWorker = async () => {
     const running = await checkHealth(url);
-    if (running !== version) throw new CliError(`${url} runs version ${running}, not ${version}.`, 'unavailable');
+    if (running.deployId !== deployId) {
+      throw new CliError(`${url} still runs another deploy, of version ${running.version}.`, 'unavailable');
+    }
     await checkKeys(url, readKeys(keysFile), keysFile);
   };
   steps.push({ title: `Check ${url}/api/health`, run: () => patiently(options.timeout, checkWorker) });

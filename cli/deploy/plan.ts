@@ -1,4 +1,5 @@
 // All that can be refused is refused here, before anything changes. Each step leaves a state that a later plan accepts.
+import { randomUUID } from 'node:crypto';
 import { CliError } from '../errors.ts';
 import { generateKey, type Keys, readKeys, saveKeys } from '../key-file.ts';
 import { isAtTerminal, warn } from '../output.ts';
@@ -24,8 +25,10 @@ async function checkDeployedKeys({ currentUrl, keysFile }: Deployment, keys: Key
 export async function planDeploy(deployment: Deployment, wrangler: Wrangler, config: Config) {
   const { account, keysFile, url } = deployment;
   const keys = readKeys(keysFile);
-  // Without it, a webhook that is made in the dashboard would get an address on Pages.
-  config.vars = { ...config.vars, POSTERN_PUBLIC_URL: url };
+  // The version cannot tell two builds, or two sets of settings, apart.
+  const deployId = randomUUID();
+  // Without the public URL, a webhook that is made in the dashboard would get an address on Pages.
+  config.vars = { ...config.vars, POSTERN_PUBLIC_URL: url, POSTERN_DEPLOY_ID: deployId };
   keepOwnBindings(deployment, config);
   const resources = await resourceSteps(account, wrangler, config);
   const pages = await planPages(account, preparePages(wrangler, config.name));
@@ -57,6 +60,7 @@ export async function planDeploy(deployment: Deployment, wrangler: Wrangler, con
   const mayGenerate = unknown.length > 0 && isAtTerminal();
   return {
     steps: [...(mayGenerate ? [generate] : []), ...resources, upload, ...pages.steps],
+    deployId,
     pagesUrl: pages.url,
     /** What stops a real run, but not a dry one. */
     obstacle:

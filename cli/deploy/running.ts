@@ -23,13 +23,17 @@ export async function patiently<T>(seconds: number, check: () => Promise<T>): Pr
   }
 }
 
-/** Gives Postern's version. Ask this before sending a key, since the address may be someone else's. */
-export async function checkHealth(url: string): Promise<string> {
+/** Gives what is running. Ask this before sending a key, since the address may be someone else's. */
+export async function checkHealth(url: string) {
   const response = await reach('Postern', new URL('/api/health', url), { timeoutSeconds: HEALTH_TIMEOUT_SECONDS });
   if (!response.ok) throw await refusalOf(url, response);
-  const health = (await response.json().catch(() => null)) as { status?: string; version?: string } | null;
+  const health = (await response.json().catch(() => null)) as {
+    status?: string;
+    version?: string;
+    deployId?: string;
+  } | null;
   if (health?.status !== 'ok' || !health.version) throw new CliError(`${url} is not Postern.`, 'unavailable');
-  return health.version;
+  return { version: health.version, deployId: health.deployId };
 }
 
 export const readMasterKeys = (client: Client) => client.get<MasterKeys>('/installation/master-keys');

@@ -78,6 +78,9 @@ test('the dashboard works as a Pages project, with the Worker behind a service b
     expect(response.headers()['content-security-policy']).toContain("default-src 'none'; script-src 'self'");
     await createAccount(page, OWNER);
 
+    const missing = await fetch(`${url}/assets/earlier-build.js`);
+    expect([missing.status, missing.headers.get('cache-control')]).toEqual([404, 'no-store']);
+
     // Under wrangler a target needs a public name, so this webhook has none.
     const { id, token } = await api.post('/webhooks', { name: 'orders' });
     await page.goto(`${url}/webhooks/${id}`);

@@ -80,6 +80,14 @@ test('a second run creates nothing, applies a new migration, and needs no keys',
   expect((await production.api(env.POSTERN_ADMIN_KEY).get('/webhooks')).data).toHaveLength(1);
 });
 
+test('a deploy fails while an earlier build of the same version still answers', async () => {
+  cloudflare.account.rolloutStalls = true;
+  const { code, output } = await production.run('deploy --timeout 0');
+  cloudflare.account.rolloutStalls = false;
+  expect(output).toContain('still runs another deploy');
+  expect(code).not.toBe(0);
+});
+
 test('another master key, another admin key and an earlier version are refused before anything changes', async () => {
   const earlier = await operator(cloudflare);
   const others = someKeys();

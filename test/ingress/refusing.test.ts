@@ -26,7 +26,9 @@ describe('a webhook reports that it refuses calls', () => {
     expect(await read(webhook)).toMatchObject({ refusing: null, validApiKeyIds: [expiring.id] });
     await postern.advance(HOUR);
     expect(await read(webhook)).toMatchObject({ refusing: { cause: 'no_valid_key' }, validApiKeyIds: [] });
-    expect((await run(`webhooks show ${webhook.id}`)).out).toMatch(/State\s+refusing\s+Reason\s+An API key is required/);
+    expect((await run(`webhooks show ${webhook.id}`)).out).toMatch(
+      /State\s+refusing\s+Reason\s+An API key is required/,
+    );
     expect((await run('webhooks list')).out).toMatch(new RegExp(`${webhook.id}.*refusing`));
   });
 

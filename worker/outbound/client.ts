@@ -95,8 +95,10 @@ export async function send(env: Env, request: OutboundRequest, deadline: Deadlin
 
   const { method, body } = request;
   const headers = { 'user-agent': `Postern/${version}`, ...request.headers };
+  // Cloudflare may otherwise answer a GET from its cache.
+  const cache = method === 'GET' ? 'no-store' : undefined;
   try {
-    const response = await fetch(url, { method, headers, body, redirect: 'manual', signal: deadline.signal });
+    const response = await fetch(url, { method, headers, body, cache, redirect: 'manual', signal: deadline.signal });
     const { status } = response;
     const start = await readStart(response, keepBytes);
     const retryAfter = response.headers.get('retry-after');

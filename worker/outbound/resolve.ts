@@ -1,29 +1,20 @@
-import { resolve4, resolve6 } from 'node:dns/promises';
 import { LRUCache } from 'lru-cache';
 import { parseAddress } from '../../core/addresses.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Env } from '../env.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 import { isOutOfRequests } from './causes.ts';
+import { lookUpOverHttps } from './dns-over-https.ts';
 
 const LOOKUP_TIMEOUT_MS = 3 * SECOND_MS;
 
 const cache = new LRUCache<string, { addresses: string[]; expiresAt: number }>({ max: 1000 });
 
-function noneIfUnknown(error: unknown): string[] {
-  if (error instanceof Error && 'code' in error && (error.code === 'ENOTFOUND' || error.code === 'ENODATA')) return [];
-  throw error;
-}
-
 async function lookUp(env: Env, host: string): Promise<string[]> {
-  if (env.RESOLVER) {
-    const response = await env.RESOLVER.fetch(`http://resolver/?name=${encodeURIComponent(host)}`);
-    if (!response.ok) throw new Error(await response.text());
-    return response.json();
-  }
-  // One after the other, to stay within the runner's one connection. The answers also list aliases.
-  const answers = [...(await resolve4(host).catch(noneIfUnknown)), ...(await resolve6(host).catch(noneIfUnknown))];
-  return answers.filter((answer) => parseAddress(answer));
+  if (!env.RESOLVER) return lookUpOverHttps(host, AbortSignal.timeout(LOOKUP_TIMEOUT_MS));
+  const response = await env.RESOLVER.fetch(`http://resolver/?name=${encodeURIComponent(host)}`);
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
 }
 
 export const whyUnresolved = (host: string, addresses: string[] | undefined) =>

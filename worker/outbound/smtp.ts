@@ -66,6 +66,8 @@ export async function sendBySmtp(env: Env, server: Server, mail: Mail, deadline:
     ignoreTLS: security === 'none',
     socketCloseTimeout: 0,
   });
+  // Cloudflare can refuse STARTTLS with a server name. Without one, it checks the certificate against the socket's host.
+  connection.servername = false;
 
   try {
     return await new Promise<Handover>((resolve) => {

@@ -17,6 +17,8 @@ export interface Script {
 export const emptyAccount = () => ({
   subdomain: 'example' as string | null,
   hasR2: true,
+  /** An upload is stored, but the earlier one keeps answering. */
+  rolloutStalls: false,
   /** Ids by name. */
   databases: new Map<string, string>(),
   buckets: new Set<string>(),

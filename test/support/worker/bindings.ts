@@ -79,7 +79,9 @@ export function faultyEnv(invocation: () => Pick<Invocation, 'subrequest'>) {
     LOG: database(pass, 'LOG'),
     BODIES: intercepted(pass, 'BODIES', env.BODIES, ['head', 'get', 'put', 'delete', 'list']),
     // In production a lookup is a request too.
-    RESOLVER: { fetch: (url: string) => invocation().subrequest('DNS', () => env.RESOLVER.fetch(url)) },
+    RESOLVER: env.HARNESS_DNS_URL
+      ? undefined
+      : { fetch: (url: string) => invocation().subrequest('DNS', () => env.RESOLVER.fetch(url)) },
     LEDGER: { getByName: (name: string) => stub(pass, env.LEDGER.getByName(name)) },
   };
 }

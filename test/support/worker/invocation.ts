@@ -1,5 +1,6 @@
 // What Cloudflare allows one invocation, and workerd does not enforce. Going past it fails the test.
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { env } from 'cloudflare:workers';
 import { deadlineOf, passIo } from './clock.ts';
 import { breach, state } from './state.ts';
 
@@ -89,5 +90,11 @@ export async function invoke<T>(kind: 'fetch' | 'queue' | 'scheduled', handle: (
 
 const realFetch = fetch;
 
+/** With `HARNESS_DNS_URL`, the Worker has no RESOLVER binding, and that server answers in place of Cloudflare's resolver. */
+const rerouted = (input) =>
+  typeof input === 'string' && env.HARNESS_DNS_URL
+    ? input.replace('https://cloudflare-dns.com', env.HARNESS_DNS_URL)
+    : input;
+
 globalThis.fetch = (input, init) =>
-  currentInvocation().subrequest('fetch', () => realFetch(input, init), deadlineOf(init?.signal));
+  currentInvocation().subrequest('fetch', () => realFetch(rerouted(input), init), deadlineOf(init?.signal));
