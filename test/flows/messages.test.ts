@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { MASK } from '../../core/mask.ts';
 import { startReceiver, usePostern } from '../support/index.ts';
-import { pass, SECOND } from '../support/scenario.ts';
+import { DAY, HOUR, pass, SECOND } from '../support/scenario.ts';
 import { flowOf, node } from './build.ts';
 import { addCredential, smtpError, startMailServer } from './nodes-support.ts';
 
@@ -81,6 +81,16 @@ describe('Email', () => {
     await pass(postern, 35 * SECOND);
     expect(await flow.latest()).toMatchObject({ status: 'failed', reason: expect.stringContaining('530 Not now') });
     expect(mails.map(({ messageId }) => messageId)).toEqual([mails[0].messageId, mails[0].messageId]);
+  });
+
+  test('a daily quota is waited out', async () => {
+    const resetsAt = postern.now() + DAY;
+    const overQuota = () =>
+      postern.now() < resetsAt ? smtpError(550, '5.4.5 Daily user sending limit exceeded') : null;
+    const flow = await mailing((await startMailServer({}, overQuota)).settings);
+    expect((await flow.run(order)).status).toBe('pending');
+    await pass(postern, DAY + HOUR, HOUR / 2);
+    expect((await flow.latest()).status).toBe('succeeded');
   });
 
   test('one refused recipient is a warning', async () => {

@@ -51,6 +51,17 @@ test('email goes through the send_email binding', async () => {
   );
 });
 
+test.each([
+  ['E_DAILY_LIMIT_EXCEEDED', null, 10_800],
+  ['E_RATE_LIMIT_EXCEEDED', null, undefined],
+  [undefined, null, undefined],
+  ['E_SENDER_NOT_VERIFIED', undefined, undefined],
+])("the binding's failure %s is retried only if it can pass", async (code, status, seconds) => {
+  const EMAIL = { send: () => Promise.reject(Object.assign(new Error('No'), { code })) };
+  const outcome = await run('email', mail, { EMAIL });
+  expect([outcome.kind, outcome.status, outcome.retryAfterSeconds]).toEqual(['fail', status, seconds]);
+});
+
 test('SMTP and models keep to the address rules', async () => {
   const [server, model] = [await startMailServer(), await startModel('openai', { text: 'Thanks' })];
   const outcomes = [

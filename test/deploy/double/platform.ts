@@ -69,7 +69,7 @@ export function startPlatform(account: Account) {
     });
 
   return {
-    reload: () => inTurn(() => miniflare.setOptions(options())),
+    reload: () => inTurn(async () => account.rolloutStalls || miniflare.setOptions(options())),
     query: (id: string, statements: string[]) =>
       inTurn(async () => {
         const database = await miniflare.getD1Database(id, 'databases');

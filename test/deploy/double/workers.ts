@@ -35,7 +35,7 @@ export function workerRoutes(account: Account, platform: Platform): Routes {
       manifest: manifests.get(name) ?? {},
       migrationTag: metadata.migrations?.new_tag ?? before?.migrationTag,
     });
-    if (!account.rolloutStalls) await platform.reload();
+    await platform.reload();
     return { id: randomUUID(), deployment_id: randomUUID(), startup_time_ms: 1, resources: { script: {} } };
   }
 

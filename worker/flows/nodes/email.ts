@@ -8,7 +8,7 @@ import { messageLimits, nodeLimits } from '../../../core/limits.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { type Landing, render } from '../../../core/templates/index.ts';
 import { describe } from '../../../core/templates/values.ts';
-import { MiB, SECOND_MS } from '../../../core/units.ts';
+import { HOUR_SECONDS, MiB, SECOND_MS } from '../../../core/units.ts';
 import { deadlineIn } from '../../outbound/client.ts';
 import type { Mail } from '../../outbound/smtp.ts';
 import { TIMED_OUT, within } from '../../sleep.ts';
@@ -51,8 +51,18 @@ function compose(settings: EmailSettings, { scope, idempotencyKey }: EffectConte
   };
 }
 
-/** The binding's passing failures. It has no SMTP codes, so they count as no answer. */
-const PASSING = /^E_(?:RATE_LIMIT_EXCEEDED|INTERNAL_SERVER_ERROR)$/;
+/** No service says when its daily quota resets. At this pace, the default ten retries last more than a day. */
+const QUOTA_RETRY = { status: null, retryAfterSeconds: 3 * HOUR_SECONDS };
+
+/** Gmail reports its daily quota as 550, with this enhanced status code. */
+const SMTP_QUOTA = /\b5\d\d[ -]5\.4\.5\b/;
+
+/** The binding has no SMTP codes, so a temporary failure counts as no answer. One without a code is the platform's own. */
+function bindingRetry(code: string | undefined) {
+  if (code === 'E_DAILY_LIMIT_EXCEEDED') return QUOTA_RETRY;
+  const isTemporary = code === undefined || ['E_RATE_LIMIT_EXCEEDED', 'E_INTERNAL_SERVER_ERROR'].includes(code);
+  return isTemporary ? { status: null } : {};
+}
 
 async function sendByBinding(binding: SendEmail | undefined, mail: Mail, seconds: number): Promise<Outcome> {
   if (!binding) {
@@ -72,12 +82,11 @@ async function sendByBinding(binding: SendEmail | undefined, mail: Mail, seconds
     if (sent === TIMED_OUT) return { ...plainFailure(`no answer in ${seconds} s`), status: null };
     return { kind: 'next', result: { messageId: sent.messageId, accepted: [...mail.to, ...cc, ...bcc], rejected: [] } };
   } catch (error) {
-    const passes = PASSING.test(String((error as { code?: string }).code));
     return {
       kind: 'fail',
       error: `Cloudflare did not send it: ${quoted(messageOf(error), [])}`,
       summary: 'Cloudflare did not send it',
-      ...(passes && { status: null }),
+      ...bindingRetry((error as { code?: string }).code),
     };
   }
 }
@@ -100,6 +109,7 @@ export async function email({ settings }: FlowNode<'email'>, context: EffectCont
   const secrets = plain.flatMap((secret) => [secret, base64.encode(toBytes(secret))]);
   // A 5xx is final, and the retry policy would take SMTP's 521 or 530 for Cloudflare's.
   const status = (handover.code ?? 0) < 500 ? handover.code : undefined;
+  const retry = SMTP_QUOTA.test(handover.cause) ? QUOTA_RETRY : { status };
   const summary = handover.code ? `the mail server answered ${handover.code}` : 'the email could not be sent';
-  return { kind: 'fail', error: quoted(handover.cause, secrets), summary, status };
+  return { kind: 'fail', error: quoted(handover.cause, secrets), summary, ...retry };
 }
