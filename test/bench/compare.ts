@@ -3,6 +3,10 @@ export interface Settings {
   events: number;
   connections: number;
   samples: number;
+  /** The target's time to answer in ms, where `maxConcurrency` sets the pace. */
+  latency: number;
+  /** The same, where Postern's own speed is measured. */
+  rateLatency: number;
 }
 
 export type Figures = Record<string, number>;
@@ -17,7 +21,8 @@ interface Side {
 
 export interface Scenario {
   about: string;
-  baseline: Side;
+  /** Left out where the goal is a time or a count, and not a ratio. */
+  baseline?: Side;
   subject: Side;
   /** For figures that hardly vary, or rounds that take long. */
   mostRounds?: number;
@@ -35,6 +40,21 @@ export function median(values: number[]) {
 
 const rounded = (value: number) => Number(value.toPrecision(3));
 
+const range = (values: number[]) => ({ lowest: rounded(Math.min(...values)), highest: rounded(Math.max(...values)) });
+
+export async function msOf(work: () => unknown) {
+  const startedAt = performance.now();
+  await work();
+  return performance.now() - startedAt;
+}
+
+/** Runs the work so many times, one after another. */
+export async function medianMsOf(count: number, work: () => unknown) {
+  const times = [];
+  while (times.length < count) times.push(await msOf(work));
+  return median(times);
+}
+
 /** Ends what the work started, the last thing first. */
 export async function withEnds<T>(work: (defer: Defer) => Promise<T>) {
   const ends: (() => unknown)[] = [];
@@ -47,10 +67,11 @@ export async function withEnds<T>(work: (defer: Defer) => Promise<T>) {
 
 /** The sides take turns to go first, so that a machine that warms up or gets busy favours neither. */
 export async function compare({ baseline, subject, mostRounds = Infinity }: Scenario, settings: Settings) {
+  const sides = baseline ? [baseline, subject] : [subject];
   const rounds: Record<string, Figures>[] = [];
   for (let round = 1; round <= Math.min(settings.rounds, mostRounds); round++) {
     const results: Record<string, Figures> = {};
-    for (const side of round % 2 ? [baseline, subject] : [subject, baseline]) {
+    for (const side of round % 2 ? sides : sides.toReversed()) {
       results[side.name] = await withEnds((defer) => side.round(settings, defer));
       const figures = Object.entries(results[side.name]).map(([measure, value]) => `${measure} ${rounded(value)}`);
       console.log(`  round ${round}, ${side.name}: ${figures.join('; ')}`);
@@ -58,17 +79,14 @@ export async function compare({ baseline, subject, mostRounds = Infinity }: Scen
     rounds.push(results);
   }
 
-  const rows = Object.keys(rounds[0][baseline.name]).map((measure) => {
+  const rows = Object.keys(rounds[0][subject.name]).map((measure) => {
     const of = (side: Side) => rounds.map((results) => results[side.name][measure]);
+    const row = { [subject.name]: rounded(median(of(subject))) };
+    if (!baseline) return [measure, { ...row, ...range(of(subject)) }];
+    if (!(measure in rounds[0][baseline.name])) return [measure, row];
     const ratios = of(subject).map((value, round) => value / of(baseline)[round]);
-    const row = {
-      [baseline.name]: rounded(median(of(baseline))),
-      [subject.name]: rounded(median(of(subject))),
-      ratio: rounded(median(ratios)),
-      lowest: rounded(Math.min(...ratios)),
-      highest: rounded(Math.max(...ratios)),
-    };
-    return [measure, row];
+    const ratio = rounded(median(ratios));
+    return [measure, { [baseline.name]: rounded(median(of(baseline))), ...row, ratio, ...range(ratios) }];
   });
   console.table(Object.fromEntries(rows));
 }

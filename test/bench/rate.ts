@@ -1,8 +1,10 @@
+import { settingsLimits } from '../../core/limits.ts';
 import { percentile, type Settings } from './compare.ts';
 import { sendMany } from './sender.ts';
-import type { startTarget } from './target.ts';
+import type { Target } from './target.ts';
 
-export type Target = Awaited<ReturnType<typeof startTarget>>;
+/** For a destination whose `maxConcurrency` must not be what is measured. */
+export const FULL_SPEED = { maxConcurrency: settingsLimits.concurrency };
 
 /** From `startedAt` to the last arrival. */
 export const ratePerSecond = (arrivals: number[], startedAt: number) =>

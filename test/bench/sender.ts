@@ -3,10 +3,13 @@ import { Agent, request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 export const SECRET = 'a made-up secret';
+/** Events take turns among so many values of `payload.key`. */
+export const ORDERING_KEYS = 50;
 const BODY_BYTES = 1024;
 const PATIENCE_MS = 60_000;
 
 const agent = new Agent({ keepAlive: true });
+let eventCount = 0;
 
 export interface Sent {
   id: string;
@@ -17,12 +20,11 @@ export interface Sent {
 /** The id leads the body, so that the target need not parse it. */
 export const idIn = (body: string) => body.slice('{"id":"'.length, body.indexOf('",'));
 
-/** Any answer but 200 ends the benchmark. */
-function post(url: string, headers: Record<string, string>, body: string) {
-  return new Promise<void>((resolve, reject) => {
+/** Gives the status of the answer. */
+export function post(url: string, headers: Record<string, string>, body: string | Buffer) {
+  return new Promise<number>((resolve, reject) => {
     const outgoing = request(url, { method: 'POST', agent, headers, timeout: PATIENCE_MS }, (response) => {
-      if (response.statusCode !== 200) reject(new Error(`An event was answered with ${response.statusCode}.`));
-      response.resume().on('end', resolve);
+      response.resume().on('end', () => resolve(response.statusCode!));
     });
     outgoing.on('timeout', () => outgoing.destroy(new Error('An event got no answer.')));
     outgoing.on('error', (error: NodeJS.ErrnoException) => {
@@ -37,7 +39,7 @@ function post(url: string, headers: Record<string, string>, body: string) {
 /** A new event, signed as GitHub would. */
 export function newEvent(bytes = BODY_BYTES) {
   const id = randomUUID();
-  const body = `${`{"id":"${id}","text":"`.padEnd(bytes - 2, 'x')}"}`;
+  const body = `${`{"id":"${id}","key":${eventCount++ % ORDERING_KEYS},"text":"`.padEnd(bytes - 2, 'x')}"}`;
   const headers = {
     'content-type': 'application/json',
     'x-github-event': 'push',
@@ -47,10 +49,18 @@ export function newEvent(bytes = BODY_BYTES) {
   return { id, headers, body };
 }
 
+/** An event whose body is not the one that was signed. */
+export function newForgery() {
+  const event = newEvent();
+  return { ...event, body: `${event.body} ` };
+}
+
+/** Any answer but 200 ends the benchmark. */
 export async function send(url: string): Promise<Sent> {
   const { id, headers, body } = newEvent();
   const sentAt = performance.now();
-  await post(url, headers, body);
+  const status = await post(url, headers, body);
+  if (status !== 200) throw new Error(`An event was answered with ${status}.`);
   return { id, sentAt, answerMs: performance.now() - sentAt };
 }
 

@@ -19,7 +19,7 @@ const keepTrying = {
 
 /** A webhook whose target never answers. It starts with a backlog, and gets new events until the round ends. */
 async function addHangingNeighbour(postern: Postern, defer: Defer) {
-  const target = await startTarget(defer);
+  const target = await startTarget(defer, 0);
   target.answer = () => 'hang';
   const webhook = await postern.addWebhook({ url: target.url, timeoutSeconds: 5, paused: true, ...keepTrying });
   await sendMany(webhook.url, NEIGHBOUR_BACKLOG, 1);
@@ -44,8 +44,8 @@ const p95Since = (starts: number[], ends: number[]) =>
 
 const round =
   (neighbours: number) =>
-  async ({ samples, connections }: Settings, defer: Defer) => {
-    const target = await startTarget(defer);
+  async ({ samples, connections, rateLatency }: Settings, defer: Defer) => {
+    const target = await startTarget(defer, rateLatency);
     const postern = await startPostern(defer);
     // Recovery would bring the retries forward as soon as one succeeds.
     const healthy = await postern.addWebhook({ url: target.url, ...keepTrying, recovery: { enabled: false } });

@@ -28,36 +28,38 @@ async function inspect(port: number, defer: Defer) {
     });
 }
 
-const bodiesOf = (bytes: number) => async (_settings: Settings, defer: Defer) => {
-  const target = await startTarget(defer);
-  target.answer = () => 'endless';
-  const inspectorPort = await freePort();
-  const { url } = await (await startPostern(defer, { inspectorPort })).addWebhook({ url: target.url });
-  const ask = await inspect(inspectorPort, defer);
+const bodiesOf =
+  (bytes: number) =>
+  async ({ rateLatency }: Settings, defer: Defer) => {
+    const target = await startTarget(defer, rateLatency);
+    target.answer = () => 'endless';
+    const inspectorPort = await freePort();
+    const { url } = await (await startPostern(defer, { inspectorPort })).addWebhook({ url: target.url });
+    const ask = await inspect(inspectorPort, defer);
 
-  const events = Array.from({ length: CALLS }, () => newEvent(bytes));
-  const post = async ({ id, headers, body }) => ({
-    id,
-    status: (await fetch(url, { method: 'POST', headers, body })).status,
-  });
-  const work = Promise.all(events.map(post)).then(async (answers) => {
-    await target.timesOf(answers.filter(({ status }) => status === 200));
-    return answers;
-  });
+    const events = Array.from({ length: CALLS }, () => newEvent(bytes));
+    const post = async ({ id, headers, body }) => ({
+      id,
+      status: (await fetch(url, { method: 'POST', headers, body })).status,
+    });
+    const work = Promise.all(events.map(post)).then(async (answers) => {
+      await target.timesOf(answers.filter(({ status }) => status === 200));
+      return answers;
+    });
 
-  let peak = 0;
-  let answers;
-  while (!answers) {
-    // Locally nothing presses the collector, as the limit does in production, so what is counted is what is in use.
-    await ask('HeapProfiler.collectGarbage');
-    const { usedSize, backingStorageSize } = await ask('Runtime.getHeapUsage');
-    peak = Math.max(peak, usedSize + backingStorageSize);
-    answers = await Promise.race([work, sleep(10)]);
-  }
-  const count = (wanted: number) => answers.filter(({ status }) => status === wanted).length;
-  if (count(200) + count(503) < CALLS) throw new Error('A call got neither 200 nor 503.');
-  return { 'peak MiB in use': peak / MiB, 'calls delivered': count(200), 'calls answered 503': count(503) };
-};
+    let peak = 0;
+    let answers;
+    while (!answers) {
+      // Locally nothing presses the collector, as the limit does in production, so what is counted is what is in use.
+      await ask('HeapProfiler.collectGarbage');
+      const { usedSize, backingStorageSize } = await ask('Runtime.getHeapUsage');
+      peak = Math.max(peak, usedSize + backingStorageSize);
+      answers = await Promise.race([work, sleep(10)]);
+    }
+    const count = (wanted: number) => answers.filter(({ status }) => status === wanted).length;
+    if (count(200) + count(503) < CALLS) throw new Error('A call got neither 200 nor 503.');
+    return { 'peak MiB in use': peak / MiB, 'calls delivered': count(200), 'calls answered 503': count(503) };
+  };
 
 export const memory: Scenario = {
   about: `${CALLS} calls at once, to a target that answers without end`,

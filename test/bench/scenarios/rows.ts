@@ -1,40 +1,124 @@
+// Billed rows. Time is simulated by workers/counting.ts.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { DAY_MS } from '../../../core/units.ts';
-import { until } from '../../support/until.ts';
-import type { Defer, Scenario, Settings } from '../compare.ts';
-import { sendMany } from '../sender.ts';
-import { startPostern } from '../servers.ts';
+import { DAY_MS, MINUTE_MS } from '../../../core/units.ts';
+import { type Defer, type Figures, type Scenario, type Settings, withEnds } from '../compare.ts';
+import { FULL_SPEED } from '../rate.ts';
+import { newForgery, post, sendMany } from '../sender.ts';
+import { startPostern, wrappedIn } from '../servers.ts';
 import { startTarget } from '../target.ts';
 
-/** Long enough for the outbox and for chores to come to rest. */
-const REST_MS = 2000;
+/** In real time, for timers and queue messages, which the simulated clock does not move. */
+const REST_MS = 1000;
+/** What is written within this time of a call is written "on arrival". */
+const ARRIVAL_MS = 5 * MINUTE_MS;
+/** Between events, so that no two share a pass of retention. */
+const GAP_MS = 3 * DAY_MS;
+/** Past both default retention periods. */
+const LIFE_MS = 100 * DAY_MS;
 
-const life = (countOf: (settings: Settings) => number) => async (settings: Settings, defer: Defer) => {
-  const target = await startTarget(defer);
-  const postern = await startPostern(defer, { entry: 'test/bench/counting-worker.ts' });
-  const { url } = await postern.addWebhook({ url: target.url });
-  const written = async (laterMs = 0) => (await fetch(`${postern.url}/written?laterMs=${laterMs}`)).json();
-  await sleep(REST_MS);
-  const before = await written();
+const LATENCIES_MS = { 'instant target': 0, '800 ms target': 800, '12 s target': 12_000 };
 
-  const events = countOf(settings);
-  await target.timesOf(await sendMany(url, events, settings.connections));
-  for (const days of [31, 60]) {
-    await sleep(REST_MS);
-    await written(days * DAY_MS);
-    await postern.tick();
+type Rows = { objects: number; d1: number };
+
+const sum = (counts: Record<string, number>) => Object.values(counts).reduce((total, count) => total + count, 0);
+
+async function startCounting(defer: Defer) {
+  const postern = await startPostern(defer, { entry: wrappedIn('counting', defer) });
+  async function ask(path: string) {
+    const response = await fetch(`${postern.url}/__bench/${path}`);
+    if (!response.ok) throw new Error(`${path} failed: ${await response.text()}`);
+    return response.json();
   }
-  await until(async () => (await postern.tick(), (await written()).left === 0), 60_000);
-  await sleep(REST_MS);
+  /** Lets time pass, and gives all rows written so far. */
+  const pass = (ms: number, cronEveryMs = Infinity): Promise<Rows> => ask(`pass?ms=${ms}&cronEveryMs=${cronEveryMs}`);
 
-  const after = await written();
-  const [ledger, d1] = [(after.ledger - before.ledger) / events, (after.d1 - before.d1) / events];
-  return { 'rows in the ledger': ledger, 'rows in D1': d1, 'rows in all': ledger + d1 };
-};
+  async function rowsOnArrival(work: () => Promise<unknown>) {
+    const before = await pass(0);
+    await work();
+    await sleep(REST_MS);
+    return sum(await pass(ARRIVAL_MS)) - sum(before);
+  }
+  return { ...postern, pass, rowsOnArrival, stored: (): Promise<Record<string, number>> => ask('stored') };
+}
+
+/** An idle webhook. It has had an event, since an empty one has no upkeep to do. */
+async function startIdle({ connections }: Settings, defer: Defer) {
+  const [target, postern] = [await startTarget(defer, 0), await startCounting(defer)];
+  const { url } = await postern.addWebhook({ url: target.url, ...FULL_SPEED });
+  const deliver = (count: number, latencyMs = 0) =>
+    postern.rowsOnArrival(async () => {
+      target.latencyMs = latencyMs;
+      await target.timesOf(await sendMany(url, count, connections));
+      await sleep(latencyMs);
+    });
+  await deliver(1);
+  await postern.pass(GAP_MS, DAY_MS);
+  return { postern, url, deliver };
+}
+
+/** The measured events lie between two others, so that the webhook has upkeep to do on the same days without them. */
+const live = (settings: Settings, count: number, latencyMs: number) =>
+  withEnds(async (defer) => {
+    const { postern, deliver } = await startIdle(settings, defer);
+    const onArrival = await deliver(count, latencyMs);
+    await postern.pass(GAP_MS, DAY_MS);
+    await deliver(1);
+    return { onArrival, written: await postern.pass(LIFE_MS, DAY_MS), stored: await postern.stored() };
+  });
+
+async function countLives(settings: Settings) {
+  const control = await live(settings, 0, 0);
+  const cases: [string, number, number][] = [
+    ...Object.entries(LATENCIES_MS).map(([name, ms]): [string, number, number] => [`lone, ${name}`, 1, ms]),
+    ['under load', settings.events, settings.rateLatency],
+  ];
+  const figures: Figures = {};
+  for (const [name, count, latencyMs] of cases) {
+    const { onArrival, written, stored } = await live(settings, count, latencyMs);
+    if (sum(stored) > sum(control.stored)) {
+      throw new Error(
+        `Retention left ${JSON.stringify(stored)}, and in the control ${JSON.stringify(control.stored)}.`,
+      );
+    }
+    figures[`${name}: on arrival`] = onArrival / count;
+    figures[`${name}: in its life`] = (sum(written) - sum(control.written)) / count;
+    figures[`${name}: of those, in D1`] = (written.d1 - control.written.d1) / count;
+  }
+  return figures;
+}
+
+async function countIdle(settings: Settings, defer: Defer) {
+  const [{ postern, url }, empty] = [await startIdle(settings, defer), await startCounting(defer)];
+  await empty.pass(GAP_MS, DAY_MS);
+  const [idleDay, cronAlone] = await Promise.all(
+    [postern, empty].map(async ({ pass }) => -sum(await pass(0)) + sum(await pass(DAY_MS, MINUTE_MS))),
+  );
+
+  const rowsOfCall = (expected: number, call: () => Promise<number>) =>
+    postern.rowsOnArrival(async () => {
+      const status = await call();
+      if (status !== expected) throw new Error(`A call was answered with ${status}, not ${expected}.`);
+    });
+  const get = await rowsOfCall(200, async () => (await fetch(url)).status);
+  await postern.pass(GAP_MS, DAY_MS);
+  const { headers, body } = newForgery();
+  const held = await rowsOfCall(401, () => post(url, headers, body));
+  return {
+    'a GET, on arrival': get,
+    'a held call, on arrival': held,
+    'an idle webhook, in a day': idleDay - cronAlone,
+    'cron with no webhook, in a day': cronAlone,
+  };
+}
 
 export const rows: Scenario = {
-  about: "rows written over a delivered event's whole life, until nothing of it is left",
-  baseline: { name: 'under load', round: life(({ events }) => events) },
-  subject: { name: 'lone event', round: life(() => 1) },
+  about: 'rows written for a delivered event, until nothing of it is left',
+  subject: { name: 'rows', round: countLives },
+  mostRounds: 2,
+};
+
+export const idle: Scenario = {
+  about: 'rows written for a webhook that gets no event',
+  subject: { name: 'rows', round: countIdle },
   mostRounds: 2,
 };

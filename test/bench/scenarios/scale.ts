@@ -3,8 +3,8 @@ import { cpSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pMap from 'p-map';
 import { until } from '../../support/until.ts';
-import { type Defer, median, type Scenario, type Settings, withEnds } from '../compare.ts';
-import { measureRate } from '../rate.ts';
+import { type Defer, medianMsOf, type Scenario, type Settings, withEnds } from '../compare.ts';
+import { FULL_SPEED, measureRate } from '../rate.ts';
 import { sendMany } from '../sender.ts';
 import { emptyFolder, type Postern, startPostern } from '../servers.ts';
 import { startTarget } from '../target.ts';
@@ -40,10 +40,14 @@ const settled = (postern: Postern) =>
 function fill(webhookCount: number, events: number, connections: number) {
   const dataDir = emptyFolder((remove) => process.on('exit', remove));
   return withEnds(async (defer) => {
-    const [target, postern] = [await startTarget(defer), await startPostern(defer, { dataDir })];
-    const made = await pMap(Array.from({ length: webhookCount }), () => postern.addWebhook({ url: target.url }), {
-      concurrency: 8,
-    });
+    const [target, postern] = [await startTarget(defer, 0), await startPostern(defer, { dataDir })];
+    const made = await pMap(
+      Array.from({ length: webhookCount }),
+      () => postern.addWebhook({ url: target.url, ...FULL_SPEED }),
+      {
+        concurrency: 8,
+      },
+    );
     const urls = made.map(({ url }) => url);
     for (let left = events; left > 0; left -= EVENTS_AT_A_TIME) {
       await target.timesOf(await sendMany(urls, Math.min(left, EVENTS_AT_A_TIME), connections));
@@ -54,29 +58,19 @@ function fill(webhookCount: number, events: number, connections: number) {
   });
 }
 
-async function timeScreen(draw: () => Promise<unknown>) {
-  const times = [];
-  for (let read = 0; read < READS; read++) {
-    const startedAt = performance.now();
-    await draw();
-    times.push(performance.now() - startedAt);
-  }
-  return median(times);
-}
-
-function installation(name: string, webhookCount: number, events: number) {
+function installation(name: string, sizeOf: (events: number) => [webhooks: number, events: number]) {
   let filled: ReturnType<typeof fill> | undefined;
   async function round(settings: Settings, defer: Defer) {
-    const { dataDir: original, measured } = await (filled ??= fill(webhookCount, events, settings.connections));
+    const { dataDir: original, measured } = await (filled ??= fill(...sizeOf(settings.events), settings.connections));
     const dataDir = emptyFolder(defer);
     cpSync(original, dataDir, { recursive: true });
-    const [target, postern] = [await startTarget(defer), await startPostern(defer, { dataDir })];
+    const [target, postern] = [await startTarget(defer, settings.rateLatency), await startPostern(defer, { dataDir })];
     await postern.patch(`/destinations/${measured.destinations[0].id}`, { url: target.url });
     await settled(postern);
 
     const screens = await pMap(
       Object.entries(SCREENS),
-      async ([screen, draw]) => [screen, await timeScreen(() => draw(postern))],
+      async ([screen, draw]) => [screen, await medianMsOf(READS, () => draw(postern))],
       { concurrency: 1 },
     );
     const { rate } = await measureRate(`${postern.url}/api/in/${measured.token}`, target, settings);
@@ -86,13 +80,13 @@ function installation(name: string, webhookCount: number, events: number) {
 }
 
 export const history: Scenario = {
-  about: 'one webhook with a short and a long history',
-  baseline: installation('20,000 events', 1, 20_000),
-  subject: installation('200,000 events', 1, 200_000),
+  about: 'one webhook with a history of 4 and of 40 times --events',
+  baseline: installation('short', (events) => [1, 4 * events]),
+  subject: installation('long', (events) => [1, 40 * events]),
 };
 
 export const webhooks: Scenario = {
-  about: 'one busy webhook among few and among many, which share 5,000 events of history',
-  baseline: installation('100 webhooks', 100, 5000),
-  subject: installation('1,000 webhooks', 1000, 5000),
+  about: 'one busy webhook among a fiftieth and a fifth as many webhooks as --events',
+  baseline: installation('few', (events) => [Math.ceil(events / 50), events]),
+  subject: installation('many', (events) => [Math.ceil(events / 5), events]),
 };

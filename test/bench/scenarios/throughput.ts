@@ -1,5 +1,5 @@
 import { type Defer, percentile, type Scenario, type Settings } from '../compare.ts';
-import { measureRate } from '../rate.ts';
+import { FULL_SPEED, measureRate } from '../rate.ts';
 import { sendPaced, type Sent } from '../sender.ts';
 import { startDebianWebhook, startFloor, startPostern } from '../servers.ts';
 import { startTarget } from '../target.ts';
@@ -10,21 +10,10 @@ const PACED_SHARE = 0.5;
 /** Debian's webhook starts a process for every event, without limit. */
 const MOST_EVENTS_FOR_DEBIAN = 1000;
 
-const startRelay: Start = async (defer, url) => (await (await startPostern(defer)).addWebhook({ url })).url;
+const startRelay: Start = async (defer, url) =>
+  (await (await startPostern(defer)).addWebhook({ url, ...FULL_SPEED })).url;
 
-const startFlow: Start = async (defer, url) => {
-  const postern = await startPostern(defer);
-  const webhook = await postern.addWebhook();
-  const steps = {
-    filter: { conditions: [{ path: 'payload.text', op: 'starts_with', value: 'x' }] },
-    transform: { template: '{"id":{{payload.id}},"note":{{payload.text}}}' },
-    http: { url },
-  };
-  const nodes = Object.entries(steps).map(([type, settings]) => ({ id: type, name: type, type, settings }));
-  const edges = nodes.map(({ id }, index) => ({ from: nodes[index - 1]?.id ?? 'webhook', to: id }));
-  await postern.post(`/webhooks/${webhook.id}/flow`, { nodes, edges });
-  return webhook.url;
-};
+const startFlow: Start = async (defer, url) => (await (await startPostern(defer)).addFlow(url)).url;
 
 function answerMs(sent: Sent[], percent: number) {
   const times = sent.map((event) => event.answerMs);
@@ -32,7 +21,7 @@ function answerMs(sent: Sent[], percent: number) {
 }
 
 const rateAndLatency = (start: Start) => async (settings: Settings, defer: Defer) => {
-  const target = await startTarget(defer);
+  const target = await startTarget(defer, settings.rateLatency);
   const url = await start(defer, target.url);
   const { sent, rate } = await measureRate(url, target, settings);
   const paced = await sendPaced(url, Math.ceil(settings.events * PACED_SHARE), rate / 2);
@@ -48,7 +37,7 @@ const rateAndLatency = (start: Start) => async (settings: Settings, defer: Defer
 const rateAlone =
   (start: Start, mostEvents = Infinity) =>
   async (settings: Settings, defer: Defer) => {
-    const target = await startTarget(defer);
+    const target = await startTarget(defer, settings.rateLatency);
     const url = await start(defer, target.url);
     const events = Math.min(settings.events, mostEvents);
     return { 'delivered/s': (await measureRate(url, target, { ...settings, events })).rate };
@@ -71,5 +60,3 @@ export const flow: Scenario = {
   baseline: { name: 'relay', round: rateAlone(startRelay) },
   subject: { name: 'flow', round: rateAlone(startFlow) },
 };
-
-export const live = rateAlone(startRelay);

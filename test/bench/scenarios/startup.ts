@@ -1,0 +1,52 @@
+// The time to compile a bundle and run its top level in a new isolate, which a cold call waits for.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Miniflare } from 'miniflare';
+import { packagePath } from '../../../cli/package-path.ts';
+import { config, sharedOptions, workerOptions } from '../../../cli/runtime/config.ts';
+import { bundleWorker } from '../../../scripts/bundle.js';
+import { type Defer, medianMsOf, type Scenario } from '../compare.ts';
+import { emptyFolder, FLOOR } from '../servers.ts';
+
+const STARTS = 11;
+
+/** Loads the code into a new isolate for each request. */
+const LOADER = `export default {
+  fetch: (request, env) => env.LOADER.get(crypto.randomUUID(), () => env.CODE).getEntrypoint().fetch(request),
+};`;
+
+async function timeStarts(bundle: string, defer: Defer) {
+  const { compatibilityDate, compatibilityFlags } = workerOptions;
+  const modules = {
+    'entry.js': "import './worker.js'; export default { fetch: () => new Response('started') };",
+    'worker.js': readFileSync(bundle, 'utf8'),
+  };
+  const miniflare = new Miniflare({
+    ...sharedOptions(emptyFolder(defer)),
+    compatibilityDate,
+    modules: true,
+    script: LOADER,
+    workerLoaders: { LOADER: {} },
+    bindings: { CODE: { compatibilityDate, compatibilityFlags, mainModule: 'entry.js', modules } },
+  });
+  defer(() => miniflare.dispose());
+  const url = await miniflare.ready;
+  const start = async () => {
+    const text = await (await fetch(url)).text();
+    if (text !== 'started') throw new Error(`The Worker did not start: ${text}`);
+  };
+  return { 'start-up ms': await medianMsOf(STARTS, start), 'bundle KiB': modules['worker.js'].length / 1024 };
+}
+
+export const startup: Scenario = {
+  about: "the Worker's start-up time",
+  baseline: {
+    name: 'floor',
+    async round(_settings, defer) {
+      const bundle = join(emptyFolder(defer), 'worker.js');
+      await bundleWorker(FLOOR, bundle);
+      return timeStarts(bundle, defer);
+    },
+  },
+  subject: { name: 'Postern', round: (_settings, defer) => timeStarts(packagePath(config.main), defer) },
+};
