@@ -25,7 +25,7 @@ export function printSend(send: RowSend) {
   printFields({
     Send: `${send.id}${send.test ? ' (test)' : ''}`,
     Status: statusPart(send.status),
-    Reason: send.reason,
+    Reason: send.cancelling ? 'Cancelled. The attempt that is under way may still arrive.' : send.reason,
     Rows: send.rowCount,
     Size: sizePart(send.sizeBytes),
     'No longer there':

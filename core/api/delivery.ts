@@ -65,6 +65,7 @@ export type DeliverySummary = z.output<typeof deliverySummarySchema>;
 
 export const deliverySchema = deliverySummarySchema
   .extend({
+    cancelling: z.boolean().describe('It was cancelled during an attempt, which runs to its end and may still arrive.'),
     nextAttemptAt: time.nullable(),
     waitingFor: z
       .enum(['answer', 'turn', 'retry', 'circuit', 'earlier_event', 'resume', 'validator'])

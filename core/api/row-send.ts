@@ -3,7 +3,7 @@ import { rowLimits } from '../limits.ts';
 import { actorSchema } from './audit.ts';
 import { time } from './common.ts';
 import { attemptSchema } from './delivery.ts';
-import { keySchema, rowFilterSchema } from './view.ts';
+import { keySchema, keysSchema, rowFilterSchema } from './view.ts';
 
 export const unfinishedSendStatuses = ['queued', 'reading', 'sending'] as const;
 export const sendStatuses = [
@@ -18,16 +18,14 @@ export type SendStatus = (typeof sendStatuses)[number];
 
 export const isUnfinished = (status: SendStatus) => unfinishedSendStatuses.some((each) => each === status);
 
-const keys = z.array(keySchema).max(rowLimits.rowsPerSend, `must be at most ${rowLimits.rowsPerSend} rows`);
-
 export const testSendSchema = z.strictObject({ destinationId: z.string() });
 
 export const newRowSendSchema = testSendSchema
   .extend({
-    keys: keys.optional().describe('The ticked rows, each by the `key` that the grid gives it.'),
+    keys: keysSchema.optional().describe('The ticked rows, each by the `key` that the grid gives it.'),
     all: z.literal(true).optional().describe('Every row of the view that matches `filter`.'),
     filter: rowFilterSchema.optional(),
-    except: keys.optional().describe('Rows to leave out of `all`.'),
+    except: keysSchema.optional().describe('Rows to leave out of `all`.'),
   })
   .refine(({ keys, all }) => (keys === undefined) !== (all === undefined), 'give either keys, or all: true')
   .refine(({ all, except }) => all ?? !except, { path: ['except'], error: 'goes only with all' })
@@ -42,6 +40,7 @@ export const rowSendSchema = z
     destinationId: z.string(),
     status: z.enum(sendStatuses),
     reason: z.string().nullable().describe('Why it will not arrive, or has not yet.'),
+    cancelling: z.boolean().describe('It was cancelled during an attempt, which runs to its end and may still arrive.'),
     test: z.boolean(),
     rowCount: z.int().nullable().describe('Null until the rows have been read.'),
     sizeBytes: z.int().nullable(),

@@ -18,6 +18,10 @@ export const keySchema = z
   .meta({ id: 'RowKey' });
 export type Key = z.output<typeof keySchema>;
 
+export const keysSchema = z
+  .array(keySchema)
+  .max(rowLimits.rowsPerSend, `must be at most ${rowLimits.rowsPerSend} rows`);
+
 const conditionFields = z.strictObject({
   column: identifier,
   op: z.enum(rowOperatorNames, { error: `must be one of ${rowOperatorNames.join(', ')}` }),
@@ -110,6 +114,8 @@ export type View = z.output<typeof viewSchema>;
 export const rowQuerySchema = z.strictObject({
   filter: rowFilterSchema.default([]).describe("On top of the view's own."),
   sort: sortsSchema.default([]).describe("Goes before the view's own."),
+  keys: keysSchema.optional().describe('Only these rows. `total` then says how many of them a send would find.'),
+  except: keysSchema.optional().describe('Rows to leave out.'),
   limit: pageQuery.shape.limit,
   cursor: z
     .string()

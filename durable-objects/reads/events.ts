@@ -57,6 +57,7 @@ export function viewDelivery(
     webhookId,
     eventType: summaryOf(store, row.seq)?.type ?? null,
     waitingFor,
+    cancelling: waitingFor === 'answer' && jobAt(store, row)?.cancelled === true,
     nextAttemptAt: isoTimeOrNull(at),
     attempts: newestAttempts(store, row, attemptBytes),
   };

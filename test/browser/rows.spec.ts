@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import type { Page } from '@playwright/test';
 import { query, startPostgres } from '../rows/postgres.ts';
+import { card, field, openCard } from './cards.ts';
 import { expect, expectAccessible, OWNER, startInstallation, test } from './support.ts';
 
 const TABLES = `
@@ -22,7 +23,16 @@ test.afterAll(() => database.stop());
 
 const button = (page: Page, name: string) => page.getByRole('button', { name, exact: true });
 const gridRows = (page: Page) => page.getByRole('table', { name: 'Rows' }).locator('tbody tr');
+const tick = (page: Page, id: number) => page.getByLabel(`Select row ${id}`, { exact: true });
 const idsIn = ({ text }) => JSON.parse(text).rows.map(({ id }) => id);
+
+/** Requests wait until the function that this returns is called with their answer. */
+function holdAnswers(receiver) {
+  let release;
+  const held = new Promise((resolve) => (release = resolve));
+  receiver.answer(() => held);
+  return release;
+}
 
 async function viewOf(postern, table: string, url: string) {
   const { workspaceId } = postern;
@@ -82,34 +92,33 @@ test('ticks last across pages and sorts, and the grid stays usable while a send 
 }) => {
   const path = await viewOf(postern, 'orders', receiver.url);
   await postern.post(`${path}/destinations`, { url: receiver.url, name: 'Retired', enabled: false });
-  let release = () => {};
-  const held = new Promise<void>((resolve) => (release = resolve));
-  receiver.answer((_, index) => (index > 0 ? 200 : held.then(() => ({ status: 422, body: 'no such list' }))));
+  const answer = holdAnswers(receiver);
 
   await page.goto(path);
-  const tick = (id: number) => page.getByLabel(`Select row ${id}`, { exact: true });
-  await tick(2).click();
-  await tick(4).click({ modifiers: ['Shift'] });
+  await tick(page, 2).click();
+  await tick(page, 4).click({ modifiers: ['Shift'] });
   await button(page, 'Next page').click();
-  await tick(60).click();
+  await tick(page, 60).click();
   await button(page, 'id').click();
   await expect(page.getByText('1–50 of 120')).toBeVisible();
   await button(page, 'id').click();
-  await tick(120).click();
+  await tick(page, 120).click();
   await query(database.url, 'DELETE FROM orders WHERE id = 3');
   await button(page, 'Send to webhook').click();
   await expect(page.getByLabel('Destination').getByRole('option')).toHaveText(['Mailer']);
-  await button(page, 'Send 5 rows').click();
+  await expect(page.getByRole('dialog')).toContainText('1 ticked row was deleted');
+  await button(page, 'Send 4 rows').click();
 
   await expect(page.getByText('Sending 4 rows to Mailer…')).toBeVisible();
   await button(page, 'Next page').click();
   await expect(page.getByText('51–100 of 119')).toBeVisible();
-  release();
+  answer({ status: 422, body: 'no such list' });
   await expect(page.getByRole('alert')).toContainText(
     /Could not send 4 rows.*422.*1 ticked row was deleted.*no such list/,
   );
   expect(idsIn(receiver.requests[0])).toEqual([2, 4, 60, 120]);
 
+  receiver.answer(200);
   await button(page, 'Details').click();
   await button(page, 'Resend').click();
   await page.getByRole('dialog', { name: 'Resend 4 rows to Mailer?' }).getByRole('button', { name: 'Resend' }).click();
@@ -223,4 +232,106 @@ test('a D1 database is connected once it is granted', async ({ page }, info) => 
     await page.close();
     await own.end();
   }
+});
+
+async function newTable(name: string, rows: number) {
+  await query(
+    database.url,
+    `CREATE TABLE ${name} AS SELECT n AS id FROM generate_series(1, ${rows}) n; ALTER TABLE ${name} ADD PRIMARY KEY (id)`,
+  );
+  return name;
+}
+
+async function sendSelected(page: Page, action: string) {
+  await button(page, 'Send to webhook').click();
+  await button(page, action).click();
+}
+
+test('a failure stays in sight, replaces an older "Sent", and shows though its send was dismissed', async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  await page.setViewportSize({ width: 1000, height: 420 });
+  await page.goto(await viewOf(postern, await newTable('parcels', 60), receiver.url));
+  await tick(page, 1).click();
+  await sendSelected(page, 'Send 1 row');
+  await expect(page.getByText('Sent 1 row to Mailer')).toBeVisible();
+
+  const answer = holdAnswers(receiver);
+  await tick(page, 2).click();
+  await sendSelected(page, 'Send 1 row');
+  await expect(page.getByText('Sending 1 row to Mailer…')).toBeVisible();
+  await button(page, 'Dismiss').click();
+  await button(page, 'Next page').scrollIntoViewIfNeeded();
+  await expect(page.getByRole('heading', { level: 1 })).not.toBeInViewport();
+  answer(422);
+  await expect(page.getByRole('alert')).toContainText('Could not send 1 row to Mailer');
+  await expect(page.getByRole('alert')).toBeInViewport({ ratio: 1 });
+  await expect(page.getByText('Sent 1 row to Mailer')).toHaveCount(0);
+  await button(page, 'Details').click();
+  await expect(page.getByRole('dialog', { name: 'Row send' })).toContainText('422');
+});
+
+test('a send that fails while reading keeps the ticks, and they can be sent again', async ({
+  page,
+  postern,
+  receiver,
+  expectedErrors,
+}) => {
+  expectedErrors.push(/status of 4\d\d.*\/rows/);
+  await page.goto(await viewOf(postern, await newTable('invoices', 5), receiver.url));
+  await tick(page, 2).click();
+  await tick(page, 4).click();
+  await button(page, 'Send to webhook').click();
+  await expect(button(page, 'Send 2 rows')).toBeEnabled();
+  await query(database.url, 'ALTER TABLE invoices RENAME TO invoices_away');
+  await button(page, 'Send 2 rows').click();
+  await expect(page.getByRole('alert')).toContainText(/not send rows to Mailer/);
+  await expect(page.getByText('2 rows selected')).toBeVisible();
+
+  await query(database.url, 'ALTER TABLE invoices_away RENAME TO invoices');
+  await sendSelected(page, 'Send 2 rows');
+  await expect(page.getByText('Sent 2 rows to Mailer')).toBeVisible();
+  await expect(page.getByText('No rows selected')).toBeVisible();
+  expect(receiver.requests.map(idsIn)).toEqual([[2, 4]]);
+});
+
+test('the button counts the rows that the table has now', async ({ page, postern, receiver }) => {
+  await page.goto(await viewOf(postern, await newTable('members', 3), receiver.url));
+  await button(page, 'Select all 3 that match').click();
+  await tick(page, 1).click();
+  await query(database.url, 'DELETE FROM members WHERE id = 1; INSERT INTO members VALUES (4), (5)');
+  await button(page, 'Send to webhook').click();
+  await expect(page.getByRole('dialog')).toContainText('The table has changed since it was read');
+  await button(page, 'Send 4 rows').click();
+  expect((await receiver.waitFor(1)).map(idsIn)).toEqual([[2, 3, 4, 5]]);
+});
+
+test('a cancel during an attempt shows at once, and no retry follows', async ({ page, postern, receiver }) => {
+  const answer = holdAnswers(receiver);
+  await page.goto(await viewOf(postern, await newTable('coupons', 1), receiver.url));
+  await tick(page, 1).click();
+  await sendSelected(page, 'Send 1 row');
+  await receiver.waitFor(1);
+  await button(page, 'Details').click();
+  await button(page, 'Cancel send').click();
+
+  const details = page.getByRole('dialog', { name: 'Row send' });
+  await expect(details).toContainText(/Cancelling the send of 1 row to Mailer.*may still arrive/);
+  await expect(button(page, 'Cancel send')).toHaveCount(0);
+  answer(503);
+  await expect(details).toContainText('Cancelled sending 1 row to Mailer');
+  expect(receiver.requests).toHaveLength(1);
+});
+
+test("closing a destination's settings saves the field that has the focus", async ({ page, postern, receiver }) => {
+  const path = await viewOf(postern, 'contacts', receiver.url);
+  await page.goto(`${path}?panel=open`);
+  await button(page, 'Actions for Mailer').click();
+  await page.getByRole('menuitem', { name: 'Settings' }).click();
+  await field(await openCard(page, 'Retries'), 'Retries').fill('7');
+  await page.keyboard.press('Escape');
+  await expect(card(page, 'Retries')).toHaveCount(0);
+  expect((await postern.get(path)).destinations[0].retry.maxRetries).toBe(7);
 });

@@ -180,6 +180,17 @@ test('keys in a closed list change nothing until the choice is confirmed or left
   await expect.poll(() => sent.map(({ verification }) => verification.provider)).toEqual(['stripe', reached]);
 });
 
+test('a choice from the opened list is saved at once', async ({ page, postern }) => {
+  const [{ id }] = (await postern.createWebhook({ destinations: [{ url: 'https://example.com/hooks' }] })).destinations;
+  const sent = savesOf(page);
+  await page.goto(`/destinations/${id}/configuration`);
+  const delays = field(await openCard(page, 'Retries'), 'Delays');
+  await delays.click();
+  await expect(delays.and(page.locator(':open'))).toBeVisible();
+  for (const key of ['ArrowDown', 'ArrowDown', 'Enter']) await page.keyboard.press(key);
+  await expect.poll(() => sent).toEqual([{ retry: { strategy: 'linear' } }]);
+});
+
 test('a changed condition is saved as one, when the conditions are left', async ({ page, postern, receiver }) => {
   const filter = { conditions: [{ path: 'payload.status', op: 'eq', value: 'paid' }] };
   const [{ id }] = (await postern.createWebhook({ destinations: [{ url: receiver.url, filter }] })).destinations;

@@ -21,6 +21,8 @@ describe.for(both)('$kind', (db) => {
     expect(await it.sent()).toEqual([{ city: 'Utrecht' }, { city: 'Delft' }, { city: '50% off' }]);
     expect(await it.sent({ all: true, except: [1, 3] })).toEqual([{ city: 'Delft' }]);
     expect(await it.send({ keys: [2, 9] })).toMatchObject({ rowCount: 1, missingKeys: [9] });
+    expect(await it.page({ keys: [2, 9] })).toMatchObject({ total: 1, data: [{ key: 2 }] });
+    expect(await it.page({ except: [1, 9] })).toMatchObject({ total: 2, data: [{ key: 3 }, { key: 2 }] });
   });
 
   test('one ticked row of a composite key sends that one row', async () => {

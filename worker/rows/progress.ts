@@ -46,6 +46,7 @@ export async function progressOf(env: Env, ledger: string, stored: RowSendRow): 
     destinationId,
     status,
     reason,
+    cancelling: delivery?.cancelling ?? false,
     test,
     rowCount,
     sizeBytes,

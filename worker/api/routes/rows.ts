@@ -16,10 +16,10 @@ const browse = operation({
   response: rowPageSchema,
   async handle(asking) {
     const { view, source } = await findView(asking, asking.id);
-    const { filter, sort, limit, cursor = '0' } = asking.body;
+    const { limit, cursor = '0', ...narrowing } = asking.body;
     const offset = Number(cursor);
     const body = await withSource(asking.env, source, async (reader) => {
-      const query = await queryOf(reader, view, view.settings, { filter, sort });
+      const query = await queryOf(reader, view, view.settings, narrowing);
       const counting = query.count(rowLimits.countedRows + 1);
       const [rows = [], [[count] = []] = []] = await reader.read(query.page(limit, offset), counting);
       return pageJson(query, rows.slice(0, limit), {

@@ -2,8 +2,11 @@ import type { ReactNode } from 'react';
 import type { Delivery } from '~core/api/delivery.ts';
 import { Ago, Time } from '~/ui/time.tsx';
 
+export const CANCELLING = 'The attempt that is under way cannot be stopped, and may still arrive. No retry follows it.';
+
 /** What a pending delivery waits for, as a sentence. */
-export function whatNext({ waitingFor, nextAttemptAt, attemptCount }: Delivery): ReactNode {
+export function whatNext({ waitingFor, nextAttemptAt, attemptCount, cancelling }: Delivery): ReactNode {
+  if (cancelling) return CANCELLING;
   const when = nextAttemptAt && (
     <>
       <Ago time={nextAttemptAt} due /> (<Time time={nextAttemptAt} />)

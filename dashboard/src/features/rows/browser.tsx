@@ -14,7 +14,7 @@ import { Empty, Loaded } from '~/ui/states.tsx';
 import { Frame } from '~/ui/table.tsx';
 import { Filter } from './filter.tsx';
 import { Grid } from './grid.tsx';
-import { type Asked, PAGE_ROWS, rowsQuery } from './queries.ts';
+import { type Asked, PAGE_ROWS, rowsQuery, useLatestSends } from './queries.ts';
 import { type Selection, useSelection } from './selection.ts';
 import { SendDialog } from './send-dialog.tsx';
 
@@ -32,13 +32,14 @@ const inUrl = (list: object[]) => (list.length > 0 ? JSON.stringify(list) : unde
 const totalOf = ({ total, totalIsExact }: ShownPage) => `${totalIsExact ? '' : 'over '}${formatCount(total)}`;
 
 function SelectionBar({ page, selection }: { page: ShownPage; selection: Selection }) {
-  const { count, all } = selection;
+  const { count, all, isLocked } = selection;
+  const rows = `${all && !page.totalIsExact ? 'Over ' : ''}${plural(count, 'row')}`;
   return (
     <div className="flex min-h-10 flex-wrap items-center gap-x-3 border-b px-4 py-1">
       <span className={count > 0 ? 'font-medium' : 'text-muted'}>
-        {count > 0 ? `${plural(count, 'row')} selected` : 'No rows selected'}
+        {count > 0 ? `${rows} ${isLocked ? 'being read for a send' : 'selected'}` : 'No rows selected'}
       </span>
-      {!(all && count === page.total) && (
+      {!isLocked && !(all && count === page.total) && (
         <button type="button" className="link" onClick={selection.selectAll}>
           Select all {totalOf(page)} that match
         </button>
@@ -82,12 +83,12 @@ function Rows({ view, asked, onSent, onManage }: Props & { asked: Asked }) {
   const { filter, sort, cursor } = asked;
   const query = useQuery({ ...rowsQuery(view, asked), placeholderData: keepPreviousData });
   const { data: page, isPlaceholderData: isStale } = query;
-  const selection = useSelection(filter, page?.total ?? 0);
+  const selection = useSelection(filter, page?.total ?? 0, useLatestSends(view).data?.data ?? []);
   const [sending, setSending] = useState(false);
   const setFilter = (next: RowCondition[]) => setUrl({ filter: inUrl(next), cursor: undefined });
   function sent(send: RowSend) {
     setSending(false);
-    selection.clear();
+    selection.lockFor(send);
     onSent(send);
   }
   return (
@@ -110,7 +111,7 @@ function Rows({ view, asked, onSent, onManage }: Props & { asked: Asked }) {
           <Button
             variant="primary"
             icon={Send}
-            disabled={selection.count === 0 || isStale}
+            disabled={selection.count === 0 || selection.isLocked || isStale}
             onClick={() => setSending(true)}
           >
             Send to webhook

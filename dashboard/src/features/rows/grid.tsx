@@ -97,7 +97,7 @@ export function Grid({
               <Tick
                 aria-label="Select this page"
                 title={whyNoTicks ?? undefined}
-                disabled={tickable.length === 0}
+                disabled={tickable.length === 0 || selection.isLocked}
                 checked={rows.every(selection.has)}
                 onChange={(on) => selection.tick(tickable, on)}
               />
@@ -116,7 +116,7 @@ export function Grid({
               <td className="sticky left-0 bg-inherit pl-4">
                 <Tick
                   aria-label={`Select row ${row.key === null ? index + 1 : [row.key].flat().join(', ')}`}
-                  disabled={row.key === null}
+                  disabled={row.key === null || selection.isLocked}
                   checked={selection.has(row)}
                   onClick={(event) => tick(row, event)}
                   onChange={() => {}}

@@ -1,7 +1,7 @@
-import { queryOptions } from '@tanstack/react-query';
+import { queryOptions, useQuery } from '@tanstack/react-query';
 import type { Page } from '~core/api/common.ts';
 import type { DataSource } from '~core/api/data-source.ts';
-import { isUnfinished, type RowSend } from '~core/api/row-send.ts';
+import { isUnfinished, type RowSelection, type RowSend } from '~core/api/row-send.ts';
 import type { RowCondition, RowSort, View } from '~core/api/view.ts';
 import { readPage } from '~core/rows/page.ts';
 import { request } from '~/api/client.ts';
@@ -27,16 +27,27 @@ export interface Asked {
   cursor?: string;
 }
 
+async function readRows(viewId: string, body: object, signal: AbortSignal) {
+  const response = await request('POST', `/views/${viewId}/rows`, { body, signal });
+  return readPage(await response.text());
+}
+
 /** Never read again unasked: each read is a query on someone's database. */
 export const rowsQuery = ({ id, revision }: View, asked: Asked) =>
   queryOptions({
     queryKey: [`/views/${id}/rows`, revision, asked],
-    async queryFn({ signal }) {
-      const response = await request('POST', `/views/${id}/rows`, { body: { ...asked, limit: PAGE_ROWS }, signal });
-      return readPage(await response.text());
-    },
+    queryFn: ({ signal }) => readRows(id, { ...asked, limit: PAGE_ROWS }, signal),
     retry: false,
     refetchOnWindowFocus: false,
+  });
+
+/** Counts a selection in the database, since rows may have come and gone after the grid was read. */
+export const useSelectionCount = ({ id }: View, { filter, keys, except }: RowSelection) =>
+  useQuery({
+    queryKey: [`/views/${id}/rows`, 'count', filter, keys, except],
+    queryFn: async ({ signal }) => (await readRows(id, { filter, keys, except, limit: 1 }, signal)).total,
+    gcTime: 0,
+    retry: false,
   });
 
 const pace = (sends: RowSend[] = []) => (sends.some(({ status }) => isUnfinished(status)) ? FOLLOW_MS : 5 * LIVE_MS);

@@ -1,21 +1,28 @@
 import { useState } from 'react';
-import type { RowSelection } from '~core/api/row-send.ts';
+import { isUnfinished, type RowSelection, type RowSend } from '~core/api/row-send.ts';
 import type { Key, RowCondition } from '~core/api/view.ts';
 import type { ShownRow } from '~core/rows/page.ts';
 
 export type Selection = ReturnType<typeof useSelection>;
 
-/** Either the ticked rows, or all that match but for the unticked ones. It lasts across pages, and ends with its filter. */
-export function useSelection(filter: RowCondition[], total: number) {
-  const nothing = { of: JSON.stringify(filter), all: false, marked: new Set<string>() };
+/**
+ * Either the ticked rows, or all that match but for the unticked ones. It lasts across pages, and ends with its filter.
+ * It is locked while a send reads it, and is kept if that send ends without a document to resend.
+ */
+export function useSelection(filter: RowCondition[], total: number, sends: RowSend[]) {
+  const nothing = { of: JSON.stringify(filter), all: false, marked: new Set<string>(), sendId: '' };
   const [state, setState] = useState(nothing);
-  if (state.of !== nothing.of) setState(nothing);
-  const { all, marked } = state;
+  const { all, marked, sendId } = state;
+  const send = sends.find(({ id }) => id === sendId);
+  if (state.of !== nothing.of || send?.eventId || send?.status === 'nothing_to_send') setState(nothing);
+  else if (send && !isUnfinished(send.status)) setState({ ...state, sendId: '' });
   const keys = [...marked].map((text) => JSON.parse(text) as Key);
   const request: RowSelection = all ? { all, filter, except: keys } : { keys };
   return {
     all,
     request,
+    isLocked: sendId !== '',
+    lockFor: ({ id }: RowSend) => setState({ ...state, sendId: id }),
     count: all ? Math.max(0, total - marked.size) : marked.size,
     has: ({ key }: ShownRow) => all !== marked.has(JSON.stringify(key)),
     tick(rows: ShownRow[], on: boolean) {

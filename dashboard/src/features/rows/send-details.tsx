@@ -30,7 +30,7 @@ function Remedy({ send }: { send: RowSend }) {
     if (await confirm({ title: `Resend ${contentOf(send)} to ${destination}?`, about, action: 'Resend' }))
       act.mutate('resend');
   }
-  if (!useSession().can('rows:send')) return null;
+  if (!useSession().can('rows:send') || send.cancelling) return null;
   return isUnfinished(send.status) ? (
     <Button small icon={Ban} busy={act.isPending} onClick={() => act.mutate('cancel')}>
       Cancel send

@@ -8,7 +8,9 @@ import { formatCount, plural } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
 import { Notice } from '~/ui/notice.tsx';
+import { useSelectionCount } from './queries.ts';
 import type { Selection } from './selection.ts';
+import { missingRows } from './words.tsx';
 
 interface Props {
   view: View;
@@ -18,7 +20,7 @@ interface Props {
   onClose: () => void;
 }
 
-export function SendDialog({ view, selection: { count, all, request }, onSent, onManage, onClose }: Props) {
+export function SendDialog({ view, selection: { count: selected, all, request }, onSent, onManage, onClose }: Props) {
   const offered = view.destinations.filter(({ enabled, paused }) => enabled && !paused);
   // Among several, none is chosen beforehand: a send cannot be taken back.
   const form = useSubmission({ destinationId: offered.length === 1 ? offered[0]?.id : null }, async (values) =>
@@ -26,7 +28,9 @@ export function SendDialog({ view, selection: { count, all, request }, onSent, o
   );
   const chosen = offered.find(({ id }) => id === form.values.destinationId);
   const choices = offered.map(({ id, name }) => [id, name] as const);
-  const isTooMany = count > rowLimits.rowsPerSend;
+  const counting = useSelectionCount(view, request);
+  const count = counting.isError ? undefined : counting.data;
+  const isTooMany = (count ?? selected) > rowLimits.rowsPerSend;
   const which = all ? 'The rows that match at that moment' : 'The ticked rows';
   return (
     <Dialog
@@ -36,8 +40,8 @@ export function SendDialog({ view, selection: { count, all, request }, onSent, o
     >
       <SubmitForm
         form={form}
-        action={`Send ${plural(count, 'row')}`}
-        disabled={!chosen || isTooMany}
+        action={counting.isPending ? 'Counting rows…' : `Send ${count === undefined ? 'rows' : plural(count, 'row')}`}
+        disabled={!chosen || counting.isPending || count === 0 || isTooMany}
         onCancel={onClose}
       >
         {offered.length > 0 ? (
@@ -57,6 +61,18 @@ export function SendDialog({ view, selection: { count, all, request }, onSent, o
             }
           >
             This view has no enabled destination.
+          </Notice>
+        )}
+        {counting.error && (
+          <Notice tone="warn" title="The rows could not be counted">
+            {counting.error.message}
+          </Notice>
+        )}
+        {count !== undefined && count !== selected && !isTooMany && (
+          <Notice tone="warn">
+            {all
+              ? `The table has changed since it was read. The selection now has ${plural(count, 'row')}.`
+              : missingRows(selected - count)}
           </Notice>
         )}
         {isTooMany && (

@@ -1,5 +1,6 @@
 import type { RowSend, SendStatus } from '~core/api/row-send.ts';
 import type { View } from '~core/api/view.ts';
+import { CANCELLING } from '~/features/events/what-next.tsx';
 import { humanize, plural, sentence } from '~/lib/format.ts';
 import { Badge, type Tone } from '~/ui/badge.tsx';
 
@@ -31,7 +32,7 @@ export function headlineOf(view: View, send: RowSend) {
   return {
     queued: `About to send ${what}…`,
     reading: `Reading the rows for ${destinationName(view, send)}…`,
-    sending: `Sending ${what}…`,
+    sending: `${send.cancelling ? 'Cancelling the send of' : 'Sending'} ${what}…`,
     delivered: `Sent ${what}`,
     failed: `Could not send ${what}`,
     refused: `Did not send ${what}`,
@@ -40,13 +41,17 @@ export function headlineOf(view: View, send: RowSend) {
   }[send.status];
 }
 
-export function outcomeOf({ status, reason, statusCode, missingCount }: RowSend) {
-  const missing = `${plural(missingCount, 'ticked row was', 'ticked rows were')} deleted, or no longer in the view.`;
+export const missingRows = (count: number) =>
+  `${plural(count, 'ticked row was', 'ticked rows were')} deleted, or no longer in the view.`;
+
+export function outcomeOf({ status, reason, statusCode, missingCount, cancelling, eventId }: RowSend) {
+  if (cancelling) return CANCELLING;
   return [
     status === 'delivered' && statusCode !== null && `The target answered ${statusCode}.`,
     status === 'nothing_to_send' && 'No row matched, so no request was made.',
     reason && sentence(reason),
-    missingCount > 0 && missing,
+    status === 'failed' && eventId === null && 'No request was made. Send the rows again from the grid.',
+    missingCount > 0 && missingRows(missingCount),
   ]
     .filter(Boolean)
     .join(' ');
