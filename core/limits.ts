@@ -164,8 +164,6 @@ export const runnerLimits = {
   connections: 6,
   /** Cloudflare ends `waitUntil` work 30 s after the reply. */
   afterReplySeconds: 29,
-  /** An attempt this long moves its destination to the slow queue. */
-  slowSeconds: 2,
   /** Attempts of unknown result that a delivery survives. */
   lostAttempts: 25,
   /** Runs of one webhook that take steps at the same time. */

@@ -8,7 +8,6 @@ import { LOG_DELAY_MS, outbox } from './chores/outbox.ts';
 import { purgingDestinations, purgingWebhook } from './chores/purge.ts';
 import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
 import { firingSchedules } from './chores/schedules.ts';
-import { takeExpectation } from './jobs/expect-work.ts';
 import { expireLeases } from './jobs/settle.ts';
 import { writeJobs } from './jobs/unwritten.ts';
 import { wakeRunners } from './jobs/wakeups.ts';
@@ -46,15 +45,17 @@ export class Alarm {
 
   /** Call it with no `await` since the write, so that both commit together. */
   afterWrite(now: number) {
-    const expected = takeExpectation(this.store) && liveSettings(this.store);
-    this.#noLaterThan(Math.min(now + LOG_DELAY_MS, expected ? wakeRunners(this.store, now) : Infinity), now);
+    this.#noLaterThan(
+      Math.min(now + LOG_DELAY_MS, liveSettings(this.store) ? wakeRunners(this.store, now) : Infinity),
+      now,
+    );
   }
 
   /** Chores run beside it and are not waited for, so that a log or a bucket that hangs delays no retry. */
-  ring(now: number) {
+  ring(now: number, stoppedAt = 0) {
     if (!this.store.exists) return;
     this.#armedAt = Infinity;
-    const times = [this.#guarded(() => this.#tendJobs(now), now)];
+    const times = [this.#guarded(() => this.#tendJobs(now, stoppedAt), now)];
     for (const chore of liveSettings(this.store) ? liveChores : [purgingWebhook]) {
       times.push(this.#guarded(() => this.#tend(chore, now), now));
     }
@@ -70,17 +71,16 @@ export class Alarm {
     }
   }
 
-  #tendJobs(now: number): number {
+  #tendJobs(now: number, stoppedAt: number): number {
     const { store } = this;
     if (!liveSettings(store)) return Infinity;
     store.transaction(() => {
       writeJobs(store);
-      expireLeases(store, now);
-      expireRunLeases(store, now);
+      expireLeases(store, now, stoppedAt);
+      expireRunLeases(store, now, stoppedAt);
     });
     // Only now are the counts of those expiries in the tally.
     store.transaction(() => storeTally(store, now));
-    takeExpectation(store);
     return wakeRunners(store, now);
   }
 

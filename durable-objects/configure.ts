@@ -4,8 +4,7 @@ import { orphanSweepSlot } from './chores/objects.ts';
 import { purgeSlot, webhookPurgeSlot } from './chores/purge.ts';
 import { planSchedules } from './chores/schedules.ts';
 import { closing } from './intake/accept.ts';
-import { expectWork } from './jobs/expect-work.ts';
-import { gateOf } from './jobs/gate.ts';
+import { resetRate } from './jobs/gate.ts';
 import { tryAgainNow } from './jobs/health.ts';
 import { dropJobsOf } from './jobs/table.ts';
 import { forgetState } from './jobs/target-state.ts';
@@ -26,7 +25,7 @@ function applyDestinationChanges(store: Store, before: LedgerSettings, after: Le
     }
     // An edit to a failing destination is likely the fix.
     if (current.sealed !== old.sealed) tryAgainNow(store, id, now);
-    if (current.ratePerSecond !== old.ratePerSecond) gateOf(store, id).nextStartAt = 0;
+    if (current.ratePerSecond !== old.ratePerSecond) resetRate(store, id);
   }
 }
 
@@ -35,7 +34,6 @@ export function configure(store: Store, snapshot: Snapshot, now: number) {
   const before = settingsSlot.get(store);
   if (before && ('deleted' in before || before.version >= snapshot.version)) return;
   closing(store).until = 0;
-  expectWork(store);
   if ('deleted' in snapshot) {
     settingsSlot.set(store, snapshot);
     return webhookPurgeSlot.set(store, { dueAt: now, last: false });

@@ -10,25 +10,34 @@ import { SECOND_MS } from '../core/units.ts';
 import { Alarm } from './alarm.ts';
 import { type Budget, readArrival } from './arrivals.ts';
 import { attemptsOf } from './attempts.ts';
-import { performBatch } from './batch.ts';
 import { catchUpLog } from './chores/outbox.ts';
 import { configure } from './configure.ts';
 import type { DeliveryRow } from './deliveries.ts';
 import { eraseEvent } from './erase.ts';
-import { closing } from './intake/accept.ts';
+import { accept, closing } from './intake/accept.ts';
 import { keepCall } from './intake/kept-calls.ts';
 import { release } from './intake/release.ts';
-import { claim } from './jobs/claim.ts';
-import { expectWork } from './jobs/expect-work.ts';
+import { anyJobDue, claim } from './jobs/claim.ts';
 import { freeze } from './jobs/grant.ts';
+import { settle } from './jobs/hand-over.ts';
 import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
 import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
 import { recoverJobs } from './jobs/unwritten.ts';
-import { noteClaimed } from './jobs/wakeups.ts';
+import { noteClaim, runnersWanted } from './jobs/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { recordReply, repliesTo } from './listen/replies.ts';
 import { ListenerSockets } from './listen/sockets.ts';
-import type { Admission, Capacity, FrozenBody, Lane, LedgerCall, Stale, Ticket, Unaccepted } from './protocol.ts';
+import type {
+  Admission,
+  Capacity,
+  FrozenBody,
+  AcceptOptions,
+  Arrival,
+  Settlement,
+  Stale,
+  Ticket,
+  Unaccepted,
+} from './protocol.ts';
 import { keptSeqs, listCalls, viewCall } from './reads/calls.ts';
 import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/events.ts';
 import { readFirstRun, readRun } from './reads/runs.ts';
@@ -59,15 +68,18 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   #write<T>(work: (store: Store, now: number) => T): T | undefined {
     return this.#read((store, now) => {
-      const result = store.transaction(() => work(store, now));
-      this.#alarm.afterWrite(now);
-      return result;
+      try {
+        return store.transaction(() => work(store, now));
+      } finally {
+        this.#alarm.afterWrite(now);
+      }
     });
   }
 
   /** For what the Worker decided under its copy of the settings. */
   #writeUnder<T>(version: number, work: (store: Store, now: number) => T): T | Stale {
-    return staleAt(this.#store, version) ?? (this.#write(work) as T);
+    const stale = staleAt(this.#store, version);
+    return (this.#write((store, now) => stale ?? work(store, now)) ?? stale) as T | Stale;
   }
 
   /** A person who sends something again expects it to go now, also past an open circuit. */
@@ -83,9 +95,9 @@ export class Ledger extends DurableObject<LedgerEnv> {
     this.#alarm.ring(Date.now());
   }
 
-  /** Cron calls this, in case an alarm was lost. */
-  wake() {
-    this.#alarm.ring(Date.now());
+  /** Cron calls this, in case an alarm was lost. Leases from before `stoppedAt` are known to have lost their runners. */
+  wake(stoppedAt = 0) {
+    this.#alarm.ring(Date.now(), stoppedAt);
   }
 
   configure(settings: Snapshot) {
@@ -100,10 +112,33 @@ export class Ledger extends DurableObject<LedgerEnv> {
     return liveSettings(this.#store);
   }
 
-  together(calls: LedgerCall[], again: boolean) {
-    const results = performBatch(this.#store, calls, again, Date.now());
-    this.#read((_, now) => this.#alarm.afterWrite(now));
-    return results;
+  /** Results that came along with another call. One that fails must not fail that call. */
+  #settleOthers(settlements: Settlement[]) {
+    for (const settlement of settlements) {
+      try {
+        this.#read((store, now) => store.transaction(() => settle(store, settlement, now)));
+      } catch (error) {
+        console.error('A job was not settled, and will run again.', error);
+      }
+    }
+  }
+
+  accept(version: number, arrival: Arrival, admission: Admission, options: AcceptOptions, others: Settlement[] = []) {
+    this.#settleOthers(others);
+    return this.#writeUnder(version, (store, now) => {
+      const answer = accept(store, arrival, admission, options, now);
+      return answer.status === 'accepted' ? { ...answer, jobsWait: anyJobDue(store, now) } : answer;
+    });
+  }
+
+  /** Records a job's result, and hands its runner as many further jobs as it can take. */
+  settle(settlement: Settlement, capacity: Capacity, others: Settlement[] = []) {
+    this.#settleOthers(others);
+    const leases = this.#write((store, now) => {
+      settle(store, settlement, now);
+      return claim(store, capacity, now);
+    });
+    return leases ?? [];
   }
 
   /** With no call, it only confirms the settings. `shed` counts refusals that the Worker did not bring here. */
@@ -122,12 +157,16 @@ export class Ledger extends DurableObject<LedgerEnv> {
     });
   }
 
-  claim(capacity: Capacity & { lane: Lane }, messages: number) {
-    return this.#write((store, now) => {
-      noteClaimed(store, capacity.lane, messages);
-      expectWork(store);
+  runnersWanted() {
+    return this.#write(runnersWanted);
+  }
+
+  claim(capacity: Capacity) {
+    const leases = this.#write((store, now) => {
+      noteClaim(store);
       return claim(store, capacity, now);
     });
+    return leases ?? [];
   }
 
   freeze(ticket: Ticket, frozen: FrozenBody | 'event') {

@@ -61,34 +61,14 @@ export interface Unaccepted extends Arrival {
   sealed: string | null;
 }
 
-/**
- * Each lane has a queue of its own. `ordinary` jobs fit into `waitUntil`, so none can hold up a consumer. `long` ones may
- * outlast that, but their target was last quick. `slow` ones go to a target that was last slow. `rows` has all of a view's.
- */
-export const laneQueues = {
-  ordinary: 'WORK_QUEUE',
-  long: 'LONG_QUEUE',
-  slow: 'SLOW_QUEUE',
-  rows: 'ROWS_QUEUE',
-} as const;
-export type Lane = keyof typeof laneQueues;
-export const lanes = Object.keys(laneQueues) as [Lane, ...Lane[]];
-
 /** What a runner can take on. */
 export interface Capacity {
   jobs: number;
   /** The longest that a job may take. */
   withinMs: number;
-  lane?: Lane;
 }
 
 export const NO_CAPACITY: Capacity = { jobs: 0, withinMs: 0 };
-
-export interface Wakeup {
-  ledger: string;
-  lane: Lane;
-  priority: number;
-}
 
 export interface StoredEvent extends Labels {
   id: string;
@@ -219,7 +199,7 @@ export interface Stale {
 }
 
 export type Acceptance =
-  | { status: 'accepted'; seq: number; leases: FirstLease[]; filling: boolean }
+  | { status: 'accepted'; seq: number; leases: FirstLease[]; filling: boolean; jobsWait?: boolean }
   | { status: 'deduplicated'; seq: number; callSeq: number }
   | { status: 'rate_limited'; retryAfterSeconds: number }
   | { status: 'unavailable'; reason: string };
@@ -232,18 +212,3 @@ export interface AcceptOptions {
   once?: boolean;
   trial?: FlowTrial;
 }
-
-/** The two calls that every event makes, in the form in which several travel together. */
-export type LedgerCall =
-  | { method: 'accept'; args: [version: number, Arrival, Admission, AcceptOptions] }
-  | { method: 'settle'; args: [Settlement, Capacity] };
-
-export interface CallValues {
-  accept: Acceptance | Stale;
-  settle: Lease[];
-}
-
-export type CallResult = ({ value: unknown } | { error: string }) & {
-  /** On a batch's first result: a runner that settled now would be handed no further job. */
-  noJobDue?: true;
-};

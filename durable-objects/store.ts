@@ -5,9 +5,6 @@ export interface LedgerEnv {
   LOG: D1Database;
   BODIES: R2Bucket;
   WORK_QUEUE: Queue;
-  LONG_QUEUE: Queue;
-  SLOW_QUEUE: Queue;
-  ROWS_QUEUE: Queue;
 }
 
 type Binding = string | number | null | Uint8Array;

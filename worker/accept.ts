@@ -4,7 +4,8 @@ import type { LedgerSettings } from '../core/ledger-settings.ts';
 import type { AcceptOptions, Admission, Arrival, Body } from '../durable-objects/protocol.ts';
 import { fillingLedgers, storeBody } from './bodies.ts';
 import type { Env } from './env.ts';
-import { askTogether } from './together.ts';
+import { askLedger } from './ledgers.ts';
+import { noteAccepted, takeUnsent } from './unsent-results.ts';
 
 /** So that deciding again under fresh settings does not write a body twice. */
 const stored = new WeakMap<Bytes, Body>();
@@ -25,11 +26,15 @@ export async function acceptEvent(
   options: AcceptOptions,
 ) {
   const body = await storeOnce(env, ledger, bytes);
-  const size = body && 'bytes' in body ? body.bytes.length : 0;
-  const answer = await askTogether(env, ledger, 'accept', [version, { ...draft, body }, admission, options], size);
+  const others = takeUnsent(ledger);
+  const answer = await askLedger(env, ledger, (stub, again) =>
+    stub.accept(version, { ...draft, body }, admission, { ...options, again }, others),
+  );
   if (answer.status !== 'accepted') return answer;
 
-  const { seq, filling } = answer;
+  const { seq, filling, jobsWait } = answer;
+  // The next event of an ordering key may be waiting by the time that this one ends.
+  noteAccepted(ledger, jobsWait || admission.routes.some(({ orderingKey }) => orderingKey !== undefined), Date.now());
   fillingLedgers[filling ? 'add' : 'delete'](ledger);
   const { type, severity, category, verified, hops, caller = null } = admission;
   const { source, headers, query } = draft;

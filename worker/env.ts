@@ -6,7 +6,9 @@ import type { LedgerEnv } from '../durable-objects/store.ts';
 export interface Env extends LedgerEnv {
   DB: D1Database;
   LEDGER: DurableObjectNamespace<Ledger>;
+  RUNNER: { getByName(name: string): { start(ledger: string): Promise<boolean> } };
   BULK_QUEUE: Queue;
+  ROWS_QUEUE: Queue;
   /** The machine's own resolver, which `postern serve` supplies. */
   RESOLVER?: Fetcher;
   /** Workers AI, which exists only on Cloudflare. */

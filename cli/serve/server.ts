@@ -38,6 +38,7 @@ export async function runServer(
   const dataDir = resolve(options.data);
   const environment = readEnvironment(options, env);
   await claimDataFolder(dataDir);
+  const stoppedAt = new Date();
   await checkPort(host, port);
   const variables = { ...environment.variables, ...loadKeys(dataDir, environment.variables) };
 
@@ -55,7 +56,7 @@ export async function runServer(
   await fillSources(dataDir, variables, options.d1);
   const runtime = await startRuntime({ ...environment, host, port, dataDir, variables, resolve: lookUpName, log });
 
-  const stopCron = supplyCron(runtime);
+  const stopCron = supplyCron(runtime, stoppedAt);
   const ended = Promise.race([stopRequest(), crash]);
   const stopping = new AbortController();
   const server = { url: runtime.url, dataDir, adminKey: variables.POSTERN_ADMIN_KEY, stopping: stopping.signal };

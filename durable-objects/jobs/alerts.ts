@@ -11,7 +11,6 @@ import { settingsOf } from '../settings.ts';
 import { nextStamp } from '../stamps.ts';
 import { type Store, stateSlot } from '../store.ts';
 import { count } from '../tally.ts';
-import { expectWork } from './expect-work.ts';
 import { addJob, ALERTS, dueJobs, endJob, jobAt, lastInLine, newJob, saveJob } from './table.ts';
 
 /** `gatherMs` waits for more of the same, and `quietMs` lies between two of a kind. What comes meanwhile is grouped. */
@@ -54,7 +53,6 @@ export function raiseAlert(
   const alert = { type, destination: about && { id: about.id, name: about.name }, detail, count: 1, firstAt: now };
   const dueAt = Math.max(now + pacing[type].gatherMs, quietUntilSlot.get(store)[kindOf(alert)] ?? 0);
   addJob(store, { ...newJob({ seq: nextStamp(store, now), n: 0 }, ALERTS, line, now), dueAt, alert });
-  expectWork(store);
 }
 
 /** An alert may be linked on to other webhooks, where its trouble must not raise the next one. */
@@ -77,7 +75,7 @@ export function announceDeadLetter(
 
 /** Claiming only puts the job off. Its id makes a second hand-over a repeat, so it needs no token. */
 export function claimAlerts(store: Store, now: number): AlertLease[] {
-  return dueJobs(store, ALERTS, 'waiting', now, 1).flatMap((job) => {
+  return dueJobs(store, ALERTS, now, 1).flatMap((job) => {
     const { seq, n, alert } = job;
     if (!alert) throw new Error('An alert job has no alert.');
     const quiet = Object.entries(quietUntilSlot.get(store)).filter(([, until]) => until > now);
@@ -92,5 +90,4 @@ export function claimAlerts(store: Store, now: number): AlertLease[] {
 export function settleAlert(store: Store, ref: DeliveryRef, now: number) {
   const job = jobAt(store, ref);
   if (job) endJob(store, job, now);
-  expectWork(store);
 }

@@ -7,8 +7,7 @@ import type { Capacity, FirstLease } from '../protocol.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { announceDeadLetter } from './alerts.ts';
-import { expectWork } from './expect-work.ts';
-import { circuitRoom, leaseMs, room } from './gate.ts';
+import { gateOf, leaseMs } from './gate.ts';
 import { grant, sendsEventBody } from './grant.ts';
 import { addJob, earliestDue, firstInLine, type Job, NEVER, newJob } from './table.ts';
 
@@ -24,10 +23,10 @@ interface Options {
 }
 
 function mayStartAtOnce(store: Store, job: Job, destination: SealedDestination, now: number): boolean {
-  const free = Math.min(room(store, destination, now), circuitRoom(store, destination, now));
+  const free = gateOf(store, destination, 'new', now).slots;
   if (free === 0 || firstInLine(store, job.target, job.line)) return false;
-  // A new event passes a backlog only where that leaves the backlog's runner its share.
-  return free > runnerLimits.connections || (earliestDue(store, job.target, 'waiting') ?? Infinity) > now;
+  // With a backlog, keep six slots free to drain it.
+  return free > runnerLimits.connections || earliestDue(store, job.target) > now;
 }
 
 /** Makes an event's deliveries with their jobs, and leases those that the caller can start now. */
@@ -66,7 +65,6 @@ export function createDeliveries(store: Store, seq: number, routes: readonly Rou
       leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, 'arrival', now));
     } else if (!stopped) {
       addJob(store, held ? { ...job, dueAt: NEVER, notBefore: NEVER } : job);
-      expectWork(store);
     } else if (ended === 'failed') {
       announceDeadLetter(store, seq, destination, stopped.reason, now);
     }

@@ -1,106 +1,125 @@
-// Whether, when and how many of a destination's jobs may start. Retries, probes and replays all pass here.
-import { circuitOf, healthOf, rejectionStatuses } from '../../core/circuit.ts';
+// The one rule for when a delivery may start. First attempts, retries, replays and probes all pass here.
+import type { Delivery } from '../../core/api/delivery.ts';
+import { circuitOf } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
-import { runnerLimits } from '../../core/limits.ts';
+import { runnerLimits, settingsLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { type Lane, LEASE_MARGIN_MS } from '../protocol.ts';
+import { LEASE_MARGIN_MS } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
-import { earliestDue, leasedCount, NEVER } from './table.ts';
-import { stateOf } from './target-state.ts';
+import { type Job, leasedJobs, NEVER } from './table.ts';
+import { changeState, stateOf } from './target-state.ts';
 
-/** A rate limit spaces attempts evenly. A runner gets one up to this long before its turn, and waits. */
-const PACE_HORIZON_MS = 250;
+type WaitingFor = NonNullable<Delivery['waitingFor']>;
 
-const gates = note(() => new Map<string, { nextStartAt: number; healthProbeUntil: number; deliveredAt: number }>());
+/** How many attempts may start now. With no slot, `opensAt` is when one frees by itself: Infinity if none will. */
+export interface Gate {
+  slots: number;
+  opensAt: number;
+  waitingFor: WaitingFor;
+}
 
-export function gateOf(store: Store, destinationId: string) {
-  const gate = gates(store).get(destinationId) ?? { nextStartAt: 0, healthProbeUntil: 0, deliveredAt: 0 };
-  gates(store).set(destinationId, gate);
+/** `new` is a first attempt in the accepting request. A probe passes an open circuit. */
+type Occasion = 'new' | 'backlog' | 'probe';
+
+/** Gives nothing if it does not limit the destination at the moment. */
+type Limit = (store: Store, destination: SealedDestination, occasion: Occasion, now: number) => Gate | undefined;
+
+const allow = (slots: number, waitingFor: WaitingFor, opensAt = Infinity) => ({ slots, waitingFor, opensAt });
+
+export const isPaused = (store: Store, destination: SealedDestination) =>
+  destination.paused || !destination.enabled || stateOf(store, destination.id).gone;
+
+const pause: Limit = (store, destination) => (isPaused(store, destination) ? allow(0, 'resume') : undefined);
+
+const circuit: Limit = (store, destination, occasion, now) => {
+  const { outage } = stateOf(store, destination.id);
+  const state = circuitOf(outage, destination, now);
+  if (state === 'closed' || occasion === 'probe') return undefined;
+  if (state === 'open') return allow(0, 'circuit', outage?.openUntil ?? now);
+  return allow(destination.circuit.halfOpenAttempts - leasedJobs(store, destination.id).size, 'turn');
+};
+
+const concurrency: Limit = (store, { id, maxConcurrency }, _occasion, now) => {
+  const { healthProbeUntil = 0 } = stateOf(store, id);
+  const probing = now < healthProbeUntil;
+  return allow(
+    maxConcurrency - leasedJobs(store, id).size - Number(probing),
+    'turn',
+    probing ? healthProbeUntil : Infinity,
+  );
+};
+
+/** Priority 0 lets a backlog use all of the concurrency, and each step below takes away an eleventh. */
+export function backlogSlots(store: Store, target: string, concurrent: number): number {
+  const { priority } = settingsOf(store).webhook;
+  if (priority === 0) return Infinity;
+  const share = Math.ceil(concurrent * (1 - priority / (settingsLimits.priority + 1)));
+  const fromBacklog = [...leasedJobs(store, target).values()].filter((job) => job.leasedAt !== job.createdAt);
+  return Math.max(runnerLimits.connections, share) - fromBacklog.length;
+}
+
+const priority: Limit = (store, { id, maxConcurrency }, occasion) =>
+  occasion === 'backlog' ? allow(backlogSlots(store, id, maxConcurrency), 'turn') : undefined;
+
+/** A rate limit spaces attempts evenly. A runner gets one up to this long before its start, and waits. */
+const RATE_HORIZON_MS = 250;
+
+/** The next start under each rate limit. Storage has it too where it lies far enough ahead to outlast a hibernation. */
+const nextRateSlots = note(() => new Map<string, number>());
+
+const nextRateSlot = (store: Store, id: string) =>
+  Math.max(nextRateSlots(store).get(id) ?? 0, stateOf(store, id).nextRateSlot ?? 0);
+
+const rate: Limit = (store, { id, ratePerSecond }, _occasion, now) => {
+  if (ratePerSecond === 0) return undefined;
+  const next = nextRateSlot(store, id);
+  const aheadMs = now + RATE_HORIZON_MS - Math.max(now, next);
+  return allow(Math.floor((aheadMs * ratePerSecond) / SECOND_MS) + 1, 'turn', Math.ceil(next - RATE_HORIZON_MS));
+};
+
+/** Takes the next start under the rate limit, and gives its time. */
+export function takeRateSlot(store: Store, { id, ratePerSecond }: SealedDestination, now: number): number {
+  if (ratePerSecond === 0) return now;
+  const startsAt = Math.max(now, nextRateSlot(store, id));
+  const next = startsAt + SECOND_MS / ratePerSecond;
+  nextRateSlots(store).set(id, next);
+  if (ratePerSecond < 1) changeState(store, id, { nextRateSlot: next });
+  return Math.ceil(startsAt);
+}
+
+export function resetRate(store: Store, id: string) {
+  nextRateSlots(store).delete(id);
+  changeState(store, id, { nextRateSlot: undefined });
+}
+
+/** The first limit that is closed names what deliveries wait for. */
+const limits = [pause, circuit, concurrency, priority, rate];
+
+export function gateOf(store: Store, destination: SealedDestination, occasion: Occasion, now: number): Gate {
+  const gate = allow(Infinity, 'turn', 0);
+  for (const limit of limits) {
+    const found = limit(store, destination, occasion, now);
+    if (!found) continue;
+    if (found.slots <= 0) gate.opensAt = Math.max(gate.opensAt, found.opensAt);
+    if (gate.slots > 0)
+      Object.assign(gate, { slots: Math.max(0, Math.min(gate.slots, found.slots)), waitingFor: found.waitingFor });
+  }
+  if (gate.slots > 0) gate.waitingFor = 'turn';
   return gate;
+}
+
+/** What a pending delivery waits for, and until when if that is known. */
+export function waitOf(store: Store, job: Job, destination: SealedDestination, now: number): [WaitingFor, at?: number] {
+  if (job.state === 'leased') return ['answer'];
+  if (job.notBefore === NEVER) return ['validator'];
+  const { waitingFor } = gateOf(store, destination, 'backlog', now);
+  if (waitingFor === 'resume') return ['resume'];
+  if (job.state === 'parked') return ['earlier_event'];
+  const openUntil = stateOf(store, destination.id).outage?.openUntil ?? 0;
+  if (waitingFor === 'circuit' && openUntil > job.dueAt) return ['circuit', openUntil];
+  return [job.dueAt > now ? 'retry' : 'turn', job.dueAt];
 }
 
 export const leaseMs = ({ timeoutSeconds, fallbackUrls }: SealedDestination) =>
   Math.ceil(timeoutSeconds * SECOND_MS) * (1 + fallbackUrls.length) + LEASE_MARGIN_MS;
-
-export const isHeld = (store: Store, destination: SealedDestination) =>
-  destination.paused || !destination.enabled || stateOf(store, destination.id).gone;
-
-const inFlight = (store: Store, { id }: SealedDestination, now: number) =>
-  leasedCount(store, id) + Number(now < gateOf(store, id).healthProbeUntil);
-
-/** How many attempts the destination's own limits allow now, whatever its circuit says. */
-export function room(store: Store, destination: SealedDestination, now: number): number {
-  if (isHeld(store, destination)) return 0;
-  const { id, maxConcurrency, ratePerSecond } = destination;
-  const aheadMs = now + PACE_HORIZON_MS - Math.max(now, gateOf(store, id).nextStartAt);
-  const paced = ratePerSecond === 0 ? Infinity : Math.floor((aheadMs * ratePerSecond) / SECOND_MS) + 1;
-  return Math.max(0, Math.min(paced, maxConcurrency - inFlight(store, destination, now)));
-}
-
-/** How many the circuit lets through. */
-export function circuitRoom(store: Store, destination: SealedDestination, now: number): number {
-  const circuit = circuitOf(stateOf(store, destination.id).outage, destination, now);
-  if (circuit === 'closed') return Infinity;
-  return circuit === 'open'
-    ? 0
-    : Math.max(0, destination.circuit.halfOpenAttempts - leasedCount(store, destination.id));
-}
-
-/** Takes the next turn under the rate limit, and gives its time. */
-export function takeTurn(store: Store, { id, ratePerSecond }: SealedDestination, now: number): number {
-  if (ratePerSecond === 0) return now;
-  const gate = gateOf(store, id);
-  const startsAt = Math.max(now, gate.nextStartAt);
-  gate.nextStartAt = startsAt + SECOND_MS / ratePerSecond;
-  return Math.ceil(startsAt);
-}
-
-/** A failed delivery that auto-recovery may send again. The bindings are the destination and the outage's start. */
-export const RECOVERABLE = `FROM deliveries INDEXED BY deliveries_failed
-  WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ? AND cause = 'exhausted' AND recovered = 0
-    AND line IS NULL AND coalesce(lastStatusCode, 0) NOT IN (${rejectionStatuses.join()})`;
-
-export const mayRedeliver = ({ recovery, orderingKey }: SealedDestination) =>
-  recovery.enabled && recovery.redeliver && orderingKey === null;
-
-/** When the next probe is due, if the destination is down and there is something to probe with. */
-export function probeDueAt(store: Store, destination: SealedDestination): number | null {
-  const { id, recovery } = destination;
-  const { outage } = stateOf(store, id);
-  if (!outage || !recovery.enabled || healthOf(outage, destination) !== 'down') return null;
-  if (recovery.healthUrl) return Math.max(outage.probeAt, gateOf(store, id).healthProbeUntil);
-  // An attempt under way tells as much as a probe.
-  if (leasedCount(store, id) > 0) return null;
-  const hasDelivery =
-    earliestDue(store, id, 'waiting') !== null ||
-    (mayRedeliver(destination) && store.first(`SELECT 1 ${RECOVERABLE} LIMIT 1`, id, outage.since));
-  return hasDelivery ? outage.probeAt : null;
-}
-
-/** When something can next start. Null means not before a settle, an expiry or a change of settings. */
-export function nextStartAt(store: Store, destination: SealedDestination, now: number): number | null {
-  const { id } = destination;
-  const dueAt = earliestDue(store, id, 'waiting');
-  const { outage } = stateOf(store, id);
-  if ((dueAt === null && !outage) || isHeld(store, destination)) return null;
-  if (inFlight(store, destination, now) >= destination.maxConcurrency) return null;
-
-  const openUntil = circuitOf(outage, destination, now) === 'open' ? (outage?.openUntil ?? now) : null;
-  const passesAt = openUntil ?? (circuitRoom(store, destination, now) > 0 ? 0 : Infinity);
-  const at = Math.min(Math.max(dueAt ?? Infinity, passesAt), probeDueAt(store, destination) ?? Infinity);
-  const turnAt = destination.ratePerSecond === 0 ? 0 : Math.ceil(gateOf(store, id).nextStartAt - PACE_HORIZON_MS);
-  return at >= NEVER ? null : Math.max(at, turnAt);
-}
-
-/** Slow as soon as an attempt has been out for long, without waiting for its timeout. */
-export function laneFor(store: Store, target: string, leasedForMs: number, now: number): Lane {
-  if (settingsOf(store).ofView) return 'rows';
-  if (stateOf(store, target).slow) return 'slow';
-  const oldestLeasedAt = (earliestDue(store, target, 'leased') ?? Infinity) - leasedForMs;
-  if (now - oldestLeasedAt >= runnerLimits.slowSeconds * SECOND_MS) return 'slow';
-  return leasedForMs < runnerLimits.afterReplySeconds * SECOND_MS ? 'ordinary' : 'long';
-}
-
-export const laneOf = (store: Store, destination: SealedDestination, now: number) =>
-  laneFor(store, destination.id, leaseMs(destination), now);

@@ -5,7 +5,7 @@ import { deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
 import type { DeliveryLease, FrozenBody, Ticket } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { leaseMs, takeTurn } from './gate.ts';
+import { leaseMs, takeRateSlot } from './gate.ts';
 import { type Job, jobAt, keepUnwritten, saveJob } from './table.ts';
 import { FIRST_TOKEN } from './unwritten.ts';
 
@@ -23,13 +23,14 @@ export function grant(
   const { seq, n } = job;
   const isPlainFirst = occasion === 'arrival' && job.line === null && !job.once && destination.ratePerSecond === 0;
   const token = isPlainFirst ? FIRST_TOKEN : crypto.randomUUID();
-  const startsAt = takeTurn(store, destination, now);
+  const startsAt = takeRateSlot(store, destination, now);
   const attempt = { number: delivery.attempts + 1, trigger: job.trigger, probe: occasion === 'probe', startsAt };
   const expiresAt = startsAt + leaseMs(destination);
   const resumeAt = [job.dueAt, job.turnAt].find((time = 0) => time > now);
   (isPlainFirst ? keepUnwritten : saveJob)(store, {
     ...job,
     state: 'leased',
+    leasedAt: now,
     dueAt: expiresAt,
     lease: { ...attempt, token, resumeAt },
   });

@@ -8,39 +8,31 @@ import {
   isRejection,
 } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
-import { runnerLimits } from '../../core/limits.ts';
-import { SECOND_MS } from '../../core/units.ts';
-import type { Store } from '../store.ts';
+import { note, type Store } from '../store.ts';
 import { raiseAlert } from './alerts.ts';
-import { expectWork } from './expect-work.ts';
-import { gateOf, mayRedeliver } from './gate.ts';
+import { mayRedeliver } from './probes.ts';
+import { bringForward } from './table.ts';
 import { changeState, stateOf } from './target-state.ts';
 
 export const GONE_REASON = 'The target answered 410 Gone. Set paused to false to resume.';
 
-export function noteDuration(store: Store, { id }: { id: string }, durationMs: number) {
-  const slow = durationMs >= runnerLimits.slowSeconds * SECOND_MS;
-  if (slow !== stateOf(store, id).slow) changeState(store, id, { slow });
-}
+export const deliveredAt = note(() => new Map<string, number>());
 
 const lastDeliveredAt = (store: Store, id: string) =>
-  Math.max(gateOf(store, id).deliveredAt, stateOf(store, id).deliveredAt ?? 0);
+  Math.max(deliveredAt(store).get(id) ?? 0, stateOf(store, id).deliveredAt ?? 0);
 
 export function noteSuccess(store: Store, destination: SealedDestination, now: number) {
   const { id } = destination;
   const { outage, redelivering } = stateOf(store, id);
   if (!outage) return;
   changeState(store, id, { outage: null, deliveredAt: lastDeliveredAt(store, id) });
-  expectWork(store);
   if (healthOf(outage, destination) !== 'down') return;
 
   const detail = `It answers again, after ${outage.failures} failed attempts.`;
   raiseAlert(store, 'destination.recovered', destination, detail, now);
   if (!destination.recovery.enabled) return;
-  // Waits that grew long during the outage no longer serve anyone. A job is brought forward once, and keeps its turn.
-  const query = `UPDATE jobs SET progress = json_set(progress, '$.turnAt', dueAt), dueAt = max(?2, notBefore)
-    WHERE target = ?1 AND state = 'waiting' AND dueAt > max(?2, notBefore) AND progress ->> 'turnAt' IS NULL`;
-  store.run(query, id, now);
+  // Waits that grew long during the outage no longer serve anyone.
+  bringForward(store, id, now);
   if (mayRedeliver(destination)) {
     changeState(store, id, { redelivering: { from: redelivering?.from ?? outage.since, to: now } });
   }
@@ -57,12 +49,12 @@ export function noteFailure(
     if (before.outage) changeState(store, destination.id, { outage: afterRejection(before.outage) });
     return;
   }
-  const deliveredAt = lastDeliveredAt(store, destination.id);
-  if (blamesEvent({ ...failure, deliveredAt }, before.outage, destination)) return;
+  const lastAt = lastDeliveredAt(store, destination.id);
+  if (blamesEvent({ ...failure, deliveredAt: lastAt }, before.outage, destination)) return;
 
   const outage = afterFailure(before.outage, failure, destination, now);
   const gone = before.gone || failure.status === 410;
-  changeState(store, destination.id, { outage, gone, deliveredAt });
+  changeState(store, destination.id, { outage, gone, deliveredAt: lastAt });
   if (gone && !before.gone) raiseAlert(store, 'destination.paused', destination, GONE_REASON, now);
   if (healthOf(outage, destination) === 'down' && healthOf(before.outage, destination) !== 'down') {
     const detail = `${outage.failures} attempts in a row failed. The last: ${failure.error}`;
@@ -76,7 +68,6 @@ export function tryAgainNow(store: Store, destinationId: string, now: number) {
   if (!outage) return;
   const openUntil = outage.openUntil === null ? null : Math.min(outage.openUntil, now);
   changeState(store, destinationId, { outage: { ...outage, openUntil, probeAt: now } });
-  expectWork(store);
 }
 
 /** Health stays as it is until an attempt succeeds, so that recovery still knows what the outage took. */
@@ -84,12 +75,10 @@ export function resetCircuit(store: Store, destinationId: string, now: number) {
   const { outage } = stateOf(store, destinationId);
   if (!outage) return;
   changeState(store, destinationId, { outage: { ...outage, circuitFailures: 0, openUntil: null, probeAt: now } });
-  expectWork(store);
 }
 
 export function resume(store: Store, destinationId: string, now: number) {
   if (!stateOf(store, destinationId).gone) return;
   changeState(store, destinationId, { gone: false });
   tryAgainNow(store, destinationId, now);
-  expectWork(store);
 }

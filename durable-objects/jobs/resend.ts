@@ -9,7 +9,6 @@ import { createWork } from '../intake/work.ts';
 import { nextNumber } from '../runs/table.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { expectWork } from './expect-work.ts';
 import { tryAgainNow } from './health.ts';
 import { finish } from './outcome.ts';
 import { addJob, jobAt, newJob, saveJob } from './table.ts';
@@ -56,7 +55,6 @@ export function reopen(store: Store, delivery: DeliveryRow, changes: Partial<Del
   }
   const reason = pending ? delivery.reason : null;
   updateDelivery(store, delivery, { ...changes, status: 'pending', cause: null, reason, finishedAt: null }, now);
-  expectWork(store);
 }
 
 function redeliver(store: Store, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
@@ -84,7 +82,6 @@ function cancel(store: Store, ref: DeliveryRef, bulkId: string | null, now: numb
   if (job?.state === 'leased') saveJob(store, { ...job, cancelled: true });
   else if (job) finish(store, job, changes, now);
   else updateDelivery(store, ref, changes, now);
-  expectWork(store);
   return delivery;
 }
 

@@ -11,10 +11,10 @@ import { createChain } from '../runs/create.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { count } from '../tally.ts';
-import { gateOf } from './gate.ts';
-import { noteDuration, noteFailure, noteSuccess } from './health.ts';
+import { deliveredAt, noteFailure, noteSuccess } from './health.ts';
 import { fail, finish, waitAgain } from './outcome.ts';
-import { backoffMs, dueJobs, type Job, jobAt } from './table.ts';
+import { backoffMs, type Job, jobAt, lostJobs } from './table.ts';
+import { changeState, stateOf } from './target-state.ts';
 
 const LOST = 'result unknown: Postern was interrupted during the attempt';
 
@@ -43,11 +43,10 @@ function settleTried(
     now,
     destination.id,
   );
-  noteDuration(store, destination, durationMs);
 
   if (succeeded(last)) {
     finish(store, leased, { ...columns, status: 'delivered' }, now);
-    gateOf(store, destination.id).deliveredAt = now;
+    deliveredAt(store).set(destination.id, now);
     if (tellsHealth) noteSuccess(store, destination, now);
     return;
   }
@@ -119,9 +118,11 @@ export function settleDelivery(
 }
 
 /** An expired lease is an attempt of unknown result. It spends no retry, and the circuit ignores it. */
-export function expireLeases(store: Store, now: number) {
+export function expireLeases(store: Store, now: number, stoppedAt: number) {
   for (const destination of settingsOf(store).destinations) {
-    for (const leased of dueJobs(store, destination.id, 'leased', now, destination.maxConcurrency)) {
+    if (stoppedAt > 0 && stateOf(store, destination.id).healthProbeUntil)
+      changeState(store, destination.id, { healthProbeUntil: undefined });
+    for (const leased of lostJobs(store, destination.id, now, stoppedAt)) {
       const { lease, lostLeases } = leased;
       if (!lease) throw new Error('A leased job has no lease.');
       const columns = recordAttempt(store, leased, lease, [noTry(destination.url, LOST)]);

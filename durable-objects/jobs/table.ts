@@ -21,6 +21,7 @@ interface Progress {
   /** The number of its first attempt. A redelivery is a new job, whose numbers carry on. */
   firstNumber: number;
   firstTriedAt?: number;
+  leasedAt?: number;
   /** When it was due before a recovery brought it forward. Until then, an attempt spends no retry. */
   turnAt?: number;
   retriesSpent: number;
@@ -74,20 +75,24 @@ export function newJob(ref: DeliveryRef, target: string, line: string | null, no
   return { ...columns, trigger: 'initial', firstNumber: 1, retriesSpent: 0, lostLeases: 0, postponements: 0 };
 }
 
-/** What every event would otherwise have to ask the table about its target. */
-const glances = mirror(() => new Map<string, { leased: Map<string, Job>; noneWaiting: boolean }>());
+/** Caches each target's leased jobs and the time of its next job. Saves two queries for each event. */
+const caches = mirror(() => new Map<string, { leased: Map<string, Job>; earliestDue?: number }>());
 
 const keyOf = ({ seq, n }: DeliveryRef) => `${seq}/${n}`;
 
-function glanceAt(store: Store, target: string) {
-  let glance = glances(store).get(target);
-  if (!glance) {
+function cacheOf(store: Store, target: string) {
+  let cache = caches(store).get(target);
+  if (!cache) {
     const leased = selectJobs(store, "FROM jobs WHERE target = ? AND state = 'leased'", target);
-    glance = { leased: new Map(leased.map((job) => [keyOf(job), job])), noneWaiting: false };
-    glances(store).set(target, glance);
+    cache = { leased: new Map(leased.map((job) => [keyOf(job), job])) };
+    caches(store).set(target, cache);
   }
-  return glance;
+  return cache;
 }
+
+/** A waiting job that has been tried is stored as `retrying`, so that the index finds retries ahead of a backlog. */
+const WAITING_STATES = ['retrying', 'waiting'];
+const IS_WAITING = "state IN ('retrying', 'waiting')";
 
 /** Leased jobs that have no row yet; see unwritten.ts. */
 const unwritten = mirror(() => new Map<string, Job>());
@@ -96,29 +101,31 @@ export const unwrittenJobs = (store: Store) => [...unwritten(store).values()];
 
 export function keepUnwritten(store: Store, job: Job) {
   unwritten(store).set(keyOf(job), job);
-  glanceAt(store, job.target).leased.set(keyOf(job), job);
+  cacheOf(store, job.target).leased.set(keyOf(job), job);
 }
 
 export function saveJob(store: Store, job: Job) {
   const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
-  const columns = { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore };
+  const stored = state === 'waiting' && triedAt > 0 ? 'retrying' : state;
+  const columns = { seq, n, target, state: stored, dueAt, line, createdAt, triedAt, notBefore };
   store.put('jobs', { ...columns, progress: JSON.stringify(progress) });
   unwritten(store).delete(keyOf(job));
-  const glance = glanceAt(store, target);
-  if (state === 'leased') glance.leased.set(keyOf(job), job);
-  else glance.leased.delete(keyOf(job));
-  if (state === 'waiting') glance.noneWaiting = false;
+  const cache = cacheOf(store, target);
+  if (state === 'leased') cache.leased.set(keyOf(job), job);
+  else cache.leased.delete(keyOf(job));
+  cache.earliestDue = undefined;
 }
 
 /** `rest` is the query from `FROM` on. */
 export function selectJobs(store: Store, rest: string, ...bindings: (string | number)[]): Job[] {
-  return store
-    .all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings)
-    .map(({ progress, ...columns }) => ({ ...columns, ...(JSON.parse(progress) as Progress) }));
+  return store.all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings).map(({ progress, ...columns }) => {
+    const state = WAITING_STATES.includes(columns.state) ? 'waiting' : columns.state;
+    return { ...columns, state, ...(JSON.parse(progress) as Progress) };
+  });
 }
 
 export function jobAt(store: Store, ref: DeliveryRef): Job | undefined {
-  for (const { leased } of glances(store).values()) {
+  for (const { leased } of caches(store).values()) {
     const job = leased.get(keyOf(ref));
     if (job) return job;
   }
@@ -141,35 +148,70 @@ export function addJob(store: Store, job: Job) {
 /** Removes a job, and lets the next of its line go. */
 export function endJob(store: Store, job: Job, now: number) {
   if (!unwritten(store).delete(keyOf(job))) store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
-  glanceAt(store, job.target).leased.delete(keyOf(job));
+  const cache = cacheOf(store, job.target);
+  if (!cache.leased.delete(keyOf(job))) cache.earliestDue = undefined;
   const next = job.state === 'parked' ? undefined : firstInLine(store, job.target, job.line);
   if (next) saveJob(store, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
 }
 
 export function dropJobsOf(store: Store, target: string) {
   store.run('DELETE FROM jobs WHERE target = ?', target);
-  glances(store).delete(target);
+  caches(store).delete(target);
 }
 
-export function earliestDue(store: Store, target: string, state: 'waiting' | 'leased'): number | null {
-  const glance = glanceAt(store, target);
-  if (state === 'leased')
-    return glance.leased.size > 0 ? Math.min(...[...glance.leased.values()].map(({ dueAt }) => dueAt)) : null;
-  const dueAt = glance.noneWaiting
-    ? null
-    : store.value("SELECT min(dueAt) FROM jobs WHERE target = ? AND state = 'waiting'", target);
-  glance.noneWaiting = dueAt === null;
-  return dueAt;
+/** Infinity if no job waits. */
+export function earliestDue(store: Store, target: string): number {
+  const query = 'SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?';
+  const earliest = (state: string) => store.value(query, target, state) ?? Infinity;
+  return (cacheOf(store, target).earliestDue ??= Math.min(...WAITING_STATES.map(earliest)));
 }
 
-export const leasedCount = (store: Store, target: string) => glanceAt(store, target).leased.size;
+export const leasedJobs = (store: Store, target: string): ReadonlyMap<string, Job> => cacheOf(store, target).leased;
 
-export const dueJobs = (store: Store, target: string, state: Job['state'], by: number, limit: number) =>
-  selectJobs(
-    store,
-    'FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt, seq, n LIMIT ?',
+export function earliestExpiry(store: Store, target: string): number {
+  let earliest = Infinity;
+  for (const { dueAt } of leasedJobs(store, target).values()) earliest = Math.min(earliest, dueAt);
+  return earliest;
+}
+
+/** Leases that have run out, and those granted before `stoppedAt`, whose runners are known to be gone. */
+export const lostJobs = (store: Store, target: string, now: number, stoppedAt: number) =>
+  [...leasedJobs(store, target).values()].filter(({ dueAt, leasedAt = 0 }) => dueAt <= now || leasedAt < stoppedAt);
+
+/** Retries come first, so that they keep to their schedule behind any backlog. */
+export function dueJobs(store: Store, target: string, now: number, limit: number): Job[] {
+  const query = 'FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt, seq, n LIMIT ?';
+  const jobs: Job[] = [];
+  for (const state of WAITING_STATES) {
+    if (jobs.length < limit) jobs.push(...selectJobs(store, query, target, state, now, limit - jobs.length));
+  }
+  return jobs;
+}
+
+export const countDue = (store: Store, target: string, now: number, limit: number) =>
+  store.number(
+    `SELECT count(*) FROM (SELECT 1 FROM jobs WHERE target = ? AND ${IS_WAITING} AND dueAt <= ? LIMIT ?)`,
     target,
-    state,
-    by,
+    now,
     limit,
   );
+
+/** A probe picks from this many of the oldest, so that it never scans a whole backlog. */
+export const PROBE_CANDIDATES = 500;
+
+/** For probes, so that one event that always fails cannot be the only one tried. */
+export function leastRecentlyTried(store: Store, target: string, dueBy: number, limit: number, now: number): Job[] {
+  const query = `FROM (SELECT * FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt LIMIT ?)
+    WHERE notBefore <= ? ORDER BY triedAt, seq, n LIMIT ?`;
+  return WAITING_STATES.flatMap((state) => selectJobs(store, query, target, state, dueBy, PROBE_CANDIDATES, now, limit))
+    .toSorted((a, b) => a.triedAt - b.triedAt)
+    .slice(0, limit);
+}
+
+/** Makes every waiting job due now, or at its `Retry-After`. A job is brought forward once, and remembers its turn. */
+export function bringForward(store: Store, target: string, now: number) {
+  const query = `UPDATE jobs SET progress = json_set(progress, '$.turnAt', dueAt), dueAt = max(?2, notBefore)
+    WHERE target = ?1 AND ${IS_WAITING} AND dueAt > max(?2, notBefore) AND progress ->> 'turnAt' IS NULL`;
+  store.run(query, target, now);
+  cacheOf(store, target).earliestDue = undefined;
+}

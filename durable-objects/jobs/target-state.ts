@@ -8,13 +8,15 @@ export interface TargetState {
   deliveredAt?: number;
   /** It answered 410, and is paused until someone resumes it. */
   gone: boolean;
-  /** Its last attempt was slow. */
-  slow: boolean;
+  /** A probe of its health URL is under way until then. */
+  healthProbeUntil?: number;
+  /** When a rate limit of under one a second next allows a start. */
+  nextRateSlot?: number;
   /** The span of an outage whose failed deliveries are still being redelivered. */
   redelivering: { from: number; to: number } | null;
 }
 
-const UNTROUBLED: TargetState = { outage: null, gone: false, slow: false, redelivering: null };
+const UNTROUBLED: TargetState = { outage: null, gone: false, redelivering: null };
 
 const slot = stateSlot<Record<string, TargetState>>('targets', {});
 

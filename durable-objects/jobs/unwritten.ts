@@ -21,7 +21,14 @@ export const recoverJobs = mirror((store) => {
     if (!destination) continue;
     const lease = { number: 1, trigger, probe: false, startsAt: createdAt, token: FIRST_TOKEN };
     const job = newJob(delivery, destinationId, null, createdAt);
-    saveJob(store, { ...job, trigger, state: 'leased', dueAt: createdAt + leaseMs(destination), lease });
+    saveJob(store, {
+      ...job,
+      trigger,
+      state: 'leased',
+      leasedAt: createdAt,
+      dueAt: createdAt + leaseMs(destination),
+      lease,
+    });
   }
   return true;
 });

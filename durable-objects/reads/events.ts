@@ -2,15 +2,13 @@ import { isoTimeOrNull } from '../../core/api/common.ts';
 import type { Delivery } from '../../core/api/delivery.ts';
 import { type Event, viewEventSummary } from '../../core/api/event.ts';
 import type { HeaderMap } from '../../core/call.ts';
-import { circuitOf } from '../../core/circuit.ts';
 import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { readArrival, summaryOf } from '../arrivals.ts';
 import { attemptsOf } from '../attempts.ts';
 import { deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
-import { isHeld } from '../jobs/gate.ts';
-import { jobAt, NEVER } from '../jobs/table.ts';
-import { stateOf } from '../jobs/target-state.ts';
+import { waitOf } from '../jobs/gate.ts';
+import { jobAt } from '../jobs/table.ts';
 import type { Body } from '../protocol.ts';
 import { runsOf } from '../runs/table.ts';
 import { destinationOf, settingsOf } from '../settings.ts';
@@ -21,15 +19,7 @@ import { summariseDelivery, summariseEvent, visibleDeliveries } from './summarie
 function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waitingFor'], at?: number] {
   const job = row.status === 'pending' ? jobAt(store, row) : undefined;
   const destination = destinationOf(store, row.destinationId);
-  if (!job || !destination) return [null];
-  if (job.state === 'leased') return ['answer'];
-  if (job.notBefore === NEVER) return ['validator'];
-  if (isHeld(store, destination)) return ['resume'];
-  if (job.state === 'parked') return ['earlier_event'];
-  const { outage } = stateOf(store, destination.id);
-  const openUntil = circuitOf(outage, destination, now) === 'open' ? (outage?.openUntil ?? 0) : 0;
-  if (openUntil > job.dueAt) return ['circuit', openUntil];
-  return [job.dueAt > now ? 'retry' : 'turn', job.dueAt];
+  return job && destination ? waitOf(store, job, destination, now) : [null];
 }
 
 const ATTEMPTS_WITHIN = `SELECT count(*) FROM (

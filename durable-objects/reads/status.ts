@@ -4,8 +4,9 @@ import { circuitOf, healthOf } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { oldestUnloggedAt } from '../chores/outbox.ts';
-import { isHeld, probeDueAt } from '../jobs/gate.ts';
+import { isPaused } from '../jobs/gate.ts';
 import { GONE_REASON } from '../jobs/health.ts';
+import { probeDueAt } from '../jobs/probes.ts';
 import { RUNS } from '../jobs/table.ts';
 import { stateOf } from '../jobs/target-state.ts';
 import { writeJobs } from '../jobs/unwritten.ts';
@@ -31,7 +32,7 @@ const DEAD_LETTERS = "deliveries WHERE status = 'failed' AND destinationId = ? A
 /** No index has jobs by age, since that would cost each of them a written row. */
 function oldestPendingAt(store: Store, destinationId: string) {
   const query = `SELECT min(createdAt) FROM (SELECT createdAt FROM ${BACKLOG} AND state = ? ORDER BY dueAt LIMIT ?)`;
-  const times = ['waiting', 'leased', 'parked'].flatMap(
+  const times = ['waiting', 'retrying', 'leased', 'parked'].flatMap(
     (state) => store.value(query, destinationId, state, searchLimits.datedDeliveries) ?? [],
   );
   return isoTimeOrNull(times.length > 0 ? Math.min(...times) : null);
@@ -59,7 +60,7 @@ function destinationState(store: Store, destination: SealedDestination, now: num
     failuresInARow: outage?.failures ?? 0,
     failingSince: isoTimeOrNull(outage?.since),
     lastError: outage?.lastError ?? null,
-    nextProbeAt: isoTimeOrNull(isHeld(store, destination) ? null : probeDueAt(store, destination)),
+    nextProbeAt: isoTimeOrNull(isPaused(store, destination) ? null : probeDueAt(store, destination)),
     ...undelivered(store, destination.id),
     oldestPendingAt: oldestPendingAt(store, destination.id),
   };

@@ -1,7 +1,6 @@
 // What people, bulk jobs and other runs do to a run that exists.
 import type { DeliveryRef } from '../../core/ids.ts';
 import { resumeProblem } from '../../core/runs/resume.ts';
-import { expectWork } from '../jobs/expect-work.ts';
 import { addJob, jobAt, newJob, RUNS, saveJob } from '../jobs/table.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
@@ -27,7 +26,6 @@ export function resumeRun(store: Store, ref: DeliveryRef, latestFlow: boolean, b
   const state = { ...run.state, agenda: run.state.failed, failed: [], error: null };
   updateRun(store, ref, { status: 'pending', finishedAt: null, flowKey, state, bulkId }, now);
   addJob(store, newJob(ref, RUNS, null, now));
-  expectWork(store);
   return true;
 }
 
@@ -46,5 +44,4 @@ export function nudgeRun(store: Store, ref: DeliveryRef, now: number) {
   const job = jobAt(store, ref);
   if (job?.target !== RUNS) return;
   saveJob(store, job.state === 'leased' ? { ...job, nudged: true } : { ...job, dueAt: Math.min(job.dueAt, now) });
-  expectWork(store);
 }

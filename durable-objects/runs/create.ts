@@ -3,12 +3,11 @@ import type { DeliveryRef } from '../../core/ids.ts';
 import { startsRuns } from '../../core/ledger-settings.ts';
 import { FROM_EVENT, newRunState, type RunState } from '../../core/runs/state.ts';
 import { markChanged } from '../changes.ts';
-import { expectWork } from '../jobs/expect-work.ts';
 import { addJob, type Job, newJob, RUNS } from '../jobs/table.ts';
 import type { Capacity, Chain, FirstLease, FlowTrial } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { grantRun, runRoom } from './leases.ts';
+import { grantRun, runSlots } from './leases.ts';
 import { nextNumber, type RunRow, saveSteps, stepsLeadingTo } from './table.ts';
 import { keepFlow } from './versions.ts';
 
@@ -30,9 +29,8 @@ function addRun(
   const run: RunRow = { ...ref, trigger, flowKey, state, bulkId, status: 'pending', createdAt: now, finishedAt: null };
   store.put('runs', { ...run, state: JSON.stringify(state) });
   const job = newJob(ref, RUNS, null, now);
-  if (capacity?.jobs && runRoom(store) > 0) return [grantRun(store, job, run, capacity, now)];
+  if (capacity?.jobs && runSlots(store) > 0) return [grantRun(store, job, run, capacity, now)];
   addJob(store, job);
-  expectWork(store);
   return [];
 }
 

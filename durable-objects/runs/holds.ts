@@ -1,7 +1,6 @@
 // Deliveries that wait for a Schema Validator. Their jobs keep their place in line, but are never due.
 import type { Verdict } from '../../core/flows/outcome.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
-import { expectWork } from '../jobs/expect-work.ts';
 import { finish } from '../jobs/outcome.ts';
 import { jobAt, NEVER, saveJob, selectJobs } from '../jobs/table.ts';
 import type { Store } from '../store.ts';
@@ -16,5 +15,4 @@ export function applyVerdict(store: Store, { seq, n }: DeliveryRef, verdict: Ver
     if (verdict.accepted) saveJob(store, { ...job, dueAt: now, notBefore: 0 });
     else finish(store, job, { status: 'skipped', cause: 'rejected', reason: verdict.reason }, now);
   }
-  expectWork(store);
 }

@@ -1,9 +1,7 @@
 // Takes in what a runner has done. Its token outlasts an expired lease until the next one, so a late save still counts.
 import { runnerLimits } from '../../core/limits.ts';
 import type { RunProgress } from '../../core/runs/state.ts';
-import { expectWork } from '../jobs/expect-work.ts';
-import { noteDuration } from '../jobs/health.ts';
-import { backoffMs, dueJobs, jobAt, RUNS, saveJob } from '../jobs/table.ts';
+import { backoffMs, jobAt, lostJobs, RUNS, saveJob } from '../jobs/table.ts';
 import type { RunSettlement, Ticket } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
@@ -22,8 +20,6 @@ function takeIn(store: Store, run: RunRow, progress: RunProgress | null, now: nu
   if (answer) keepAnswer(store, run, answer);
   if (verdict) applyVerdict(store, run, verdict, now);
   if (answer || state.flowEnded) wakeWaiters(store, run.seq);
-  const durations = steps.flatMap(({ nodeId, type, durationMs }) => (nodeId && type !== 'tool' ? durationMs : []));
-  if (durations.length > 0) noteDuration(store, { id: RUNS }, Math.max(...durations));
   return { ...run, state };
 }
 
@@ -64,11 +60,10 @@ export function settleRun(store: Store, { ticket, progress, setback }: RunSettle
   const dueAt = setback === null ? Math.max(planned, now) : now + backoffMs(job.postponements);
   updateRun(store, run, { state }, now);
   saveJob(store, { ...job, state: 'waiting', dueAt, postponements, lostLeases: 0, token: undefined });
-  expectWork(store);
 }
 
-export function expireRunLeases(store: Store, now: number) {
-  for (const job of dueJobs(store, RUNS, 'leased', now, runnerLimits.runsAtOnce)) {
+export function expireRunLeases(store: Store, now: number, stoppedAt: number) {
+  for (const job of lostJobs(store, RUNS, now, stoppedAt)) {
     const lostLeases = job.lostLeases + 1;
     const run = runAt(store, job);
     if (run && (job.cancelled || lostLeases >= runnerLimits.lostAttempts)) {

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { startPostern, startReceiver, usePostern } from '../support/index.ts';
+import { startPostern, usePostern } from '../support/index.ts';
 import { NO_OUTAGE_HANDLING, pass, relay, SECOND, times } from '../support/scenario.ts';
 
 const postern = usePostern();
@@ -89,25 +89,6 @@ test('ratePerSecond spaces the attempts', async () => {
   const offsetMs = postern.now() - Date.now();
   const early = receiver.requests.filter(({ at }, index) => at + offsetMs < starts[index] - 10);
   expect(early).toEqual([]);
-});
-
-test('priority decides between busy webhooks, and starves none', async () => {
-  const server = await startPostern();
-  const shared = await startReceiver();
-  const relays = await times(2, (index) =>
-    relay(server, {
-      webhook: { priority: index ? 0 : 10 },
-      destination: { url: `${shared.url}/${index ? 'urgent' : 'low'}`, paused: true },
-    }),
-  );
-  for (const { send } of relays) await times(200, () => send());
-  await server.fault('QUEUE', 'hold');
-  for (const { change } of relays) await change({ paused: false });
-  await server.heal();
-  const urls = (await shared.waitFor(400, 50_000)).map(({ url }) => url);
-  const lowMeanwhile = urls.slice(0, urls.lastIndexOf('/urgent')).filter((url) => url === '/low').length;
-  expect(lowMeanwhile).toBeGreaterThan(0);
-  expect(lowMeanwhile).toBeLessThan(120);
 });
 
 test.each([15, 120])(

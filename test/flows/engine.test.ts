@@ -160,7 +160,7 @@ describe('a run', () => {
     expect(target.requests[0].text).toBe('{"a":');
     expect((await postern.api('DELETE', `/webhooks/${hook.id}`)).status).toBe(409);
     await postern.post(`/runs/${run.id}/cancel`);
-    expect((await postern.get(`/events/${run.eventId}`)).status).toBe('delivered');
+    expect((await postern.get(`/events/${run.eventId}`)).status).toBe('cancelled');
   });
 
   test('runs again on a replay only with runFlow', async () => {

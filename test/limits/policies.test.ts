@@ -18,8 +18,6 @@ import { decimalOf } from '../../core/templates/decimals.ts';
 import { render } from '../../core/templates/index.ts';
 import { scopeOf } from '../../core/templates/scope.fixture.ts';
 import { DAY_MS, KiB, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { noteDuration } from '../../durable-objects/jobs/health.ts';
-import { stateOf } from '../../durable-objects/jobs/target-state.ts';
 import { changedFields } from '../../worker/auth/audit-names.ts';
 import { readStats } from '../../worker/log/stats.ts';
 import { endIfOverdue } from '../../worker/rows/job.ts';
@@ -114,15 +112,6 @@ test.each([
   const second = (delaySeconds: number) =>
     retryDelaySeconds(retrySchema.parse({ strategy, delaySeconds, factor: 2 }), 2, 0);
   expect([-1, 0, 1].map((more) => second(most / 2 + more))).toEqual([most - 2, most, most]);
-});
-
-test('a destination is slow for as long as its last attempt reached the limit', () => {
-  const store = { mirrors: new Map(), exists: false, put() {} };
-  const slowAfter = (more: number) => {
-    noteDuration(store, { id: 'one' }, limits.runnerLimits.slowSeconds * SECOND_MS + more);
-    return stateOf(store, 'one').slow;
-  };
-  expect([-1, 0, -1].map(slowAfter)).toEqual([false, true, false]);
 });
 
 test.each(['queued', 'reading'])('a row send that is still %s fails at the very millisecond', async (status) => {

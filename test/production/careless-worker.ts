@@ -3,6 +3,8 @@ import '../support/worker/clock.ts';
 import { harnessed } from '../support/worker/handlers.ts';
 import { Ledger as HarnessedLedger } from '../support/worker/ledger.ts';
 
+export { Runner } from '../support/worker/runner.ts';
+
 export class Ledger extends HarnessedLedger {
   ringTwice() {
     const now = Date.now();

@@ -1,9 +1,8 @@
 // Work that would pass Cloudflare's limits if nothing held it back. The harness fails a test that does.
-import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, beforeAll, expect, test } from 'vitest';
 import { inLine, node, withFlow } from '../flows/build.ts';
 import { startReceiver, until, usePostern } from '../support/index.ts';
-import { DAY, MINUTE, pass, relay, send, times } from '../support/scenario.ts';
+import { DAY, pass, relay, send, times } from '../support/scenario.ts';
 
 const postern = usePostern();
 beforeAll(() => postern.freezeClock());
@@ -15,31 +14,6 @@ test('an event for 25 destinations reaches them all, six at a time', async () =>
   await send((await postern.post('/webhooks', { name: 'wide', destinations })).url);
   await postern.idle();
   expect(new Set(receiver.requests.map(({ url }) => url)).size).toBe(25);
-});
-
-test('a consumer stays for a long job whose ledger was slow to hand it over', async () => {
-  const { send: post, receiver, outcome } = await relay(postern, { destination: { timeoutSeconds: 60 } });
-  await postern.fault('LEDGER', 'hang', { method: 'claim' });
-  const { eventId } = await post();
-  // Longer than a consumer's turn.
-  await sleep(1600);
-  expect(receiver.requests).toHaveLength(0);
-  await postern.heal();
-  expect((await outcome(eventId)).status).toBe('delivered');
-});
-
-test('row sends count among the connections of their batch', async () => {
-  const { webhook, send: post, receiver } = await relay(postern, { destination: { timeoutSeconds: 60 } });
-  await postern.fault('QUEUE', 'lose');
-  await times(6, () => post());
-  const [{ ledger }] = await postern.d1('DB', `SELECT ledger FROM webhooks WHERE id = '${webhook.id}'`);
-  await postern.fault('DB', 'hang');
-  const rowSends = Array.from({ length: 5 }, (_, index) => ({ rowSendId: `send_${index}` }));
-  await postern.enqueue('ROWS_QUEUE', ...rowSends, { ledger, lane: 'long', priority: 0 });
-  await receiver.waitFor(1);
-  await postern.heal();
-  await pass(postern, MINUTE);
-  expect(receiver.requests).toHaveLength(6);
 });
 
 test('readers of a slow log leave the ledger its connections', async () => {
@@ -89,7 +63,7 @@ test('a bulk replay takes fewer events at a time when their bodies are large', a
   for (let made = 0; made < 3; made++) await deliver();
   await pass(postern, 2000);
   await postern.d1('LOG', `UPDATE events SET size_bytes = 25 * 1024 * 1024 WHERE webhook_id = '${webhook.id}'`);
-  await postern.fault('QUEUE', 'lose', { method: 'send', times: 2 });
+  await postern.fault('QUEUE', 'lose', { method: 'BULK_QUEUE', times: 2 });
   const { id } = await postern.post('/bulk-jobs', { action: 'replay', filter: { webhookId: webhook.id } });
   const afterPage = async () => {
     await postern.enqueue('BULK_QUEUE', { bulkJobId: id });

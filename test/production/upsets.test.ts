@@ -59,19 +59,13 @@ test('during a deploy, what one version does not know harms nothing', async () =
   expect(status).toBe('pending');
 
   // One message that is understood works, whatever shares its batch and whatever fields it has gained.
-  const strangers = [null, 'text', { newJobId: 'job_1' }, { ledger, lane: 'new', priority: 5 }, { bulkJobId: 'gone' }];
-  await postern.enqueue('LONG_QUEUE', ...strangers, { ledger, lane: 'long', priority: 5, hint: 'new' });
+  const strangers = [null, 'text', { newJobId: 'job_1' }, { ledger: 5 }, { bulkJobId: 'gone' }];
+  await postern.enqueue('WORK_QUEUE', ...strangers, { ledger, hint: 'new' });
   await postern.idle();
   expect((await event(id)).status).toBe('delivered');
 
   const settlement = { kind: 'new', destinationId: destination.id, durationMs: 9 * SECOND };
-  const calls = [
-    { method: 'new', args: [] },
-    { method: 'settle', args: [settlement, { jobs: 0, withinMs: 0 }] },
-  ];
-  expect(await postern.askLedgers('together', calls, false)).toMatchObject([
-    [{ error: expect.any(String) }, { value: [] }],
-  ]);
+  expect(await postern.askLedgers('settle', settlement, { jobs: 0, withinMs: 0 })).toEqual([[]]);
   expect(await postern.ledgerSql("SELECT value FROM state WHERE name = 'targets'")).toEqual([]);
   expect(receiver.requests).toHaveLength(1);
 });

@@ -34,6 +34,6 @@ test("first attempts from before their column stay where they are, and a late re
     attempt: { number: 1, trigger: 'initial', probe: false, startsAt: postern.now() },
     result: { outcome: 'tried', tries: [{ url: receiver.url, statusCode: 200, error: null, durationMs: 1 }] },
   };
-  await postern.askLedgers('together', [{ method: 'settle', args: [settlement, { jobs: 0, withinMs: 0 }] }], false);
+  await postern.askLedgers('settle', settlement, { jobs: 0, withinMs: 0 });
   expect(await delivery(eventId)).toMatchObject({ status: 'delivered', attempts: [{ number: 1, statusCode: 200 }] });
 });

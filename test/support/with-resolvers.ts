@@ -1,4 +1,4 @@
-// For tests that run the Worker's code in Node: workerd has this, and Node 20 does not.
+// workerd has this, and Node 20 does not.
 Promise.withResolvers ??= () => {
   let resolve, reject;
   const promise = new Promise((...settlers) => ([resolve, reject] = settlers));

@@ -1,20 +1,17 @@
 // Once a minute: finishes what a crash left, and does the upkeep that belongs to no single ledger.
 import { and, eq, gt, lt, sql } from 'drizzle-orm';
-import pMap from 'p-map';
-import { runnerLimits, searchLimits } from '../../core/limits.ts';
+import { searchLimits } from '../../core/limits.ts';
 import { bulkJobs, webhooks, workspaces } from '../../core/tables/settings.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { wakeBulkJob } from '../jobs/bulk.ts';
-import { askLedger } from '../ledgers.ts';
 import { expireRowSends, resumeRowSends } from '../rows/upkeep.ts';
 import { publish } from '../settings/publish.ts';
 import { expireAccountRows } from './account-upkeep.ts';
 import { expireLog, makeRoomInLog } from './log-upkeep.ts';
 import { stepRound } from './rounds.ts';
+import { LEDGERS_PER_TICK, wakeBulkJobs, wakeLedgersAfter } from './wake.ts';
 
-const LEDGERS_PER_TICK = 100;
 const WORKSPACES_PER_TICK = 10;
 const BULK_JOBS_KEPT_MS = searchLimits.bulkJobDays * DAY_MS;
 
@@ -28,16 +25,7 @@ async function publishPending(env: Env) {
 }
 
 const wakeLedgers = (env: Env, now: number) =>
-  stepRound(env, 'ledgers', 15 * MINUTE_MS, now, async (after) => {
-    const query = settingsDb(env).select({ id: webhooks.id, ledger: webhooks.ledger }).from(webhooks);
-    const slice = await query.where(gt(webhooks.id, after)).orderBy(webhooks.id).limit(LEDGERS_PER_TICK);
-    const wake = ({ ledger }: { ledger: string }) =>
-      askLedger(env, ledger, (stub) => stub.wake()).catch((error: unknown) =>
-        console.error('A ledger did not wake.', error),
-      );
-    await pMap(slice, wake, { concurrency: runnerLimits.connections });
-    return slice[LEDGERS_PER_TICK - 1]?.id;
-  });
+  stepRound(env, 'ledgers', 15 * MINUTE_MS, now, (after) => wakeLedgersAfter(env, after));
 
 const expireLogs = (env: Env, now: number) =>
   stepRound(env, 'log', 0, now, async (after) => {
@@ -57,12 +45,7 @@ const expireLogs = (env: Env, now: number) =>
     return slice[WORKSPACES_PER_TICK - 1]?.id;
   });
 
-async function resumeBulkJobs(env: Env, now: number) {
-  const stalled = and(sql`${bulkJobs.status} = 'running'`, lt(bulkJobs.updatedAt, now - MINUTE_MS));
-  for (const { id } of await settingsDb(env).select({ id: bulkJobs.id }).from(bulkJobs).where(stalled).limit(20)) {
-    await wakeBulkJob(env, id);
-  }
-}
+const resumeBulkJobs = (env: Env, now: number) => wakeBulkJobs(env, now - MINUTE_MS);
 
 export async function tick(env: Env) {
   for (const task of [

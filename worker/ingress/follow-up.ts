@@ -5,7 +5,7 @@ import { runnerLimits } from '../../core/limits.ts';
 import { refusalReply } from '../../core/replies.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Background, Env } from '../env.ts';
-import { runLeases } from '../jobs/runner.ts';
+import { runJobs } from '../jobs/run-jobs.ts';
 import { askLedger } from '../ledgers.ts';
 import type { Conclusion } from './conclude.ts';
 
@@ -24,14 +24,13 @@ export async function followUp(
 ): Promise<Reply> {
   const start = (chosen: typeof leases, heldMs: number) => {
     const endsAt = Date.now() + AFTER_REPLY_MS;
-    const turn = {
+    const slice = {
       jobsLeft: JOBS_PER_REQUEST,
       endsAt,
       finishBy: endsAt + heldMs,
       holdsCaller: heldMs > 0,
-      unwatched: true,
     };
-    if (chosen.length > 0) background.waitUntil(runLeases(env, ledger, chosen, turn));
+    if (chosen.length > 0) background.waitUntil(runJobs(env, ledger, chosen, slice, { unhurried: true }));
   };
   if (!sync) {
     start(leases, 0);

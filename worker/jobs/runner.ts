@@ -1,85 +1,56 @@
-// The one way to run a job, whoever holds its lease.
-import { KiB } from '../../core/units.ts';
-import type { Capacity, Lane, Lease, Settlement } from '../../durable-objects/protocol.ts';
-import { attemptDelivery } from '../delivery/attempt.ts';
-import { probeHealth } from '../delivery/health-probe.ts';
+import { DurableObject } from 'cloudflare:workers';
+import { runnerLimits } from '../../core/limits.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 import type { Env } from '../env.ts';
-import { advanceRun } from '../runs/advance.ts';
-import { askTogether, leaveWithBatch, NOT_SETTLED } from '../together.ts';
-import { handOverAlert } from './alert.ts';
+import { askLedger } from '../ledgers.ts';
+import { runJobs } from './run-jobs.ts';
 
-export type Held = Set<Pick<Lease, 'expiresAt'>>;
+/** Few enough to stay within one invocation's CPU time and D1 queries. */
+const JOBS_PER_ALARM = 120;
+/** Cloudflare ends an alarm after 15 minutes. */
+const FINISH_WITHIN_MS = 14 * MINUTE_MS;
 
-/** How long a runner goes on taking one ledger's jobs. Its connections share it. */
-export interface Turn {
-  jobsLeft: number;
-  /** No job is taken after this. */
-  endsAt: number;
-  /** What `endsAt` becomes once a job has ended before it. */
-  lastsUntil?: number;
-  /** Every job must be over by then. */
-  finishBy: number;
-  lane?: Lane;
-  /** The leases that are being worked on. */
-  held?: Held;
-  /** Its time beyond `waitUntil` lasts only while a sync caller waits. */
-  holdsCaller?: boolean;
-  /** Nobody reads the ledger after it, so it need not wait until its results are in. */
-  unwatched?: boolean;
-}
+/**
+ * Runs up to six of one ledger's jobs at a time. It is a Durable Object only because each has six connections of its
+ * own, and it stores nothing. It works in its alarm, which may outlast the request that started it.
+ */
+export class Runner extends DurableObject<Env> {
+  /** Set while it is busy. If a reset loses it, the ledger asks for another runner. */
+  #ledger: string | undefined;
 
-export function capacityOf(turn: Turn, connections: number): Capacity {
-  const now = Date.now();
-  const jobs = now < turn.endsAt ? Math.max(0, Math.min(connections, turn.jobsLeft)) : 0;
-  return { jobs, withinMs: turn.finishBy - now, lane: turn.lane };
-}
+  /** False if it is busy already. */
+  async start(ledger: string) {
+    if (this.#ledger) return false;
+    this.#ledger = ledger;
+    await this.ctx.storage.setAlarm(Date.now());
+    return true;
+  }
 
-async function perform(env: Env, ledger: string, lease: Lease, turn: Turn): Promise<Settlement> {
-  switch (lease.kind) {
-    case 'run':
-      return advanceRun(env, ledger, lease, turn);
-    case 'delivery': {
-      const { kind, ticket, destinationId, attempt } = lease;
-      return { kind, ticket, destinationId, attempt, result: await attemptDelivery(env, ledger, lease) };
+  override async alarm() {
+    const ledger = this.#ledger;
+    if (!ledger) return;
+    const { connections } = runnerLimits;
+    const finishBy = Date.now() + FINISH_WITHIN_MS;
+    const slice = { jobsLeft: JOBS_PER_ALARM, endsAt: finishBy, finishBy };
+    try {
+      const leases = await askLedger(this.env, ledger, (stub) =>
+        stub.claim({ jobs: connections, withinMs: FINISH_WITHIN_MS }),
+      );
+      await runJobs(this.env, ledger, leases, slice, { connections });
+    } catch (error) {
+      console.error('A ledger could not be reached; it will ask for a runner again.', error);
     }
-    case 'health':
-      return { kind: 'health', destinationId: lease.destinationId, ...(await probeHealth(env, ledger, lease)) };
-    case 'alert':
-      await handOverAlert(env, ledger, lease);
-      return { kind: 'alert', job: lease.job };
+    this.#ledger = undefined;
+    if (slice.jobsLeft <= 0) await this.start(ledger);
   }
 }
 
-/** Roughly how much a settlement carries beyond what all do. */
-function weightOf(settlement: Settlement): number {
-  if (settlement.kind === 'delivery')
-    return ('chain' in settlement.result && settlement.result.chain?.reply?.base64.length) || 0;
-  if (settlement.kind !== 'run' || !settlement.progress) return 0;
-  const { outputBytes, agenda, failed } = settlement.progress.state;
-  return outputBytes + (agenda.length + failed.length) * KiB;
-}
-
-/** Works on one connection: a job, then those that the ledger hands over as each is settled. */
-async function runChain(env: Env, ledger: string, first: Lease, turn: Turn) {
-  let lease: Lease | undefined = first;
-  while (lease) {
-    turn.held?.add(lease);
-    const settlement = await perform(env, ledger, lease, turn);
-    const bytes = weightOf(settlement);
-    if (turn.unwatched && leaveWithBatch(ledger, settlement, bytes)) return;
-    if (settlement.kind === 'delivery' && settlement.result.outcome === 'postponed') turn.jobsLeft = 0;
-    if (Date.now() < turn.endsAt) turn.endsAt = turn.lastsUntil ?? turn.endsAt;
-    const capacity = capacityOf(turn, 1);
-    turn.jobsLeft -= capacity.jobs;
-    const handedOver: Lease[] = await askTogether(env, ledger, 'settle', [settlement, capacity], bytes);
-    turn.held?.delete(lease);
-    lease = handedOver[0];
-  }
-}
-
-/** Never throws. A job that could not be settled comes due again when its lease expires. */
-export async function runLeases(env: Env, ledger: string, leases: readonly Lease[], turn: Turn) {
-  turn.jobsLeft -= leases.length;
-  const report = (error: unknown) => console.error(NOT_SETTLED, error);
-  await Promise.all(leases.map((lease) => runChain(env, ledger, lease, turn).catch(report)));
+/** Starts as many runners as the ledger has due work for. They are numbered, so that the same few are used again. */
+export async function startRunners(env: Env, ledger: string) {
+  const { wanted = 0, busy = 0 } = (await askLedger(env, ledger, (stub) => stub.runnersWanted())) ?? {};
+  let number = busy;
+  const startOne = async () => {
+    while (!(await env.RUNNER.getByName(`${ledger}/${number++}`).start(ledger)));
+  };
+  await Promise.all(Array.from({ length: wanted }, startOne));
 }

@@ -20,14 +20,14 @@ async function resume(env: Env, ledger: string, send: RowSendRow, now: number) {
   if (moved) await (eventSeq === null ? wakeRowSend(env, id) : progressOf(env, ledger, moved));
 }
 
-export async function resumeRowSends(env: Env, now: number) {
+export async function resumeRowSends(env: Env, now: number, untouchedSince = now - STALLED_MS) {
   // The statuses are spelled out, since SQLite uses a partial index only for literal values.
   const stalled = await settingsDb(env)
     .select({ send: rowSends, ledger: webhooks.ledger })
     .from(rowSends)
     .innerJoin(views, eq(views.id, rowSends.viewId))
     .innerJoin(webhooks, eq(webhooks.id, views.webhookId))
-    .where(and(sql`${rowSends.status} IN ('queued', 'reading', 'sending')`, lt(rowSends.updatedAt, now - STALLED_MS)))
+    .where(and(sql`${rowSends.status} IN ('queued', 'reading', 'sending')`, lt(rowSends.updatedAt, untouchedSince)))
     .orderBy(rowSends.updatedAt)
     .limit(SENDS_PER_TICK);
   for (const { send, ledger } of stalled) await resume(env, ledger, send, now);

@@ -1,4 +1,4 @@
-// Takes a run as far as a runner's turn allows, saving after every effect.
+// Takes a run as far as a runner's time slice allows, saving after every effect.
 import { toBytes } from '../../core/bytes.ts';
 import { messageOf, Refusal } from '../../core/errors.ts';
 import type { Flow } from '../../core/flows/flow.ts';
@@ -14,11 +14,10 @@ import { SECOND_MS } from '../../core/units.ts';
 import { LEASE_MARGIN_MS, type RunLease, type RunSettlement } from '../../durable-objects/protocol.ts';
 import { BodyMissing } from '../bodies.ts';
 import type { Env } from '../env.ts';
-import type { Turn } from '../jobs/runner.ts';
 import { askLedger } from '../ledgers.ts';
 import { withScope } from '../scope.ts';
 import { type OpenSettings, settingsFor } from '../settings/cache.ts';
-import type { Running } from './context.ts';
+import type { Running, TimeSlice } from './context.ts';
 import { flowOf } from './graphs.ts';
 import { fitsBefore, timeFor, workOf } from './steps.ts';
 
@@ -58,19 +57,19 @@ function begin(env: Env, settings: OpenSettings, lease: RunLease, flow: Flow, ba
 }
 
 /** Once the sync caller has its answer, the request has only the time that `waitUntil` allows. */
-function releaseCaller(turn: Turn) {
-  if (turn.holdsCaller)
-    turn.finishBy = Math.min(turn.finishBy, Date.now() + runnerLimits.afterReplySeconds * SECOND_MS);
+function releaseCaller(slice: TimeSlice) {
+  if (slice.holdsCaller)
+    slice.finishBy = Math.min(slice.finishBy, Date.now() + runnerLimits.afterReplySeconds * SECOND_MS);
 }
 
 /** Saves, and asks for time to do a step of `withinMs`. False means that the run is no longer this runner's. */
-async function save(running: Running, lease: RunLease, turn: Turn, withinMs: number): Promise<boolean> {
+async function save(running: Running, lease: RunLease, slice: TimeSlice, withinMs: number): Promise<boolean> {
   const { env, settings, journal } = running;
   const progress = journal.progress();
-  if (progress.answer || progress.state.flowEnded) releaseCaller(turn);
+  if (progress.answer || progress.state.flowEnded) releaseCaller(slice);
   const leaseMs = Math.min(
     Math.max(withinMs, settings.flow?.longestStepMs ?? 0) + LEASE_MARGIN_MS,
-    turn.finishBy - Date.now(),
+    slice.finishBy - Date.now(),
   );
   const renewed = await askLedger(env, settings.ledger, (stub) => stub.checkpoint(lease.ticket, progress, leaseMs));
   if (!renewed) return false;
@@ -91,7 +90,7 @@ function limitWaiting({ journal }: Running) {
   journal.abort('too many of its records are waiting or have failed', Date.now());
 }
 
-async function takeSteps(running: Running, lease: RunLease, turn: Turn) {
+async function takeSteps(running: Running, lease: RunLease, slice: TimeSlice) {
   const { journal, walk, event } = running;
   const { state } = journal;
   let callerWaits = Boolean(event.caller?.waits) && !state.flowEnded;
@@ -102,7 +101,7 @@ async function takeSteps(running: Running, lease: RunLease, turn: Turn) {
     const task = walk.next(Date.now());
     if (callerWaits && state.flowEnded) {
       callerWaits = false;
-      if (!(await save(running, lease, turn, 0))) return;
+      if (!(await save(running, lease, slice, 0))) return;
       await wakeCaller(running);
     }
     if (!task) return;
@@ -110,18 +109,18 @@ async function takeSteps(running: Running, lease: RunLease, turn: Turn) {
     const work = workOf(running, task, Date.now());
     const fits = (deadline: number) => fitsBefore(work, deadline, Date.now());
     const batchIsFull = unsavedEffect || journal.unsavedSteps >= PURE_STEPS_PER_SAVE;
-    const turnIsOver = turn.jobsLeft <= 0 || Date.now() >= turn.endsAt;
+    const sliceIsOver = slice.jobsLeft <= 0 || Date.now() >= slice.endsAt;
     if (batchIsFull) {
       limitWaiting(running);
       if (!state.agenda.includes(task)) continue;
-      if (turnIsOver) return;
-      turn.jobsLeft -= 1;
+      if (sliceIsOver) return;
+      slice.jobsLeft -= 1;
     }
-    if ('perform' in work && (!fits(turn.finishBy) || (effects > 0 && turnIsOver))) return;
+    if ('perform' in work && (!fits(slice.finishBy) || (effects > 0 && sliceIsOver))) return;
     if (batchIsFull || ('perform' in work && (journal.urgent || !fits(lease.expiresAt)))) {
-      if (!(await save(running, lease, turn, timeFor(work)))) return;
+      if (!(await save(running, lease, slice, timeFor(work)))) return;
       unsavedEffect = false;
-      // Saving an answer may have cut the turn short.
+      // Saving an answer may have cut the time slice short.
       if ('perform' in work && !fits(lease.expiresAt)) return;
     }
 
@@ -136,7 +135,7 @@ async function takeSteps(running: Running, lease: RunLease, turn: Turn) {
 }
 
 /** Never throws: trouble of Postern's own puts the run off, and keeps what was done before it. */
-export async function advanceRun(env: Env, ledger: string, lease: RunLease, turn: Turn): Promise<RunSettlement> {
+export async function advanceRun(env: Env, ledger: string, lease: RunLease, slice: TimeSlice): Promise<RunSettlement> {
   let running: Running | undefined;
   let setback: string | null = null;
   try {
@@ -144,14 +143,14 @@ export async function advanceRun(env: Env, ledger: string, lease: RunLease, turn
     if (!settings) throw new BodyMissing();
     const flow = await flowOf(env, ledger, lease.flowKey);
     await withScope(env, settings, lease.event, (scope) =>
-      takeSteps((running = begin(env, settings, lease, flow, scope)), lease, turn),
+      takeSteps((running = begin(env, settings, lease, flow, scope)), lease, slice),
     );
   } catch (error) {
     const known = error instanceof Refusal || error instanceof BodyMissing;
     if (!known) console.error('A run could not go on, and is put off.', error);
     setback = known ? messageOf(error) : 'Postern could not reach its own storage';
-    turn.jobsLeft = 0;
+    slice.endsAt = 0;
   }
-  releaseCaller(turn);
+  releaseCaller(slice);
   return { kind: 'run', ticket: lease.ticket, progress: running?.journal.progress() ?? null, setback };
 }

@@ -16,3 +16,15 @@ export interface Running {
   journal: Journal;
   walk: Walk;
 }
+
+/** How much longer an invocation may go on taking jobs and steps. Its connections share it. */
+export interface TimeSlice {
+  /** A step with an effect counts as a job. */
+  jobsLeft: number;
+  /** No job is taken after this. */
+  endsAt: number;
+  /** Every job must be over by then. */
+  finishBy: number;
+  /** Its time beyond `waitUntil` lasts only while a sync caller waits. */
+  holdsCaller?: boolean;
+}

@@ -4,11 +4,11 @@ import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import { inspectDelivery, inspectEvent } from './inspect.ts';
 import { configure, resume, resumeRuns } from './owner.ts';
 import { must, mustHoldNoSecret } from './promises.ts';
+import { sendRequest } from './requests.ts';
 import { consume, HANGS } from './runner.ts';
 import { newCall } from './sender.ts';
 import { LEDGER, retention } from './settings.ts';
 import { finishErrand, proceed } from './storm.ts';
-import { sendTogether } from './together.ts';
 import { hasEnded, type World } from './world.ts';
 
 const MOST_TURNS = 10_000;
@@ -102,7 +102,7 @@ async function hangOneTarget(world: World) {
   for (const { id } of others) world.ledger.resetCircuit(id);
   world.failing.set(hanging.id, HANGS);
   const known = world.events.length;
-  for (let call = 0; call < BURST; call++) sendTogether(world, [newCall(world, 'link', 0)]);
+  for (let call = 0; call < BURST; call++) sendRequest(world, newCall(world, 'link', 0));
   await runFor(world, 4 * SECOND_MS);
   for (const delivery of world.events.slice(known).flatMap(({ deliveries }) => deliveries)) {
     const view = inspectDelivery(world, delivery);

@@ -1,6 +1,5 @@
 // Cloudflare as a ledger sees it. SQLite is real; the clock, the alarm, queues, R2 and D1 move only when told to.
 import { Ledger } from '../../../durable-objects/ledger.ts';
-import { laneQueues, type Wakeup } from '../../../durable-objects/protocol.ts';
 import type { Chance } from './chance.ts';
 import { Log } from './log.ts';
 import { mustHoldNoSecret } from './promises.ts';
@@ -28,7 +27,7 @@ export class Platform {
   faulty = true;
   full = false;
   crashes = 0;
-  messages: Wakeup[] = [];
+  messages: object[] = [];
   errands: Errand[] = [];
   readonly bucket = new Map<string, Uint8Array>();
   readonly log: Log;
@@ -118,14 +117,14 @@ export class Platform {
         if (alive()) this.errands.push({ land, answer });
       });
     const queue = {
-      sendBatch: async (batch: { body: Wakeup }[]) => {
-        mustHoldNoSecret(batch, 'a queue message');
+      send: async (message: object) => {
+        mustHoldNoSecret(message, 'a queue message');
         if (this.faulty && this.chance.percent(3)) throw new Error(DEALT);
-        if (alive()) this.messages.push(...batch.map(({ body }) => body));
+        if (alive()) this.messages.push(message);
       },
     };
     const env = {
-      ...Object.fromEntries(Object.values(laneQueues).map((name) => [name, queue])),
+      WORK_QUEUE: queue,
       LOG: this.log.binding(later),
       BODIES: {
         delete: (keys: string[]) => later(() => keys.forEach((key) => this.bucket.delete(key))),

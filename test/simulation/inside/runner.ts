@@ -1,26 +1,24 @@
 // Runners, and the targets that they call.
+import { runnerLimits } from '../../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import type { Capacity, DeliveryLease, DeliveryResult, Lease, Settlement } from '../../../durable-objects/protocol.ts';
 import { grantDelivery } from './grants.ts';
 import { inspectDelivery, isRemoved } from './inspect.ts';
 import { must, mustHoldNoSecret } from './promises.ts';
+import { sendRequest } from './requests.ts';
 import { startRun } from './runs.ts';
-import { sendTogether } from './together.ts';
 import { isSuccess, type KnownDelivery, type World } from './world.ts';
 
 export const HANGS = Infinity;
 
 /** `enter` tells the model that the ledger has it, and may give a check for afterwards. */
 function settle(world: World, settlement: Settlement, capacity: Capacity, enter: () => (() => void) | void) {
-  const next = { ...capacity, jobs: world.chance.pick([0, 1, 1]) };
-  const answered = (leases: Lease[] | undefined, heard: boolean) => {
-    const check = enter();
-    return () => {
-      check?.();
-      startWork(world, leases ?? [], next, heard);
-    };
+  const next = { ...capacity, jobs: world.chance.pick([0, 1, 1, 3]) };
+  const answered = (leases: Lease[], heard: boolean) => {
+    enter()?.();
+    startWork(world, leases, next, heard);
   };
-  const send = () => sendTogether(world, [{ call: { method: 'settle', args: [settlement, next] }, answered }]);
+  const send = () => sendRequest(world, { ask: (ledger) => ledger.settle(settlement, next), answered });
   send();
   if (world.fault(3)) world.after(world.chance.below(MINUTE_MS), send);
 }
@@ -87,7 +85,9 @@ function freeze(world: World, delivery: KnownDelivery, { ticket }: DeliveryLease
 
 /** How long a runner takes. Some overrun their lease. */
 const workMs = (world: World) =>
-  world.fault(6) ? world.chance.below(2 * MINUTE_MS) : world.chance.pick([5, 50, 300, world.fault(30) ? 2500 : 20]);
+  world.fault(6)
+    ? world.chance.below(2 * MINUTE_MS)
+    : world.chance.pick([5, 50, 400, 2000, world.fault(30) ? 2500 : 20]);
 
 function startDelivery(world: World, lease: DeliveryLease, capacity: Capacity, runs: boolean) {
   const delivery = grantDelivery(world, lease);
@@ -130,8 +130,16 @@ export function consume(world: World) {
     world.platform.messages.push(message);
     world.count('messages doubled');
   }
-  const capacity = { jobs: world.chance.pick([1, 6, 6]), withinMs: 14 * MINUTE_MS, lane: message.lane };
-  const leases = world.platform.call((ledger) => ledger.claim(capacity, 1))?.value ?? [];
+  const { wanted = 0 } = world.platform.call((ledger) => ledger.runnersWanted())?.value ?? {};
+  for (let started = 0; started < wanted; started++) {
+    if (world.fault(5)) world.count('runners lost');
+    else world.after(world.chance.pick([0, 0, 50]), () => startRunner(world));
+  }
+}
+
+function startRunner(world: World) {
+  const capacity = { jobs: runnerLimits.connections, withinMs: 14 * MINUTE_MS };
+  const leases = world.platform.call((ledger) => ledger.claim(capacity))?.value ?? [];
   must(leases.length <= capacity.jobs, 'leases', 'A runner got more than it can take.');
   startWork(world, leases, capacity, !world.fault(3));
 }

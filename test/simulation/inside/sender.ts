@@ -6,8 +6,8 @@ import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import type { Acceptance, Admission, Arrival, Stale } from '../../../durable-objects/protocol.ts';
 import { adoptWork } from './inspect.ts';
 import { must, SECRET } from './promises.ts';
+import { type Request, sendRequest } from './requests.ts';
 import { startWork } from './runner.ts';
-import { sendTogether, type Travelling } from './together.ts';
 import type { KnownEvent, World } from './world.ts';
 
 const WINDOW_SECONDS = 90;
@@ -114,14 +114,13 @@ export function newCall(world: World, source: Arrival['source'] = 'call', jobs =
     taken = enter(world, eventOf(world, answer.seq, bytes));
     if (arrival.call) world.acceptedCalls.push({ event: taken, at: world.now, latest: platform.latest });
     claimKey(world, admission.dedup, answer.seq);
-    return () => {
-      adoptWork(world, taken!, routes, { runsFlow: !once, once });
-      const { body } = arrival;
-      startWork(world, answer.leases.map((lease) => ({ ...lease, event: { body } })) as never, capacity, heard);
-    };
+    adoptWork(world, taken!, routes, { runsFlow: !once, once });
+    const { body } = arrival;
+    startWork(world, answer.leases.map((lease) => ({ ...lease, event: { body } })) as never, capacity, heard);
   }
-  const args = [cached.version, arrival, admission, { capacity, once }];
-  return { call: { method: 'accept', args }, answered } as Travelling;
+  const ask: Request['ask'] = (ledger, again) =>
+    ledger.accept(cached.version, arrival, admission, { capacity, once, again });
+  return { ask, answered };
 }
 
 function enter(world: World, event: KnownEvent) {
@@ -134,8 +133,7 @@ export function send(world: World) {
   const sources = Array.from({ length: world.chance.pick([1, 1, 1, 2, 5]) }, () =>
     world.chance.percent(85) ? 'call' : world.chance.pick(['link', 'link', 'test'] as const),
   );
-  const calls = sources.map((source) => newCall(world, source));
-  sendTogether(world, calls);
+  for (const source of sources) sendRequest(world, newCall(world, source));
 }
 
 export function forge(world: World) {

@@ -42,30 +42,26 @@ function database(pass: Pass, target: 'DB' | 'LOG') {
   };
 }
 
-function queue(pass: Pass, real: Queue) {
-  const send = (method: string, count: number, ...args: unknown[]) =>
-    pass('QUEUE', method, async () => {
-      outstanding.messages += count;
+/** A fault's `method` is the queue's binding. */
+const queue = (pass: Pass, name: string) => ({
+  send: (body: unknown) =>
+    pass('QUEUE', name, async () => {
+      outstanding.messages++;
       try {
-        return await real[method](...args);
+        return await env[name].send(body);
       } catch (error) {
-        outstanding.messages -= count;
+        outstanding.messages--;
         throw error;
       }
-    });
-  return {
-    send: (body: unknown, options?: QueueSendOptions) => send('send', 1, body, options),
-    sendBatch: (messages: MessageSendRequest[], options?: QueueSendBatchOptions) =>
-      send('sendBatch', messages.length, messages, options),
-  };
-}
+    }),
+});
 
-const stub = (pass: Pass, real: DurableObjectStub) =>
+const stub = (pass: Pass, target: Target, real: DurableObjectStub) =>
   new Proxy(real, {
     get: (_real, name) =>
       typeof name === 'symbol' || ['id', 'name', 'then'].includes(name)
         ? real[name]
-        : (...args) => pass('LEDGER', name === 'together' ? args[0][0].method : name, () => real[name](...args)),
+        : (...args) => pass(target, name, () => real[name](...args)),
   });
 
 const queues = Object.keys(env).filter((name) => name.endsWith('_QUEUE'));
@@ -74,7 +70,7 @@ export function faultyEnv(invocation: () => Pick<Invocation, 'subrequest'>) {
   const pass: Pass = (target, method, call) => invocation().subrequest(target, () => intercept(target, method, call));
   return {
     ...env,
-    ...Object.fromEntries(queues.map((name) => [name, queue(pass, env[name])])),
+    ...Object.fromEntries(queues.map((name) => [name, queue(pass, name)])),
     DB: database(pass, 'DB'),
     LOG: database(pass, 'LOG'),
     BODIES: intercepted(pass, 'BODIES', env.BODIES, ['head', 'get', 'put', 'delete', 'list']),
@@ -82,7 +78,8 @@ export function faultyEnv(invocation: () => Pick<Invocation, 'subrequest'>) {
     RESOLVER: env.HARNESS_DNS_URL
       ? undefined
       : { fetch: (url: string) => invocation().subrequest('DNS', () => env.RESOLVER.fetch(url)) },
-    LEDGER: { getByName: (name: string) => stub(pass, env.LEDGER.getByName(name)) },
+    LEDGER: { getByName: (name: string) => stub(pass, 'LEDGER', env.LEDGER.getByName(name)) },
+    RUNNER: { getByName: (name: string) => stub(pass, 'RUNNER', env.RUNNER.getByName(name)) },
   };
 }
 

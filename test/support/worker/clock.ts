@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { sleep, state } from './state.ts';
 
 const POLL_MS = 20;
-const realNow = Date.now;
+export const realNow = Date.now;
 const realSetTimeout = setTimeout;
 let deadlines: number[] = [];
 

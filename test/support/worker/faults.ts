@@ -1,6 +1,6 @@
 import { sleep } from './state.ts';
 
-export type Target = 'DB' | 'LOG' | 'BODIES' | 'QUEUE' | 'LEDGER';
+export type Target = 'DB' | 'LOG' | 'BODIES' | 'QUEUE' | 'LEDGER' | 'RUNNER';
 export type FaultMode = 'fail' | 'hang' | 'fail-after-commit' | 'lose' | 'repeat' | 'hold' | 'answer';
 
 export interface FaultOptions {
@@ -24,7 +24,7 @@ interface Fault extends FaultOptions {
 
 const faults = new Set<Fault>();
 
-export const callCounts = { DB: 0, LOG: 0, BODIES: 0, QUEUE: 0, LEDGER: 0 };
+export const callCounts = { DB: 0, LOG: 0, BODIES: 0, QUEUE: 0, LEDGER: 0, RUNNER: 0 };
 
 export function fault(target: Target, mode: FaultMode, options: FaultOptions) {
   faults.add({ target, mode, times: Infinity, held: [], ...options });

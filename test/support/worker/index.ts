@@ -6,5 +6,6 @@ import worker from '../../../worker/index.ts';
 import { harnessed } from './handlers.ts';
 
 export { Ledger } from './ledger.ts';
+export { Runner } from './runner.ts';
 
 export default harnessed(worker);

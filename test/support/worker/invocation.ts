@@ -24,7 +24,7 @@ export class Invocation {
   #offsetMs = state.offsetMs;
 
   /** A ledger's requests share its connections, and each renews its other allowances. */
-  constructor(private readonly kind: 'fetch' | 'queue' | 'scheduled' | 'ledger') {}
+  constructor(private readonly kind: 'fetch' | 'queue' | 'scheduled' | 'alarm' | 'ledger') {}
 
   /** From here on it lives in `waitUntil`. */
   replied() {
@@ -58,7 +58,7 @@ export class Invocation {
     this.#excuseJumps();
     this.#checkTime(connection);
     // Cloudflare does not list Durable Objects among what shares the connections.
-    if (target !== 'LEDGER') this.#waiting.add(connection);
+    if (target !== 'LEDGER' && target !== 'RUNNER') this.#waiting.add(connection);
     const waiting = [...this.#waiting].filter((each) => each.deadline > Date.now());
     if (waiting.length > CONNECTIONS) {
       const targets = [...new Set(waiting.map((each) => each.target))].join(', ');
@@ -78,7 +78,10 @@ const current = new AsyncLocalStorage<Invocation>();
 
 export const currentInvocation = () => current.getStore()!;
 
-export async function invoke<T>(kind: 'fetch' | 'queue' | 'scheduled', handle: () => T | Promise<T>): Promise<T> {
+export async function invoke<T>(
+  kind: 'fetch' | 'queue' | 'scheduled' | 'alarm',
+  handle: () => T | Promise<T>,
+): Promise<T> {
   const invocation = new Invocation(kind);
   passIo();
   try {

@@ -3,7 +3,7 @@ import { sleep, state } from './state.ts';
 
 const PATIENCE_MS = 30_000;
 
-export const outstanding = { requests: 0, waitUntil: 0, messages: 0 };
+export const outstanding = { requests: 0, waitUntil: 0, messages: 0, runners: 0 };
 
 export async function counted<T>(kind: keyof typeof outstanding, work: () => T | Promise<T>): Promise<T> {
   outstanding[kind]++;

@@ -17,7 +17,7 @@ import { withBytes } from '../../bodies.ts';
 import { conclude } from '../../ingress/conclude.ts';
 import { AFTER_REPLY_MS } from '../../ingress/follow-up.ts';
 import { decideFlowTest } from '../../ingress/test-event.ts';
-import { runLeases } from '../../jobs/runner.ts';
+import { runJobs } from '../../jobs/run-jobs.ts';
 import { askLedger } from '../../ledgers.ts';
 import { underSettings } from '../../settings/cache.ts';
 import { commit } from '../../settings/publish.ts';
@@ -170,7 +170,7 @@ const test = operation({
     if (seq === undefined) throw unavailable('The webhook cannot take events at the moment.');
 
     const finishBy = Date.now() + AFTER_REPLY_MS;
-    const work = runLeases(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy });
+    const work = runJobs(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy });
     background.waitUntil(work);
     await within(TEST_WAIT_MS, work);
     return showRun(asking, { ledger, seq, n: 1 });

@@ -13,7 +13,7 @@ import { conclude } from '../../ingress/conclude.ts';
 import { followUp } from '../../ingress/follow-up.ts';
 import type { Decision } from '../../ingress/judge.ts';
 import { decideDestinationTest, decideWebhookTest, throwawayKeys } from '../../ingress/test-event.ts';
-import { runLeases } from '../../jobs/runner.ts';
+import { runJobs } from '../../jobs/run-jobs.ts';
 import { askLedger } from '../../ledgers.ts';
 import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
 import { findDestination, findWebhook, present } from '../find.ts';
@@ -38,7 +38,7 @@ async function runTest(
     'webhook',
   );
   const { seq, leases, sync } = conclusion;
-  const attempts = runLeases(
+  const attempts = runJobs(
     env,
     ledger,
     leases.filter(({ kind }) => kind !== 'run'),
