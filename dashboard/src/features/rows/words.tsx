@@ -50,7 +50,7 @@ export function outcomeOf({ status, reason, statusCode, missingCount, cancelling
     status === 'delivered' && statusCode !== null && `The target answered ${statusCode}.`,
     status === 'nothing_to_send' && 'No row matched, so no request was made.',
     reason && sentence(reason),
-    status === 'failed' && eventId === null && 'No request was made. Send the rows again from the grid.',
+    status === 'failed' && eventId === null && 'No request was made.',
     missingCount > 0 && missingRows(missingCount),
   ]
     .filter(Boolean)
