@@ -64,7 +64,8 @@ export function scopeOf(
     correlationId: caller?.correlationId ?? event.id ?? undefined,
     ...(caller && { callerType: caller.type, callerId: caller.id }),
   };
-  const scope: Scope = { payload: new Payload(bytes, headers), headers, query, meta };
+  const provider = isInternal(source) ? undefined : settings.webhook.verification?.provider;
+  const scope: Scope = { payload: new Payload(bytes, headers), headers, query, meta, provider };
   let params: Value | undefined;
   return { ...scope, params: () => (params ??= bindParams(settings.webhook.params, scope)) };
 }

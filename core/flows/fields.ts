@@ -35,7 +35,7 @@ function misfit(value: Value, wanted: string): never {
 }
 
 const inUtc = (value: Value, wanted: string, written = value) =>
-  `${new Date(instantOf(written) ?? misfit(value, wanted)).toISOString().slice(0, 19)}Z`;
+  new Date(instantOf(written) ?? misfit(value, wanted)).toISOString().replace(/\.\d+/, '');
 
 /** A year, a quarter or a month is its first moment. */
 function periodOf(value: Value, text: string): string {
@@ -54,7 +54,7 @@ function moneyOf(value: Value, { currency, locale }: Field, scope: Scope, budget
   const read = given.map((source, index) =>
     parameters[index]!.read(() => render(source, scope, 'text').trim(), budget),
   );
-  return moneyPipes.money.apply(value, read, budget) ?? null;
+  return moneyPipes.money.apply(value, read, budget, scope) ?? null;
 }
 
 function typed(field: Field, scope: Scope, budget: Budget): Value {

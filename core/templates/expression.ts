@@ -37,7 +37,7 @@ export function evaluate({ operand, calls }: Expression, context: Context): Foun
     const read = args.map((arg, index) =>
       pipe.parameters[index]!.read((item = context.item) => evaluate(arg, { scope, budget, item }), budget),
     );
-    value = pipe.apply(value, read, budget);
+    value = pipe.apply(value, read, budget, scope);
   }
   return value;
 }

@@ -33,6 +33,8 @@ export interface Scope {
   /** The query string, without its "?". */
   query: string;
   meta: Meta;
+  /** The provider whose signature the webhook checks, for an event that came through that check. */
+  provider?: string;
   /** The webhook's named parameters, as an object. */
   params?: () => Value;
   flow?: {

@@ -15,7 +15,7 @@ interface Moment {
 
 type DatePattern = ((moment: Moment) => string | number)[];
 
-const pad = (number: number, width = 2) => String(number).padStart(width, '0');
+const pad = (number: number, width = 2) => (number < 0 ? '-' : '') + String(Math.abs(number)).padStart(width, '0');
 
 function offset({ offsetMinutes }: Moment): string {
   const minutes = Math.abs(offsetMinutes);
@@ -23,7 +23,7 @@ function offset({ offsetMinutes }: Moment): string {
 }
 
 export const dateFields: Record<string, DatePattern[number]> = {
-  yyyy: ({ wall }) => wall.getUTCFullYear(),
+  yyyy: ({ wall }) => pad(wall.getUTCFullYear(), 4),
   yy: ({ wall }) => pad(wall.getUTCFullYear() % 100),
   MMMM: (moment) => moment.name({ month: 'long' }),
   MMM: (moment) => moment.name({ month: 'short' }),

@@ -47,7 +47,7 @@ export const datePipes = {
     ],
     apply(input, [amount, unitMs], budget) {
       const moved = new Date(instant(input, budget) + amount * unitMs).toJSON();
-      if (instantOf(moved) === undefined) throw new TemplateError('the date would be outside the years 1000 to 9999');
+      if (instantOf(moved) === undefined) throw new TemplateError('the date would be outside the years 0 to 9999');
       return moved;
     },
   }),

@@ -1,20 +1,11 @@
+import { decimalsOf, differsAtStripe, isStripeEvent, type MinorUnits } from '../../currencies.ts';
 import { numberFrom, operandOf, withDecimals } from '../decimals.ts';
 import { TemplateError } from '../errors.ts';
+import type { Scope } from '../scope.ts';
 import { describe, isNumber } from '../values.ts';
 import { DEFAULT_LOCALE, locale, numberFormat } from './intl.ts';
 import { decimals, formatExactly } from './numbers.ts';
-import { definePipe, optional, type Parameter } from './pipe.ts';
-
-// ISO 4217's minor units. Intl knows only how amounts are displayed, which differs and changes between versions.
-const UNUSUAL_DECIMALS = new Map(
-  Object.entries({
-    0: 'BIF CLP DJF GNF ISK JPY KMF KRW PYG RWF UGX UYI VND VUV XAF XOF XPF',
-    3: 'BHD IQD JOD KWD LYD OMR TND',
-    4: 'CLF UYW',
-  }).flatMap(([places, codes]) => codes.split(' ').map((code) => [code, Number(places)])),
-);
-
-const decimalsOf = (code: string) => UNUSUAL_DECIMALS.get(code) ?? 2;
+import { choice, definePipe, optional, type Parameter } from './pipe.ts';
 
 const currency: Parameter<string> = {
   name: 'currency',
@@ -25,13 +16,27 @@ const currency: Parameter<string> = {
   },
 };
 
-const minorUnit: Parameter<number> = {
+const currencyOrDecimals: Parameter<string | number> = {
   name: 'currency',
   read(argument, budget) {
     const value = argument();
-    return isNumber(value) ? decimals.read(() => value, budget) : decimalsOf(currency.read(() => value, budget));
+    return (isNumber(value) ? decimals : currency).read(() => value, budget);
   },
 };
+
+const minorUnits = optional(choice<MinorUnits>('units', { iso: 'iso', stripe: 'stripe' }));
+
+function isFromStripe({ provider, headers, payload }: Scope) {
+  if (provider === 'stripe' || 'stripe-signature' in headers) return true;
+  const parsed = payload.parse();
+  return parsed.ok && isStripeEvent(parsed.value);
+}
+
+/** Unless the template names the units, they are those of the event's sender. */
+function placesOf(given: string | number, units: MinorUnits | undefined, scope: Scope) {
+  if (typeof given === 'number') return given;
+  return decimalsOf(given, units ?? (differsAtStripe(given) && isFromStripe(scope) ? 'stripe' : 'iso'));
+}
 
 export const moneyPipes = {
   money: definePipe({
@@ -49,8 +54,9 @@ export const moneyPipes = {
   }),
   from_minor: definePipe({
     description: 'Minor units, such as cents, as an amount. Takes a currency code or a number of decimals.',
-    parameters: [minorUnit],
-    apply(input, [places], budget) {
+    parameters: [currencyOrDecimals, minorUnits],
+    apply(input, [given, units], budget, scope) {
+      const places = placesOf(given, units, scope);
       const minor = operandOf(input, budget);
       const amount = minor.times(`1e-${places}`);
       // A price per unit can be a fraction of a cent.
@@ -59,7 +65,8 @@ export const moneyPipes = {
   }),
   to_minor: definePipe({
     description: 'An amount as whole minor units. Takes a currency code or a number of decimals.',
-    parameters: [minorUnit],
-    apply: (input, [places], budget) => numberFrom(withDecimals(operandOf(input, budget).times(`1e${places}`), 0)),
+    parameters: [currencyOrDecimals, minorUnits],
+    apply: (input, [given, units], budget, scope) =>
+      numberFrom(withDecimals(operandOf(input, budget).times(`1e${placesOf(given, units, scope)}`), 0)),
   }),
 };

@@ -3,6 +3,7 @@ import type { Value } from '../../payloads/value.ts';
 import type { Budget } from '../budget.ts';
 import { decimalOf, operandOf } from '../decimals.ts';
 import { TemplateError } from '../errors.ts';
+import type { Scope } from '../scope.ts';
 import { describe, type Found, textOf } from '../values.ts';
 
 /** Evaluates an argument, for a list's item if one is given. */
@@ -24,7 +25,7 @@ export interface Pipe<Args extends unknown[] = unknown[]> {
   takesAbsent?: boolean;
   /** Checks arguments against each other on save. Those that are not literals are undefined. */
   check?(constants: Found[], budget: Budget): void;
-  apply(input: Found, args: Args, budget: Budget): Found;
+  apply(input: Found, args: Args, budget: Budget, scope: Scope): Found;
 }
 
 export const definePipe = <Args extends unknown[] | []>(pipe: Pipe<Args>): Pipe => pipe;
