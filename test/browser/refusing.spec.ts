@@ -1,5 +1,5 @@
 import { closedPortUrl } from '../support/receiver.ts';
-import { button } from './cards.ts';
+import { button, card } from './cards.ts';
 import { expect, expectAccessible, send, test } from './support.ts';
 
 test('a webhook whose only key is revoked is not shown as healthy, and its test says why', async ({
@@ -26,6 +26,9 @@ test('a webhook whose only key is revoked is not shown as healthy, and its test 
   await expect(result).toContainText('no valid key is allowed');
   await expect(result).toContainText('Delivered to a fallback URL of Shop');
   await expectAccessible(page);
+
+  await page.goto(`/webhooks/${id}/configuration`);
+  await expect(card(page, 'API key')).toContainText('no valid key is allowed');
 });
 
 test('refused calls show on the overview, and lead to the calls', async ({ page, postern, receiver }) => {

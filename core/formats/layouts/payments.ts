@@ -4,7 +4,7 @@ import { has, joined, type Layout, linesOf, prefixed, type Read, under } from '.
 
 /** Minor units as an amount, such as "42.00 USD". */
 function amountOf(minor: string | undefined, currency: string | undefined, units?: MinorUnits) {
-  if (!minor || !currency || !/^-?\d{1,30}$/.test(minor)) return undefined;
+  if (!minor || !currency || !/^-?\d{1,30}(\.\d{1,30})?$/.test(minor)) return undefined;
   const code = currency.toUpperCase();
   const places = decimalsOf(code, units);
   return `${new Big(minor).times(`1e-${places}`).toFixed(places)} ${code}`;

@@ -12,6 +12,11 @@ import { abridged, type OfWebhook, WebhookCard } from './cards.tsx';
 function AllowedKeys({ webhook: { workspaceId, allowedApiKeyIds } }: OfWebhook) {
   const mayPost = (key: ApiKeyView) =>
     !key.revokedAt && grants(key.scopes, 'ingress:write') && coversWorkspaces(key, [workspaceId]);
+  const stateOf = (key: ApiKeyView) => {
+    if (key.revokedAt) return 'Revoked';
+    if (key.expiresAt && Date.parse(key.expiresAt) <= Date.now()) return 'Expired';
+    return mayPost(key) ? `Ends in ${key.hint}` : 'May not send to this webhook';
+  };
   const hint = (
     <>
       A key needs the scope <code>ingress:write</code>.{' '}
@@ -33,7 +38,7 @@ function AllowedKeys({ webhook: { workspaceId, allowedApiKeyIds } }: OfWebhook) 
             .map((key) => ({
               value: key.id,
               label: key.name,
-              hint: key.revokedAt ? 'Revoked' : `Ends in ${key.hint}`,
+              hint: stateOf(key),
             }))}
         />
       )}
@@ -42,11 +47,11 @@ function AllowedKeys({ webhook: { workspaceId, allowedApiKeyIds } }: OfWebhook) 
 }
 
 export function ApiKeyCard({ webhook }: OfWebhook) {
-  const count = webhook.allowedApiKeyIds.length;
+  const count = webhook.validApiKeyIds.length;
   const required =
     count > 0
       ? `Required, and ${plural(count, 'key')} may send`
-      : 'Required, but no key is allowed yet, so every call is refused';
+      : 'Required, but no valid key is allowed, so every call is refused';
   return (
     <WebhookCard webhook={webhook} title="API key" summary={webhook.requireApiKey ? required : 'Not required'}>
       <SwitchField

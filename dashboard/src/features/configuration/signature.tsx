@@ -1,11 +1,11 @@
 import { KeyRound } from 'lucide-react';
 import type { ProviderView } from '~core/api/catalog.ts';
 import type { SigningSecretView } from '~core/api/signing-secret.ts';
+import { lacksSecret } from '~core/api/verification.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { MASK } from '~core/mask.ts';
 import { useAll } from '~/api/queries.ts';
 import { useProvider, useProviders } from '~/features/webhooks/catalog.ts';
-import { lacksSecret } from '~/features/webhooks/health.tsx';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { FormSelect } from '~/forms/form-select.tsx';
 import { useForm } from '~/forms/form.ts';

@@ -3,8 +3,6 @@ import type { DestinationView } from '~core/api/destination.ts';
 import type { Refusing, WebhookView } from '~core/api/webhook.ts';
 import { Badge, type Tone } from '~/ui/badge.tsx';
 
-export { lacksSecret } from '~core/api/verification.ts';
-
 interface Standing {
   label: string;
   tone: Tone;
