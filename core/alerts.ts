@@ -13,12 +13,15 @@ export interface Alert {
 }
 
 const kinds = {
-  'destination.down': { severity: 'critical', title: (name) => `${name} is down` },
+  'destination.down': {
+    severity: 'critical',
+    title: (name, count) => (count === 1 ? `${name} is down` : `${name} went down ${count} times`),
+  },
   'destination.recovered': { severity: 'info', title: (name) => `${name} has recovered` },
   'destination.paused': { severity: 'critical', title: (name) => `${name} was paused` },
   'delivery.dead_lettered': {
     severity: 'warning',
-    title: (name, count) => `${count === 1 ? 'A delivery' : `${count} deliveries`} to ${name} failed for good`,
+    title: (name, count) => `${count === 1 ? 'A delivery' : `${count} deliveries`} to ${name} failed`,
   },
   'run.failed': {
     severity: 'warning',

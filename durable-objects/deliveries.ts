@@ -32,6 +32,9 @@ export type DeliveryRow = {
 export const DELIVERY_COLUMNS = `seq, n, destinationId, trigger, status, cause, reason, line, frozen, attempts,
   lastStatusCode, recovered, bulkId, createdAt, triedAt, finishedAt`;
 
+/** A destination's dead letters, for after `FROM`. The binding is its id. */
+export const DEAD_LETTERS = "deliveries WHERE status = 'failed' AND destinationId = ? AND cause != 'test'";
+
 export type DeliveryChanges = Partial<DeliveryRow & { firstAttempt: string }>;
 
 export const deliveryAt = (store: Store, { seq, n }: DeliveryRef) =>

@@ -6,16 +6,19 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { unquotedReason } from '../../core/unquoted.ts';
 import { callerOf, summaryOf } from '../arrivals.ts';
+import { DEAD_LETTERS } from '../deliveries.ts';
 import type { AlertLease } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { nextStamp } from '../stamps.ts';
 import { type Store, stateSlot } from '../store.ts';
-import { count } from '../tally.ts';
 import { addJob, ALERTS, dueJobs, endJob, jobAt, lastInLine, newJob, saveJob } from './table.ts';
 
-/** `gatherMs` waits for more of the same, and `quietMs` lies between two of a kind. What comes meanwhile is grouped. */
-const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: number }> = {
-  'destination.down': { line: 'health', gatherMs: 0, quietMs: 15 * MINUTE_MS },
+/**
+ * `gatherMs` waits for more of the same, and `quietMs` lies between two of a kind. What comes meanwhile is grouped.
+ * `burst` alerts may go out at once before the quiet time applies.
+ */
+const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: number; burst?: number }> = {
+  'destination.down': { line: 'health', gatherMs: 0, quietMs: 15 * MINUTE_MS, burst: 3 },
   'destination.recovered': { line: 'health', gatherMs: 0, quietMs: 0 },
   'destination.paused': { line: 'paused', gatherMs: 0, quietMs: 0 },
   'delivery.dead_lettered': { line: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
@@ -30,6 +33,13 @@ const quietUntilSlot = stateSlot<Record<string, number>>('quiet', {});
 
 const kindOf = ({ type, destination }: Alert) => `${type}/${destination?.id ?? ''}`;
 
+/** While a "down" is still unsent, further outages join it, and only the last one's recovery follows. */
+function dropUnsentRecovery(store: Store, line: string, now: number) {
+  const last = lastInLine(store, ALERTS, line);
+  if (last?.alert?.type === 'destination.recovered' && lastInLine(store, ALERTS, line, 1)?.triedAt === 0)
+    endJob(store, last, now);
+}
+
 export function raiseAlert(
   store: Store,
   type: Alert['type'],
@@ -39,7 +49,9 @@ export function raiseAlert(
 ) {
   const { alertLedger, ledger } = settingsOf(store);
   if (alertLedger === null || alertLedger === ledger) return;
+  const { gatherMs, quietMs, burst = 1 } = pacing[type];
   const line = `${pacing[type].line}/${about?.id ?? ''}`;
+  if (type === 'destination.down') dropUnsentRecovery(store, line, now);
   const last = lastInLine(store, ALERTS, line);
   const unsent = last?.triedAt === 0 ? last : undefined;
 
@@ -47,11 +59,9 @@ export function raiseAlert(
     saveJob(store, { ...unsent, alert: { ...unsent.alert, detail, count: unsent.alert.count + 1 } });
     return;
   }
-  // A target that is back before anyone was told of its relapse needs neither alert.
-  if (type === 'destination.recovered' && unsent && unsent.dueAt > now) return endJob(store, unsent, now);
 
   const alert = { type, destination: about && { id: about.id, name: about.name }, detail, count: 1, firstAt: now };
-  const dueAt = Math.max(now + pacing[type].gatherMs, quietUntilSlot.get(store)[kindOf(alert)] ?? 0);
+  const dueAt = Math.max(now + gatherMs, (quietUntilSlot.get(store)[kindOf(alert)] ?? 0) - (burst - 1) * quietMs);
   addJob(store, { ...newJob({ seq: nextStamp(store, now), n: 0 }, ALERTS, line, now), dueAt, alert });
 }
 
@@ -68,18 +78,33 @@ export function announceDeadLetter(
   reason: string,
   now: number,
 ) {
-  count(store, { deadLettered: 1 }, now, destination.id);
   if (!descendsFromAlert(store, seq))
     raiseAlert(store, 'delivery.dead_lettered', destination, `Latest reason: ${unquotedReason(reason)}`, now);
+}
+
+/** Leaves out the dead letters that were redelivered or dismissed while their alert waited. */
+function upToDate(store: Store, alert: Alert): Alert {
+  if (alert.type !== 'delivery.dead_lettered' || !alert.destination) return alert;
+  const query = `SELECT count(*) FROM (SELECT 1 FROM ${DEAD_LETTERS} AND finishedAt >= ? LIMIT ?)`;
+  return { ...alert, count: store.number(query, alert.destination.id, alert.firstAt, alert.count) };
+}
+
+function extendQuietTime(store: Store, alert: Alert, now: number) {
+  const quiet = Object.fromEntries(Object.entries(quietUntilSlot.get(store)).filter(([, until]) => until > now));
+  quietUntilSlot.set(store, { ...quiet, [kindOf(alert)]: (quiet[kindOf(alert)] ?? now) + pacing[alert.type].quietMs });
 }
 
 /** Claiming only puts the job off. Its id makes a second hand-over a repeat, so it needs no token. */
 export function claimAlerts(store: Store, now: number): AlertLease[] {
   return dueJobs(store, ALERTS, now, 1).flatMap((job) => {
-    const { seq, n, alert } = job;
-    if (!alert) throw new Error('An alert job has no alert.');
-    const quiet = Object.entries(quietUntilSlot.get(store)).filter(([, until]) => until > now);
-    quietUntilSlot.set(store, { ...Object.fromEntries(quiet), [kindOf(alert)]: now + pacing[alert.type].quietMs });
+    const { seq, n } = job;
+    if (!job.alert) throw new Error('An alert job has no alert.');
+    const alert = upToDate(store, job.alert);
+    if (alert.count === 0) {
+      settleAlert(store, job, now);
+      return [];
+    }
+    if (job.triedAt === 0) extendQuietTime(store, alert, now);
 
     const expiresAt = now + Math.min(LEASE_MS * 2 ** job.postponements, HOUR_MS);
     saveJob(store, { ...job, dueAt: expiresAt, triedAt: now, postponements: job.postponements + 1 });

@@ -137,8 +137,8 @@ const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?
 export const firstInLine = (store: Store, target: string, line: string | null): Job | undefined =>
   line === null ? undefined : selectJobs(store, `${IN_LINE} ORDER BY seq, n LIMIT 1`, target, line)[0];
 
-export const lastInLine = (store: Store, target: string, line: string): Job | undefined =>
-  selectJobs(store, `${IN_LINE} ORDER BY seq DESC, n DESC LIMIT 1`, target, line)[0];
+export const lastInLine = (store: Store, target: string, line: string, skip = 0): Job | undefined =>
+  selectJobs(store, `${IN_LINE} ORDER BY seq DESC, n DESC LIMIT 1 OFFSET ?`, target, line, skip)[0];
 
 /** Adds a job, behind any others of its line. */
 export function addJob(store: Store, job: Job) {

@@ -4,6 +4,7 @@ import { circuitOf, healthOf } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { oldestUnloggedAt } from '../chores/outbox.ts';
+import { DEAD_LETTERS } from '../deliveries.ts';
 import { isPaused } from '../jobs/gate.ts';
 import { GONE_REASON } from '../jobs/health.ts';
 import { probeDueAt } from '../jobs/probes.ts';
@@ -27,7 +28,6 @@ const countOf = (store: Store, rows: string, ...bindings: string[]) =>
 
 /** A probe made with a failed delivery is a job too, but no backlog. */
 const BACKLOG = "jobs WHERE target = ? AND (state != 'leased' OR progress ->> 'once' IS NOT 'probe')";
-const DEAD_LETTERS = "deliveries WHERE status = 'failed' AND destinationId = ? AND cause != 'test'";
 
 /** No index has jobs by age, since that would cost each of them a written row. */
 function oldestPendingAt(store: Store, destinationId: string) {

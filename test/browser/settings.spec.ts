@@ -99,7 +99,7 @@ test('alerts, secrets, retention and keys are set, and the audit log tells of it
     destinations: [{ url: await closedPortUrl(), retry: { maxRetries: 0 } }],
   });
   await send(broken.url);
-  expect((await receiver.waitFor(1))[0].text).toContain('failed for good');
+  expect((await receiver.waitFor(1))[0].text).toMatch(/A delivery to .* failed/);
 
   await openSettings(page, 'Signing secrets');
   await button(page, 'New secret').click();

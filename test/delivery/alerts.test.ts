@@ -44,16 +44,36 @@ test('dead letters are grouped', async () => {
   expect(summary()).toEqual(['delivery.dead_lettered warning 1', 'delivery.dead_lettered warning 40']);
 });
 
-test('a relapse that is over before it was told is not told', async () => {
+test('three outages in a row are reported at once, and further ones together later', async () => {
   const { deliver, receiver } = await relay(postern, {
     destination: { healthThresholds: { degradedAfter: 1, downAfter: 1 } },
   });
-  for (const answer of [500, 200, 500, 200, 500, 200]) {
+  for (const answer of Array.from({ length: 7 }, () => [500, 200]).flat()) {
     receiver.answer(answer);
     await deliver();
   }
+  const outage = ['destination.down critical 1', 'destination.recovered info 1'];
+  expect(summary()).toEqual([...outage, ...outage, ...outage]);
   await pass(postern, HOUR, 30 * MINUTE);
-  expect(summary()).toEqual(['destination.down critical 1', 'destination.recovered info 1']);
+  expect(summary().slice(6)).toEqual(['destination.down critical 4', 'destination.recovered info 1']);
+  expect(received()[6].title).toBe('127.0.0.1 (orders) went down 4 times');
+});
+
+test('a dead-letter alert that had to wait leaves out what was delivered or dismissed meanwhile', async () => {
+  const { deliver, receiver } = await relay(postern, { answer: 422, destination: { retry: { maxRetries: 0 } } });
+  const act = ({ deliveries }, action) => postern.post(`/deliveries/${deliveries[0].id}/${action}`);
+  await deliver();
+  await pass(postern, 10 * SECOND);
+  const [redelivered, dismissed] = await times(3, () => deliver());
+  receiver.answer(200);
+  await act(redelivered, 'redeliver');
+  await act(dismissed, 'cancel');
+  await pass(postern, 16 * MINUTE);
+
+  receiver.answer(422);
+  await act(await deliver(), 'cancel');
+  await pass(postern, HOUR);
+  expect(summary()).toEqual(['delivery.dead_lettered warning 1', 'delivery.dead_lettered warning 1']);
 });
 
 test('"recovered" waits for a "down" that chat has not taken yet', async () => {
