@@ -40,8 +40,16 @@ function latencyOf(sums: Sums): Counts['latencyMs'] {
 }
 
 export function countsOf(sums: Sums): Counts {
-  const { accepted = 0, deduplicated = 0, refused = 0, rateLimited = 0, filtered = 0 } = sums;
+  const {
+    accepted = 0,
+    deduplicated = 0,
+    refused = 0,
+    released = 0,
+    notKept = 0,
+    rateLimited = 0,
+    filtered = 0,
+  } = sums;
   const { attempts = 0, failedAttempts = 0, delivered = 0, deadLettered = 0 } = sums;
-  const calls = { accepted, deduplicated, refused, rateLimited, filtered };
+  const calls = { accepted, deduplicated, refused, released, notKept, rateLimited, filtered };
   return { ...calls, attempts, failedAttempts, delivered, deadLettered, latencyMs: latencyOf(sums) };
 }

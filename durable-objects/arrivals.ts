@@ -11,7 +11,20 @@ import { settingsOf } from './settings.ts';
 import { nextStamp } from './stamps.ts';
 import type { Store } from './store.ts';
 
-export type Budget = keyof typeof callBudgets;
+/** `signature` has a daily budget. In the others, a new call pushes out the oldest. */
+export type Budget = keyof typeof callBudgets | 'unsigned';
+
+/** The call failed the signature check, and waits to be verified again. */
+export const isHeld = (budget: Budget | null) => budget === 'signature' || budget === 'unsigned';
+export const IS_HELD = "budget IN ('signature', 'unsigned')";
+
+export function oldestHeldAt(store: Store): number | null {
+  const seq = store.value(`SELECT seq FROM arrivals WHERE ${IS_HELD} ORDER BY seq LIMIT 1`);
+  return seq === null ? null : timeOfStamp(seq);
+}
+
+export const heldAs = (budget: Budget | null): StoredArrival['held'] =>
+  isHeld(budget) ? 'signature' : budget === 'repeat' ? budget : null;
 
 /** What lists show of an event. */
 export interface EventOutline extends Labels {
@@ -111,7 +124,7 @@ export function readArrival(store: Store, seq: number): StoredArrival | undefine
     headers: JSON.parse(row.headers) as HeaderMap,
     body: row.expired ? null : bodyOf(row),
     verified: verifiedBy !== null && secretTag !== null ? { provider: verifiedBy, secretTag } : null,
-    held: budget === 'other' ? null : budget,
+    held: heldAs(budget),
     isEvent: row.isEvent === 1,
   };
 }

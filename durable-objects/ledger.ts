@@ -2,21 +2,22 @@ import { DurableObject } from 'cloudflare:workers';
 import type { CallOutcome } from '../core/api/call.ts';
 import type { DeliveryStatus } from '../core/api/delivery.ts';
 import type { ListenerReply } from '../core/api/listen.ts';
+import type { Dedup } from '../core/dedup.ts';
 import type { DeliveryRef } from '../core/ids.ts';
 import type { Snapshot } from '../core/ledger-settings.ts';
 import type { Route } from '../core/routing.ts';
 import type { RunProgress } from '../core/runs/state.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { Alarm } from './alarm.ts';
-import { type Budget, readArrival } from './arrivals.ts';
+import { readArrival } from './arrivals.ts';
 import { attemptsOf } from './attempts.ts';
 import { catchUpLog } from './chores/outbox.ts';
 import { configure } from './configure.ts';
 import type { DeliveryRow } from './deliveries.ts';
 import { eraseEvent } from './erase.ts';
 import { accept, closing } from './intake/accept.ts';
-import { keepCall } from './intake/kept-calls.ts';
-import { release } from './intake/release.ts';
+import { countShed, keepCall } from './intake/kept-calls.ts';
+import { previewRepeats, release } from './intake/release.ts';
 import { anyJobDue, claim } from './jobs/claim.ts';
 import { freeze } from './jobs/grant.ts';
 import { settle } from './jobs/hand-over.ts';
@@ -31,9 +32,11 @@ import type {
   Admission,
   Capacity,
   FrozenBody,
+  HeldAs,
   AcceptOptions,
   Arrival,
   Settlement,
+  ShedCounts,
   Stale,
   Ticket,
   Unaccepted,
@@ -51,7 +54,6 @@ import { checkpoint } from './runs/progress.ts';
 import { flowAt } from './runs/versions.ts';
 import { liveSettings, settingsOf, staleAt } from './settings.ts';
 import { type LedgerEnv, Store } from './store.ts';
-import { count } from './tally.ts';
 
 /** One webhook's record and schedule. Each method is one transaction over the modules beside this file. */
 export class Ledger extends DurableObject<LedgerEnv> {
@@ -141,15 +143,23 @@ export class Ledger extends DurableObject<LedgerEnv> {
     return leases ?? [];
   }
 
-  /** With no call, it only confirms the settings. `shed` counts refusals that the Worker did not bring here. */
-  keep(version: number, call: Unaccepted | null, shed: number) {
+  /** With no call, it only confirms the settings. */
+  keep(version: number, call: Unaccepted | null) {
     return this.#writeUnder(version, (store, now) => {
-      count(store, { refused: shed }, now);
-      return { status: 'kept' as const, seq: call && keepCall(store, call, now) };
+      const kept: ReturnType<typeof keepCall> = call ? keepCall(store, call, now) : { seq: null };
+      return { status: 'kept' as const, ...kept };
     });
   }
 
-  release(version: number, seq: number, held: Budget, admission: Admission) {
+  countShed(counts: ShedCounts) {
+    this.#write((store, now) => countShed(store, counts, now));
+  }
+
+  previewRepeats(calls: { seq: number; dedup: Dedup | null }[], page: { first: boolean; last: boolean }) {
+    return this.#read((store, now) => previewRepeats(store, calls, page, now));
+  }
+
+  release(version: number, seq: number, held: HeldAs, admission: Admission) {
     return this.#writeUnder(version, (store, now) => {
       const result = release(store, seq, held, admission, now);
       if (result.status === 'released') placeReleased(store, seq, now);

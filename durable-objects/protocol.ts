@@ -55,10 +55,19 @@ export interface Admission extends Labels {
 
 /** A call that makes no accepted event. */
 export interface Unaccepted extends Arrival {
-  outcome: Exclude<CallOutcome, 'accepted' | 'deduplicated'>;
+  outcome: Exclude<CallOutcome, 'accepted' | 'deduplicated' | 'released'>;
   reason: string | null;
+  /** It failed the signature check with a signature in its provider's place, so the secret may be at fault. */
+  signed?: boolean;
   /** The credentials of a call that may be verified again, or a secret that a handshake offered. */
   sealed: string | null;
+}
+
+/** Calls that the Worker refused in a flood without bringing them to the ledger. */
+export interface ShedCounts {
+  refused: number;
+  /** Those of them that failed the signature check. */
+  notKept: number;
 }
 
 /** What a runner can take on. */
@@ -83,11 +92,13 @@ export interface StoredEvent extends Labels {
   caller: Caller | null;
 }
 
+export type HeldAs = 'signature' | 'repeat';
+
 export interface StoredArrival extends StoredEvent {
   url: string | null;
   sealed: string | null;
   /** What it waits as, until someone releases it. */
-  held: 'signature' | 'repeat' | null;
+  held: HeldAs | null;
   isEvent: boolean;
 }
 

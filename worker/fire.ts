@@ -55,7 +55,7 @@ export async function fire(env: Env, ledger: string, firing: Firing): Promise<Fi
   const answer = await underSettings<Fired>(env, ledger, async (target) => {
     const reason = objectionTo(target, firing);
     if (reason) {
-      const confirmed = await askLedger(env, ledger, (stub) => stub.keep(target.version, null, 0));
+      const confirmed = await askLedger(env, ledger, (stub) => stub.keep(target.version, null));
       return confirmed.status === 'stale' ? confirmed : { status: 'refused', reason };
     }
     const { routes, ...labels } = routeInternal(target, { ...request, caller, type, receivedAt: Date.now() }, bytes);

@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import type { CallSummary, CallView } from '../../core/api/call.ts';
+import { callOutcomes, type CallSummary, type CallView } from '../../core/api/call.ts';
 import type { Event, verifiedAgainSchema } from '../../core/api/event.ts';
+import { NOT_KEPT_SHOWN_DAYS, type Stats } from '../../core/api/stats.ts';
+import { DAY_MS } from '../../core/units.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
-import { clip, type Columns, print, printFields, printTable, show, statusCodePart } from '../output.ts';
+import { clip, type Columns, note, print, printFields, printTable, show, statusCodePart } from '../output.ts';
 import { collectList, limitOption } from '../parsers.ts';
 import { startProgress } from '../progress.ts';
 import { webhookIdOf } from '../resolve.ts';
@@ -42,13 +44,24 @@ function printCall(call: CallView) {
   printHeaders(call.headers);
 }
 
+async function noteNotKept(client: Client, webhookId: string) {
+  const from = new Date(Date.now() - NOT_KEPT_SHOWN_DAYS * DAY_MS).toISOString();
+  // The counts need another scope and the log, and the release has happened either way.
+  const stats = await client.get<Stats>('/stats', { webhookId, from }).catch(() => undefined);
+  if (stats?.total.notKept)
+    note(
+      `Not kept in the last ${NOT_KEPT_SHOWN_DAYS} days: ${counted(stats.total.notKept, 'call')}. Ask the sender to send them again.`,
+    );
+}
+
 async function verifyAgain(
   client: Client,
   options: { dryRun?: boolean; json?: boolean },
   webhook: string,
   ids: string[],
 ) {
-  const path = `/webhooks/${await webhookIdOf(client, webhook)}/verify-again`;
+  const webhookId = await webhookIdOf(client, webhook);
+  const path = `/webhooks/${webhookId}/verify-again`;
   const request = { eventIds: ids.length > 0 ? ids : undefined, release: !options.dryRun };
   const results: VerifiedPage['data'] = [];
   const progress = startProgress();
@@ -68,6 +81,7 @@ async function verifyAgain(
       'No calls are kept.',
     ),
   );
+  await noteNotKept(client, webhookId);
   const invalid = results.filter(({ result }) => result === 'invalid').length;
   if (invalid > 0) throw new CliError(`${counted(invalid, 'call')} did not pass.`);
 }
@@ -85,7 +99,7 @@ export function calls(program: Command) {
     'postern calls list orders --outcome refused,signature_invalid',
   )
     .alias('ls')
-    .option('--outcome <outcomes>', 'accepted, deduplicated, handshake, get, signature_invalid, refused', collectList)
+    .option('--outcome <outcomes>', callOutcomes.join(', '), collectList)
     .addOption(limitOption())
     .action(
       withClient<{ outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
@@ -127,6 +141,6 @@ export function calls(program: Command) {
     "Check kept calls under today's secrets, and release those that pass",
     'postern calls verify-again orders --dry-run',
   )
-    .option('--dry-run', 'only report which would pass')
+    .option('--dry-run', 'only report what a release would do')
     .action(withClient(verifyAgain));
 }

@@ -16,6 +16,8 @@ function printStats({ points, total }: Stats) {
     accepted: ({ accepted }) => accepted,
     repeats: ({ deduplicated }) => deduplicated,
     refused: ({ refused }) => refused,
+    released: ({ released }) => released,
+    'not kept': ({ notKept }) => notKept,
     limited: ({ rateLimited }) => rateLimited,
     filtered: ({ filtered }) => filtered,
     attempts: ({ attempts }) => attempts,

@@ -2,7 +2,15 @@ import { z } from 'zod';
 import { oneOrMore, pageQuery, time } from './common.ts';
 import { requestFields } from './event.ts';
 
-export const callOutcomes = ['accepted', 'deduplicated', 'handshake', 'get', 'signature_invalid', 'refused'] as const;
+export const callOutcomes = [
+  'accepted',
+  'released',
+  'deduplicated',
+  'handshake',
+  'get',
+  'signature_invalid',
+  'refused',
+] as const;
 export type CallOutcome = (typeof callOutcomes)[number];
 
 export const callSummarySchema = z

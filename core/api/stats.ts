@@ -1,9 +1,20 @@
 import { z } from 'zod';
 import { time, timeInput, workspaceField } from './common.ts';
 
-export const callCounters = ['accepted', 'deduplicated', 'refused', 'rateLimited', 'filtered'] as const;
+export const callCounters = [
+  'accepted',
+  'deduplicated',
+  'refused',
+  'released',
+  'notKept',
+  'rateLimited',
+  'filtered',
+] as const;
 export const deliveryCounters = ['attempts', 'failedAttempts', 'delivered', 'deadLettered'] as const;
 export type Counter = (typeof callCounters)[number] | (typeof deliveryCounters)[number];
+
+/** How far back the dashboard and the CLI look when they warn of calls that were not kept. */
+export const NOT_KEPT_SHOWN_DAYS = 7;
 
 export const statsQuery = z.strictObject({
   ...workspaceField,
@@ -18,6 +29,8 @@ const counts = z.object({
   accepted: z.int(),
   deduplicated: z.int(),
   refused: z.int(),
+  released: z.int().describe('Refused calls that passed when verified again, counted at that time.'),
+  notKept: z.int().describe('Calls that failed the signature check and can never be verified again.'),
   rateLimited: z.int(),
   filtered: z.int(),
   attempts: z.int(),

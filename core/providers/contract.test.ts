@@ -5,6 +5,7 @@ import { forgeries } from '../../test/providers/forgeries.ts';
 import { hasSdk, sdkAccepts } from '../../test/providers/sdks.ts';
 import { senders, signedBy } from '../../test/providers/senders.ts';
 import { cases } from '../../test/support/properties.ts';
+import { isSigned } from '../held-calls.ts';
 import { HOUR_MS } from '../units.ts';
 import { providerNames, providers } from './index.ts';
 
@@ -53,6 +54,12 @@ describe.each(senders)('$name', (sender) => {
       expect(verdict.reason).not.toContain(secret);
       expect(verdict.reason).not.toMatch(/[A-Za-z0-9+/]{27}/);
     }
+  });
+
+  test('tells a call signed with another secret from one that is not signed', async () => {
+    const configured = { provider, options: keying(name, secret, options).options };
+    const calls = [await signedBy(sender, sender.keys(), ADDRESS), { body: '{"hello":"world"}' }];
+    expect(calls.map((call) => isSigned(configured, received(call)))).toEqual([true, false]);
   });
 
   test('never throws, whatever the headers, body and secret', async () => {

@@ -28,6 +28,7 @@ Copy the HTTP webhook signing key, which is not the API key.`,
   // A retry carries the first attempt's signature, and the last comes after 8 hours.
   options: timedOptions(9 * HOUR_SECONDS),
   signatureHeaders: () => [],
+  isSignedInBody: (call) => signatureField(call, 'signature') !== undefined,
 
   verify: verifier(async (call, keying) => {
     const parsed = call.payload.parse();

@@ -38,6 +38,7 @@ export const microsoftGraph: Provider = {
 Enter that clientState here.`,
   testedAgainst: 'description',
   signatureHeaders: () => [],
+  isSignedInBody: (call) => allHave(notificationsOf(call), 'clientState'),
 
   secretInBody: {
     hide({ body, headers }) {

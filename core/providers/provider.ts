@@ -59,6 +59,8 @@ export interface Provider<Options = Record<string, unknown>> {
   };
   /** Headers that vouch for the body, and so must not travel with a changed one. */
   signatureHeaders(options: Options): string[];
+  /** Only where the signature or token is in the body: whether the call has one, right or wrong. */
+  isSignedInBody?(call: ReceivedCall): boolean;
   /** Whether these headers are this provider's, which gives its event id and type with verification off. */
   recognises?(headers: HeaderMap): boolean;
 

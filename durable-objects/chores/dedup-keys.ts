@@ -1,4 +1,5 @@
 import { DAY_MS } from '../../core/units.ts';
+import { oldestHeldAt } from '../arrivals.ts';
 import { stateSlot } from '../store.ts';
 import type { Chore } from './chore.ts';
 
@@ -15,7 +16,9 @@ export const expiringKeys: Chore = {
       const { after } = slot.get(store);
       const query = 'SELECT key FROM dedup WHERE key > ? ORDER BY key LIMIT 1 OFFSET ?';
       const last = store.first<{ key: string }>(query, after, BATCH_KEYS)?.key;
-      store.run('DELETE FROM dedup WHERE key > ? AND key <= ? AND expiresAt < ?', after, last ?? '~', now);
+      // Releasing a held call needs the keys that were live when it arrived, and all later ones.
+      const neededFrom = Math.min(now, oldestHeldAt(store) ?? now);
+      store.run('DELETE FROM dedup WHERE key > ? AND key <= ? AND expiresAt < ?', after, last ?? '~', neededFrom);
       slot.set(store, last ? { dueAt: now, after: last } : { dueAt: now + DAY_MS, after: '' });
     }),
 };

@@ -1,15 +1,16 @@
 // Calls that made no accepted event. Each kind has its own budget, so a flood of one cannot push out another.
 import { Allowance } from '../../core/allowance.ts';
+import { heldCallLimits, isBudgetUsedUp, NO_USAGE, usageAt } from '../../core/held-calls.ts';
 import { stampAt } from '../../core/ids.ts';
-import { callBudgets, floodLimits } from '../../core/limits.ts';
-import { MINUTE_MS } from '../../core/units.ts';
-import { type Budget, insertArrival } from '../arrivals.ts';
+import { callBudgets, floodLimits, storageLimits } from '../../core/limits.ts';
+import { GB, MINUTE_MS } from '../../core/units.ts';
+import { type Budget, insertArrival, IS_HELD } from '../arrivals.ts';
 import { discardBody } from '../bodies.ts';
 import { markGone } from '../changes.ts';
 import { budgetTotals, deleteArrival } from '../erase.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
-import { type Arrival, sizeOf, type Unaccepted } from '../protocol.ts';
-import { note, type Store } from '../store.ts';
+import { type Arrival, type ShedCounts, sizeOf, type Unaccepted } from '../protocol.ts';
+import { note, type Store, stateSlot } from '../store.ts';
 import { count } from '../tally.ts';
 
 const BAD_SIGNATURES_FOR_ALERT = 5;
@@ -22,22 +23,26 @@ function totalsOf(store: Store, budget: Budget) {
   return totals;
 }
 
+const weightOf = ({ body, headers, query, reply }: Arrival, columns: object) =>
+  (body ? sizeOf(body) : 0) + JSON.stringify([headers, query, reply, columns]).length;
+
 function keepUnderBudget(
   store: Store,
-  budget: Budget,
+  budget: Exclude<Budget, 'signature'>,
   arrival: Arrival,
   columns: Record<string, string | number | null>,
   now: number,
 ): number {
-  const { body, headers, query, reply } = arrival;
-  const weight = (body ? sizeOf(body) : 0) + JSON.stringify([headers, query, reply, columns]).length;
+  const weight = weightOf(arrival, columns);
   const totals = totalsOf(store, budget);
-  const limit = callBudgets[budget];
+  const limit = callBudgets[budget === 'unsigned' ? 'signature' : budget];
   while (totals.calls > 0 && (totals.calls >= limit.calls || totals.bytes + weight > limit.bytes)) {
     const oldest = store.value('SELECT min(seq) FROM arrivals WHERE budget = ?', budget);
     if (oldest === null) break;
     deleteArrival(store, oldest, now);
-    if (budget === 'signature') markGone(store, oldest, now);
+    if (budget !== 'unsigned') continue;
+    markGone(store, oldest, now);
+    count(store, { notKept: 1 }, now);
   }
   totals.calls += 1;
   totals.bytes += weight;
@@ -70,18 +75,59 @@ export function keepRepeat(
 }
 
 function alertOnBadSignatures(store: Store, reason: string, now: number) {
-  const query = "SELECT 1 FROM arrivals WHERE budget = 'signature' AND seq > ? AND source = 'call' LIMIT 1 OFFSET ?";
+  const query = `SELECT 1 FROM arrivals WHERE ${IS_HELD} AND seq > ? AND source = 'call' LIMIT 1 OFFSET ?`;
   if (!store.first(query, stampAt(now - BAD_SIGNATURES_WITHIN_MS), BAD_SIGNATURES_FOR_ALERT - 1)) return;
-  const detail = `Latest reason: ${reason}. The calls are kept, and can be verified again once the secret is right.`;
+  const detail = `Latest reason: ${reason}. Kept calls can be verified again once the secret is right.`;
   raiseAlert(store, 'webhook.bad_signatures', null, detail, now);
 }
 
-export function keepCall(store: Store, call: Unaccepted, now: number): number {
-  const { outcome, reason, sealed } = call;
+const usageSlot = stateSlot('heldUsage', NO_USAGE);
+
+/** Why no signed call can be held now, if that is so, and when to look again. */
+function lackOfRoom(store: Store, now: number) {
+  const usage = usageAt(usageSlot.get(store), now);
+  if (isBudgetUsedUp(usage)) {
+    const budget = `${heldCallLimits.callsPerDay} calls or ${heldCallLimits.bytesPerDay / GB} GB`;
+    return { reason: `the daily budget of ${budget} is used up until midnight UTC`, until: usage.resetsAt };
+  }
+  // What is left of a ledger's room is for calls that pass.
+  if (store.storage.sql.databaseSize < storageLimits.ledgerFillingBytes) return undefined;
+  return { reason: "the webhook's storage is nearly full", until: now + MINUTE_MS };
+}
+
+export function countShed(store: Store, { refused, notKept }: ShedCounts, now: number) {
+  count(store, { refused, notKept }, now);
+  const lack = notKept > 0 && lackOfRoom(store, now);
+  if (!lack) return;
+  const usage = usageAt(usageSlot.get(store), now);
+  const total = usage.notKept + notKept;
+  usageSlot.set(store, { ...usage, notKept: total });
+  const detail = `Calls that fail the signature check are not being kept: ${lack.reason}. Not kept today: ${total}.`;
+  raiseAlert(store, 'webhook.bad_signatures', null, detail, now);
+}
+
+function holdSigned(store: Store, call: Unaccepted, columns: Record<string, string | number | null>, now: number) {
+  const usage = usageAt(usageSlot.get(store), now);
+  const weight = weightOf(call, columns);
+  usageSlot.set(store, { ...usage, calls: usage.calls + 1, bytes: usage.bytes + weight });
+  return insertArrival(store, call, { ...columns, budget: 'signature', weight }, now);
+}
+
+/** With `fullUntil`, the call was not kept, and the Worker need bring no other signed call before that time. */
+export function keepCall(store: Store, call: Unaccepted, now: number): { seq: number | null; fullUntil?: number } {
+  const { outcome, reason, sealed, signed } = call;
+  const lack = signed && lackOfRoom(store, now);
+  if (lack) {
+    discardBody(store, call.body);
+    countShed(store, { refused: 1, notKept: 1 }, now);
+    return { seq: null, fullUntil: lack.until };
+  }
   const badSignature = outcome === 'signature_invalid';
   if (badSignature || outcome === 'refused') count(store, { refused: 1 }, now);
   const columns = { outcome, reason, sealed, isEvent: Number(badSignature) };
-  const seq = keepUnderBudget(store, badSignature ? 'signature' : 'other', call, columns, now);
+  const seq = signed
+    ? holdSigned(store, call, columns, now)
+    : keepUnderBudget(store, badSignature ? 'unsigned' : 'other', call, columns, now);
   if (badSignature && call.source === 'call') alertOnBadSignatures(store, reason ?? 'unknown', now);
-  return seq;
+  return { seq };
 }

@@ -1,14 +1,23 @@
-import type { CallOutcome, CallSummary } from '../../core/api/call.ts';
+import { type CallOutcome, callOutcomes, type CallSummary } from '../../core/api/call.ts';
 import { isoTime } from '../../core/api/common.ts';
 import type { Reply } from '../../core/call.ts';
 import { callIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import { eventReply } from '../../core/replies.ts';
-import { type ArrivalSummary, SUMMARY_COLUMNS, summaryOf } from '../arrivals.ts';
+import { type ArrivalSummary, IS_HELD, SUMMARY_COLUMNS, summaryOf } from '../arrivals.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { requestOf } from './events.ts';
 
-function summariseCall(store: Store, row: ArrivalSummary, outcome: CallOutcome): CallSummary {
+type CallRow = ArrivalSummary & { outcome: CallOutcome };
+
+/** The stored outcome is that at arrival. A release may have changed it since. */
+function outcomeOf({ outcome, releasedAt, repeatOf }: CallRow): CallOutcome {
+  if (releasedAt !== null) return 'released';
+  return repeatOf === null ? outcome : 'deduplicated';
+}
+
+function summariseCall(store: Store, row: CallRow): CallSummary {
+  const outcome = outcomeOf(row);
   const { ledger, webhookId } = settingsOf(store);
   const { seq, requestId, clientIp, reason, repeatOf } = row;
   const ownReply = () =>
@@ -22,7 +31,7 @@ function summariseCall(store: Store, row: ArrivalSummary, outcome: CallOutcome):
     method: row.method ?? 'POST',
     clientIp,
     outcome,
-    reason,
+    reason: outcome === 'refused' || outcome === 'signature_invalid' ? reason : null,
     test: row.source === 'test',
     eventId: row.isEvent ? eventIdOf(ledger, seq) : null,
     repeatOfEventId: repeatOf === null ? null : eventIdOf(ledger, repeatOf),
@@ -31,16 +40,29 @@ function summariseCall(store: Store, row: ArrivalSummary, outcome: CallOutcome):
   };
 }
 
+/** Where each outcome's calls are. All but the accepted have an index, so that finding them skips the rest. */
+const ROWS_WITH: Record<CallOutcome, string> = {
+  accepted: "WHERE outcome = 'accepted'",
+  released: 'INDEXED BY arrivals_released WHERE releasedStamp IS NOT NULL',
+  deduplicated: "WHERE budget = 'repeat'",
+  signature_invalid: `WHERE ${IS_HELD}`,
+  handshake: "WHERE budget = 'other' AND outcome = 'handshake'",
+  get: "WHERE budget = 'other' AND outcome = 'get'",
+  refused: "WHERE budget = 'other' AND outcome = 'refused'",
+};
+
 export function listCalls(store: Store, outcomes: readonly CallOutcome[], below: number, limit: number) {
-  // Calls that were not accepted have an index of their own, so that finding them skips the rest.
-  const from = outcomes.includes('accepted')
-    ? 'arrivals WHERE'
-    : 'arrivals INDEXED BY arrivals_budgeted WHERE budget IS NOT NULL AND';
-  const query = `SELECT ${SUMMARY_COLUMNS} FROM ${from} seq < ? AND expired = 0
-    AND outcome IN (SELECT value FROM json_each(?)) ORDER BY seq DESC LIMIT ?`;
-  return store
-    .all<ArrivalSummary & { outcome: CallOutcome }>(query, below, JSON.stringify(outcomes), limit)
-    .map((row) => summariseCall(store, row, row.outcome));
+  const wanted = new Set(outcomes);
+  const sources =
+    wanted.size === callOutcomes.length ? ['WHERE outcome IS NOT NULL'] : [...wanted].map((each) => ROWS_WITH[each]);
+  return sources
+    .flatMap((rows) => {
+      const query = `SELECT ${SUMMARY_COLUMNS} FROM arrivals ${rows} AND seq < ? AND expired = 0 ORDER BY seq DESC LIMIT ?`;
+      return store.all<CallRow>(query, below, limit);
+    })
+    .toSorted((a, b) => b.seq - a.seq)
+    .slice(0, limit)
+    .map((row) => summariseCall(store, row));
 }
 
 export function viewCall(store: Store, seq: number) {
@@ -48,15 +70,11 @@ export function viewCall(store: Store, seq: number) {
   if (!row?.outcome || row.expired) return undefined;
   const query = "SELECT sealed FROM arrivals WHERE seq = ? AND outcome = 'handshake'";
   const sealedOffer = store.first<{ sealed: string | null }>(query, seq)?.sealed ?? null;
-  return { ...summariseCall(store, row, row.outcome), ...requestOf(store, seq), sealedOffer };
+  return { ...summariseCall(store, { ...row, outcome: row.outcome }), ...requestOf(store, seq), sealedOffer };
 }
 
 /** Kept calls that failed the signature check, oldest first. */
 export const keptSeqs = (store: Store, after: number, limit: number) =>
   store
-    .all<{ seq: number }>(
-      "SELECT seq FROM arrivals WHERE budget = 'signature' AND seq > ? ORDER BY seq LIMIT ?",
-      after,
-      limit,
-    )
+    .all<{ seq: number }>(`SELECT seq FROM arrivals WHERE ${IS_HELD} AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
     .map(({ seq }) => seq);

@@ -8,8 +8,8 @@ const ROWS_READ = 200;
 
 /** Leaves out tests, handshakes and visits from a browser, which say nothing about the sender's events. */
 const LATEST_CALLS = `
-  SELECT seq, reason, outcome IN ('refused', 'signature_invalid') AND releasedAt IS NULL AS refused
-  FROM (SELECT seq, source, method, outcome, reason, releasedAt FROM arrivals ORDER BY seq DESC LIMIT ?)
+  SELECT seq, reason, outcome IN ('refused', 'signature_invalid') AND releasedAt IS NULL AND repeatOf IS NULL AS refused
+  FROM (SELECT seq, source, method, outcome, reason, releasedAt, repeatOf FROM arrivals ORDER BY seq DESC LIMIT ?)
   WHERE source = 'call' AND outcome NOT IN ('handshake', 'get') AND method NOT IN ('GET', 'HEAD', 'OPTIONS')
   LIMIT ?`;
 

@@ -4,7 +4,7 @@ import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
 import { originOf } from '../../core/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedDelivery, LoggedEvent } from '../../core/tables/log.ts';
-import { type EventOutline, callerOf } from '../arrivals.ts';
+import { type EventOutline, callerOf, isHeld } from '../arrivals.ts';
 import { deliveriesOf, type DeliveryRow } from '../deliveries.ts';
 import type { RunRow } from '../runs/table.ts';
 import { destinationOf, settingsOf } from '../settings.ts';
@@ -51,7 +51,7 @@ export function summariseEvent(
 ): Omit<LoggedEvent, 'stamp' | 'deliveries' | 'runs' | 'correlationId'> {
   const { ledger, webhookId, workspace } = settingsOf(store);
   const { seq, source, type, severity, category, senderId, contentType } = arrival;
-  const unverified = arrival.budget === 'signature';
+  const unverified = isHeld(arrival.budget);
   const status = unverified ? 'signature_invalid' : eventStatusOf(deliveries, runs);
   return {
     id: eventIdOf(ledger, seq),

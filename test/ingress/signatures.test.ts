@@ -52,7 +52,7 @@ describe('a failing call', () => {
     await postern.patch(`/webhooks/${webhook.id}`, { verification: { secret: 'whsec_a' } });
     const results = async (body) =>
       (await postern.post(`/webhooks/${webhook.id}/verify-again`, body)).data.map(({ result }) => result);
-    expect(await results({ release: false })).toEqual(['passes', 'passes', 'invalid']);
+    expect(await results({ release: false })).toEqual(['passes', 'deduplicated', 'invalid']);
     expect(await results()).toEqual(['released', 'deduplicated', 'invalid']);
     expect(await results()).toEqual(['invalid']);
 
@@ -136,11 +136,11 @@ describe('secrets', () => {
   });
 });
 
-describe('forgeries', () => {
+describe('calls with no signature', () => {
   const github = { verification: { provider: 'github', secret: 's3cret' }, rateLimitPerMinute: 5 };
   const kept = async (server) =>
     (
-      await server.ledgerSql("SELECT count(*) AS calls, total(size) AS bytes FROM arrivals WHERE budget = 'signature'")
+      await server.ledgerSql("SELECT count(*) AS calls, total(size) AS bytes FROM arrivals WHERE budget = 'unsigned'")
     )[0];
 
   test(
@@ -152,7 +152,7 @@ describe('forgeries', () => {
       const agent = new Agent({ keepAlive: true, maxSockets: 16 });
       const forge = () =>
         new Promise((resolve, reject) => {
-          const options = { method: 'POST', agent, headers: { 'x-hub-signature-256': 'sha256=00' } };
+          const options = { method: 'POST', agent };
           request(webhook.url, options, (reply) => resolve(reply.resume().statusCode))
             .on('error', reject)
             .end('{}');

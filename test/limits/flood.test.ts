@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { floodLimits } from '../../core/limits.ts';
-import { shouldTell } from '../../worker/ingress/shedding.ts';
+import { triage } from '../../worker/ingress/shedding.ts';
 
 const { burstCalls, callsPerSecond, bytesPerCall } = floodLimits;
 const START = Date.UTC(2030, 0);
 
 const keptOf = (ledger: string, bodyBytes: number, now: number) =>
-  Array.from({ length: burstCalls + 1 }, () => shouldTell(ledger, bodyBytes, true, now)).filter((told) => told?.keep)
-    .length;
+  Array.from({ length: burstCalls + 1 }, () => triage(ledger, bodyBytes, false, now)).filter(
+    (action) => action === 'keep',
+  ).length;
 
 test.each([
   [0, burstCalls],

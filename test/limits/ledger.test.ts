@@ -9,10 +9,11 @@ import { MINUTE, NO_OUTAGE_HANDLING, pass, relay, SECOND, send as sendTo, times 
 const never = () => new Promise(() => {});
 
 describe.each([
-  ['signature', { verification: { provider: 'github', secret: 'made-up' } }],
+  ['unsigned', { verification: { provider: 'github', secret: 'made-up' } }],
   ['repeat', {}],
   ['other', { enabled: false }],
 ])('kept calls under the %s budget', (budget, webhook) => {
+  const limit = callBudgets[budget] ?? callBudgets.signature;
   async function withOneKept() {
     const postern = await startPostern();
     const { send } = await relay(postern, { webhook });
@@ -30,7 +31,7 @@ describe.each([
   }
 
   test('stop at their number', async () => {
-    const { calls } = callBudgets[budget];
+    const { calls } = limit;
     const { first, keep, rewrite } = await withOneKept();
     await rewrite(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${calls - 2})
       INSERT INTO arrivals (seq, source, isEvent, budget, weight, requestId, query, headers)
@@ -44,7 +45,7 @@ describe.each([
     [1, false],
   ])('%i bytes past their size, the oldest stays: %s', async (more, stays) => {
     const { first, keep, rewrite } = await withOneKept();
-    const weight = callBudgets[budget].bytes - first.weight + more;
+    const weight = limit.bytes - first.weight + more;
     await rewrite(`UPDATE arrivals SET weight = ${weight} WHERE seq = ${first.seq}`);
     expect((await keep()).map((call) => call.weight)).toEqual(stays ? [weight, first.weight] : [first.weight]);
   });

@@ -11,13 +11,15 @@ import { askLedger } from '../ledgers.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 import { seal } from '../settings/seal.ts';
 import type { Decision } from './judge.ts';
-import { distrust, shouldTell } from './shedding.ts';
+import { distrust, noteFull, noteShed, triage } from './shedding.ts';
 
 export interface Conclusion {
   reply: Reply;
   /** The event that the call made. */
   seq?: number;
   leases: Lease[];
+  /** The call was refused without the ledger, and this request is to report the count of such calls. */
+  reportsShed?: boolean;
   /** The caller is to be held for the answer of this event's flow. */
   sync?: { seq: number; callSeq: number; waitSeconds: number };
 }
@@ -68,28 +70,31 @@ export async function keep(
   reply: Reply,
   decision?: Exclude<Decision, { admission: unknown }>,
 ): Promise<Conclusion | Stale> {
-  const refused = decision !== undefined && reply.status >= 400;
-  const tell = shouldTell(ledger, decision?.bytes?.length ?? 0, refused, Date.now());
-  if (!tell) return { reply, leases: [] };
+  const action = triage(ledger, decision?.bytes?.length ?? 0, decision?.signed ?? false, Date.now());
+  const badSignature = decision?.outcome === 'signature_invalid';
+  const unkept = (): Conclusion => {
+    const refused = decision !== undefined && reply.status >= 400;
+    return { reply, leases: [], reportsShed: refused && noteShed(ledger, badSignature, Date.now()) };
+  };
+  if (action === 'shed') return unkept();
   const call = decision &&
-    tell.keep && {
+    action === 'keep' && {
       ...decision.draft,
       outcome: decision.outcome,
       reason: decision.reason,
+      signed: decision.signed,
       reply,
       body: await storeOnce(env, ledger, decision.bytes),
       sealed: decision.toSeal === undefined ? null : await seal(env, decision.toSeal),
     };
-  const answer = await askLedger(env, ledger, (stub) => stub.keep(version, call || null, tell.shed));
-  if (answer.status === 'kept') {
-    return {
-      reply,
-      seq: decision?.outcome === 'signature_invalid' ? (answer.seq ?? undefined) : undefined,
-      leases: [],
-    };
+  const answer = await askLedger(env, ledger, (stub) => stub.keep(version, call || null));
+  if (answer.status === 'stale') {
+    distrust(ledger);
+    return answer;
   }
-  distrust(ledger);
-  return answer;
+  if (!call) return unkept();
+  if (answer.fullUntil) noteFull(ledger, answer.fullUntil);
+  return { reply, seq: badSignature ? (answer.seq ?? undefined) : undefined, leases: [] };
 }
 
 export const conclude = (env: Env, settings: OpenSettings, decision: Decision, options: AcceptOptions) =>

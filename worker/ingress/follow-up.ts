@@ -7,21 +7,30 @@ import { SECOND_MS } from '../../core/units.ts';
 import type { Background, Env } from '../env.ts';
 import { runJobs } from '../jobs/run-jobs.ts';
 import { askLedger } from '../ledgers.ts';
+import { sleep } from '../sleep.ts';
 import type { Conclusion } from './conclude.ts';
+import { REPORT_DELAY_MS, takeShed } from './shedding.ts';
 
 export const AFTER_REPLY_MS = runnerLimits.afterReplySeconds * SECOND_MS;
 
 /** The accepting request may take a few more jobs while its time lasts. */
 const JOBS_PER_REQUEST = 20;
 
+async function reportShed(env: Env, ledger: string) {
+  await sleep(REPORT_DELAY_MS);
+  const counts = takeShed(ledger);
+  if (counts.refused > 0) await askLedger(env, ledger, (stub) => stub.countShed(counts));
+}
+
 /** Gives the reply that the caller gets. */
 export async function followUp(
   env: Env,
   background: Background,
   ledger: string,
-  { reply, leases, sync }: Conclusion,
+  { reply, leases, sync, reportsShed }: Conclusion,
   requestId: string,
 ): Promise<Reply> {
+  if (reportsShed) background.waitUntil(reportShed(env, ledger));
   const start = (chosen: typeof leases, heldMs: number) => {
     const endsAt = Date.now() + AFTER_REPLY_MS;
     const slice = {

@@ -2,6 +2,7 @@
 import type { Bytes } from '../../core/bytes.ts';
 import type { Call, Reply } from '../../core/call.ts';
 import { Refusal } from '../../core/errors.ts';
+import { isSigned } from '../../core/held-calls.ts';
 import { maskHeaders, maskQuery } from '../../core/masking.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import { generalHandshake } from '../../core/providers/handshakes.ts';
@@ -18,7 +19,7 @@ export type Draft = Omit<Arrival, 'body' | 'reply'>;
 
 export type Decision = { draft: Draft; bytes: Bytes | null } & (
   | { admission: Admission; reply: Reply | null }
-  | (Pick<Unaccepted, 'outcome' | 'reason'> & { reply: Reply; toSeal?: unknown })
+  | (Pick<Unaccepted, 'outcome' | 'reason' | 'signed'> & { reply: Reply; toSeal?: unknown })
 );
 
 /** What verifying a kept call again needs, and history must not show. */
@@ -91,7 +92,7 @@ export async function judge(settings: OpenSettings, request: Call, draft: Draft,
     const refusal = new Refusal('invalid_signature', `Invalid signature: ${reason}.`);
     const reply = { ...refusalReply(refusal, draft.requestId), headers: verifier.provider.refusalHeaders };
     const toSeal = { ...credentialsOf(verifier, call, draft), bodySecret: hidden?.secret };
-    return { draft, bytes, outcome: 'signature_invalid', reason, reply, toSeal };
+    return { draft, bytes, outcome: 'signature_invalid', reason, signed: isSigned(verifier, call), reply, toSeal };
   }
   const stored = hidden ? { ...request, body: bytes, payload: new Payload(bytes, request.headers) } : call;
   const admission = await admit(settings, stored, draft, verification?.valid ? verification.verified : null, now);

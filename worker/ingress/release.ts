@@ -1,5 +1,7 @@
 // Letting a held call through: one that failed its signature check and now passes, or a repeat.
 import type { Bytes } from '../../core/bytes.ts';
+import type { Dedup } from '../../core/dedup.ts';
+import { eventIdOf } from '../../core/ids.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
 import type { Release } from '../../durable-objects/intake/release.ts';
@@ -30,10 +32,9 @@ async function admitIfValid(settings: OpenSettings, arrival: StoredArrival, byte
     : verification.reason;
 }
 
-export type VerifiedAgain = Release | { status: 'passes' } | { status: 'invalid'; reason: string };
+type VerifiedAgain = Release | { status: 'passes'; dedup: Dedup | null } | { status: 'invalid'; reason: string };
 
-/** Checks a kept call as of its arrival. A failure is not confirmed with the ledger, so refresh the settings first. */
-export async function verifyAgain(env: Env, ledger: string, seq: number, release: boolean): Promise<VerifiedAgain> {
+async function verifyOne(env: Env, ledger: string, seq: number, release: boolean): Promise<VerifiedAgain> {
   const arrival = await askLedger(env, ledger, (stub) => stub.arrival(seq));
   const body = arrival?.held === 'signature' && arrival.body;
   if (!arrival || !body) return { status: 'not_held' };
@@ -41,10 +42,34 @@ export async function verifyAgain(env: Env, ledger: string, seq: number, release
   const answer = await underSettings<VerifiedAgain>(env, ledger, async (settings) => {
     const admission = await withBytes(env, ledger, body, (bytes) => admitIfValid(settings, arrival, bytes, sealed));
     if (typeof admission === 'string') return { status: 'invalid', reason: admission };
-    if (!release) return { status: 'passes' };
+    if (!release) return { status: 'passes', dedup: admission.dedup };
     return askLedger(env, ledger, (stub) => stub.release(settings.version, seq, 'signature', admission));
   });
   return answer ?? { status: 'not_held' };
+}
+
+/**
+ * Checks kept calls, oldest first, each as of its arrival. Without `release`, it gives what a release would do.
+ * A failure is not confirmed with the ledger, so refresh the settings first.
+ */
+export async function verifyAgain(
+  env: Env,
+  ledger: string,
+  seqs: readonly number[],
+  { release, ...page }: { release: boolean; first: boolean; last: boolean },
+) {
+  const answers = new Map<number, VerifiedAgain>();
+  for (const seq of seqs) answers.set(seq, await verifyOne(env, ledger, seq, release));
+  const passing = [...answers].flatMap(([seq, answer]) =>
+    answer.status === 'passes' ? { seq, dedup: answer.dedup } : [],
+  );
+  const repeats = release ? [] : await askLedger(env, ledger, (stub) => stub.previewRepeats(passing, page));
+  return [...answers].map(([seq, answer]) => {
+    const id = eventIdOf(ledger, seq);
+    if (answer.status === 'not_held') return { id, result: 'invalid' as const, reason: 'it is not a kept call' };
+    if (repeats?.includes(seq)) return { id, result: 'deduplicated' as const, reason: null };
+    return { id, result: answer.status, reason: answer.status === 'invalid' ? answer.reason : null };
+  });
 }
 
 /** False if the call is no dropped repeat, or has been run already. */

@@ -1,5 +1,6 @@
 // Senders, and the Worker that brings their calls to the ledger.
 import type { Dedup } from '../../../core/dedup.ts';
+import { timeOfStamp } from '../../../core/ids.ts';
 import type { LedgerSettings } from '../../../core/ledger-settings.ts';
 import type { Route } from '../../../core/routing.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
@@ -59,15 +60,37 @@ export function isStale(world: World, version: number, answer: { status: string 
 
 /** `repeatOf` is the ledger's verdict on something that arrived at this time. */
 function checkRepeat(world: World, dedup: Dedup | null, arrivedAt: number, repeatOf: number | undefined) {
-  const claim = dedup && world.keys.get(dedup.key);
+  const claim = dedup && world.keys.get(dedup.key)?.at(-1);
   const original = claim && claim.fingerprint === dedup.fingerprint ? claim : undefined;
   const repeatsAt = (time: number) => original !== undefined && original.at > time - WINDOW_SECONDS * SECOND_MS;
   if (repeatOf === undefined) must(!repeatsAt(world.platform.latest), 'repeats', 'A repeat got through.', dedup);
   else must(repeatsAt(arrivedAt) && original?.seq === repeatOf, 'repeats', 'A new event was dropped.', dedup);
 }
 
-function claimKey(world: World, dedup: Dedup | null, seq: number) {
-  if (dedup) world.keys.set(dedup.key, { fingerprint: dedup.fingerprint, seq, at: world.now });
+/** A held call repeats the event before or after it under its key, if that is within the window. */
+function checkReleasedRepeat(world: World, dedup: Dedup | null, seq: number, repeatOf: number | undefined) {
+  const claims = (dedup && world.keys.get(dedup.key)) ?? [];
+  const neighbours = [claims.findLast((claim) => claim.seq < seq), claims.find((claim) => claim.seq > seq)];
+  const original = neighbours.find(
+    (claim) =>
+      claim &&
+      claim.fingerprint === dedup?.fingerprint &&
+      Math.abs(claim.at - timeOfStamp(seq)) < WINDOW_SECONDS * SECOND_MS,
+  );
+  must(original?.seq === repeatOf, 'repeats', 'A release and an arrival disagree on a repeat.', {
+    dedup,
+    original,
+    repeatOf,
+  });
+}
+
+function claimKey(world: World, dedup: Dedup | null, seq: number, at = world.now) {
+  if (!dedup) return;
+  const claims = [...(world.keys.get(dedup.key) ?? []), { fingerprint: dedup.fingerprint, seq, at }];
+  world.keys.set(
+    dedup.key,
+    claims.toSorted((a, b) => a.seq - b.seq),
+  );
 }
 
 /** The two counts differ only after an erasure, or when the clock has stepped back. */
@@ -140,8 +163,14 @@ export function forge(world: World) {
   const { arrival, bytes } = newArrival(world, 'call');
   const outcome = world.chance.pick(['signature_invalid', 'refused'] as const);
   const { version } = world.cached;
-  const call = { ...arrival, outcome, reason: 'it does not match', sealed: SECRET };
-  const answer = world.platform.call((ledger) => ledger.keep(version, call, 0))?.value;
+  const call = {
+    ...arrival,
+    outcome,
+    reason: 'it does not match',
+    sealed: SECRET,
+    signed: outcome !== 'refused' && !world.platform.full,
+  };
+  const answer = world.platform.call((ledger) => ledger.keep(version, call))?.value;
   if (!answer || isStale(world, version, answer) || outcome === 'refused') return;
   world.held.push({ event: enter(world, eventOf(world, answer.seq!, bytes)), as: 'signature', dedup: newDedup(world) });
 }
@@ -157,13 +186,13 @@ export function release(world: World) {
   if (!answer || isStale(world, version, answer)) return;
   world.tell(`release ${event.seq} ${answer.status}`);
   must(answer.status !== 'not_held', 'stored', 'A kept call could not be released.', event.seq);
-  checkRepeat(world, dedup, event.at, answer.status === 'deduplicated' ? answer.seq : undefined);
+  checkReleasedRepeat(world, dedup, event.seq, answer.status === 'deduplicated' ? answer.seq : undefined);
   // As a repeat, it is no longer an event.
   if (answer.status === 'deduplicated') {
     event.erased = true;
     return;
   }
   if (as === 'repeat') enter(world, event);
-  claimKey(world, dedup, event.seq);
+  claimKey(world, dedup, event.seq, timeOfStamp(event.seq));
   adoptWork(world, event, admission.routes);
 }

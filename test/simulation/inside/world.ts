@@ -72,7 +72,7 @@ export class World {
   readonly deliveries = new Map<string, KnownDelivery>();
   readonly runs = new Map<string, KnownRun>();
   readonly held: { event: KnownEvent; as: 'signature' | 'repeat'; dedup: Admission['dedup'] }[] = [];
-  readonly keys = new Map<string, { fingerprint: string | null; seq: number; at: number }>();
+  readonly keys = new Map<string, { fingerprint: string | null; seq: number; at: number }[]>();
   readonly acceptedCalls: { event: KnownEvent; at: number; latest: number }[] = [];
   /** Each destination's share of failures, and whether it has answered 410. */
   readonly failing = new Map<string, number>();

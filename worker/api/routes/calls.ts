@@ -81,7 +81,7 @@ const run = operation({
 const verify = operation({
   route: 'POST /webhooks/{id}/verify-again',
   summary: 'Verify kept calls again, and release those that pass',
-  description: 'Each is checked as of its arrival, under the secrets of today.',
+  description: 'Each call is checked with the current secrets, as of the time when it arrived.',
   scope: 'webhooks:write',
   body: verifyAgainSchema,
   response: verifiedAgainSchema,
@@ -98,14 +98,16 @@ const verify = operation({
       (seqs ?? []).map((seq) => ({ seq, id: eventIdOf(ledger, seq) })),
       searchLimits.verifiedAgain,
     );
-
-    const data = [];
-    for (const { seq, id } of page.data) {
-      const answer = await verifyAgain(env, ledger, seq, release);
-      if (answer.status === 'not_held') data.push({ id, result: 'invalid' as const, reason: 'it is not a kept call' });
-      else data.push({ id, result: answer.status, reason: answer.status === 'invalid' ? answer.reason : null });
-    }
-    return { ...page, data };
+    const options = { release, first: !cursor, last: page.nextCursor === null };
+    return {
+      ...page,
+      data: await verifyAgain(
+        env,
+        ledger,
+        page.data.map(({ seq }) => seq),
+        options,
+      ),
+    };
   },
 });
 

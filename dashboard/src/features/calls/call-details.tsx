@@ -46,11 +46,6 @@ function DroppedRepeat({ id }: { id: string }) {
 
 function Details({ call, webhook }: { call: CallView; webhook: WebhookView }) {
   const { id, outcome, reason, eventId, repeatOfEventId, reply, offeredSecret, method, query, headers } = call;
-  const kept = useResource<Event>(
-    `/events/${eventId}`,
-    {},
-    { enabled: outcome === 'signature_invalid' && eventId !== null },
-  ).data;
   const facts = {
     Outcome: <OutcomeBadge outcome={outcome} />,
     Reason: reason && sentence(reason),
@@ -63,11 +58,11 @@ function Details({ call, webhook }: { call: CallView; webhook: WebhookView }) {
   return (
     <>
       {repeatOfEventId && !eventId && <DroppedRepeat id={id} />}
-      {kept?.status === 'signature_invalid' && (
+      {outcome === 'signature_invalid' && eventId && (
         <Notice
           tone="warn"
           title="Kept, not delivered"
-          actions={<VerifyAgain webhookId={webhook.id} eventIds={[kept.id]} />}
+          actions={<VerifyAgain webhookId={webhook.id} eventIds={[eventId]} />}
         >
           Once the secret is right, it can be released.
         </Notice>

@@ -1,10 +1,15 @@
 import { Link } from '@tanstack/react-router';
 import { PhoneIncoming } from 'lucide-react';
+import { useState } from 'react';
 import { callOutcomes, type CallSummary } from '~core/api/call.ts';
+import { NOT_KEPT_SHOWN_DAYS, type Stats } from '~core/api/stats.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { usePages } from '~/api/queries.ts';
+import { heldCallLimits } from '~core/held-calls.ts';
+import { callBudgets } from '~core/limits.ts';
+import { DAY_MS, GB } from '~core/units.ts';
+import { usePages, useResource } from '~/api/queries.ts';
 import { Reason } from '~/features/events/status.tsx';
-import { formatBytes, sentence } from '~/lib/format.ts';
+import { formatBytes, formatCount, plural, sentence } from '~/lib/format.ts';
 import { type Search, useUrlState } from '~/lib/hooks.ts';
 import { Badge, StatusCode } from '~/ui/badge.tsx';
 import { Segments } from '~/ui/inputs.tsx';
@@ -56,7 +61,23 @@ function KeptNotice({ webhookId }: { webhookId: string }) {
       title={describeKept(kept.data.length, kept.nextCursor !== null)}
       actions={<VerifyAgain webhookId={webhookId} />}
     >
-      {sentence(kept.data[0].reason ?? '')} Such calls are kept, and can be released once the secret is right.
+      {sentence(kept.data[0].reason ?? '')} Kept calls can be released once the secret is right.
+    </Notice>
+  );
+}
+
+function NotKeptNotice({ webhookId }: { webhookId: string }) {
+  const [from] = useState(() => new Date(Date.now() - NOT_KEPT_SHOWN_DAYS * DAY_MS).toISOString());
+  const notKept = useResource<Stats>('/stats', { webhookId, from }, { everyMs: 10_000 }).data?.total.notKept;
+  if (!notKept) return null;
+  return (
+    <Notice
+      tone="bad"
+      title={`${plural(notKept, 'call was', 'calls were')} not kept in the last ${NOT_KEPT_SHOWN_DAYS} days`}
+    >
+      A webhook keeps up to {formatCount(heldCallLimits.callsPerDay)} calls or {heldCallLimits.bytesPerDay / GB} GB a
+      day with a wrong signature, and the newest {formatCount(callBudgets.signature.calls)} with none. To get the
+      others, have the sender send them again.
     </Notice>
   );
 }
@@ -73,6 +94,7 @@ export default function CallList({ webhook }: { webhook: WebhookView }) {
   return (
     <div className="stack gap-3">
       <KeptNotice webhookId={webhook.id} />
+      <NotKeptNotice webhookId={webhook.id} />
       <Segments
         label="Outcome"
         choices={[['', 'All'], ...choices]}

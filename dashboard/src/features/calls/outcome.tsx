@@ -3,6 +3,7 @@ import { Badge, type Tone } from '~/ui/badge.tsx';
 
 export const OUTCOMES: Record<CallOutcome, { name: string; tone: Tone }> = {
   accepted: { name: 'Accepted', tone: 'good' },
+  released: { name: 'Released', tone: 'good' },
   deduplicated: { name: 'Repeat', tone: 'neutral' },
   handshake: { name: 'Handshake', tone: 'accent' },
   get: { name: 'URL check', tone: 'neutral' },

@@ -62,26 +62,29 @@ function Trial({ onClose, ...calls }: Props & { onClose: () => void }) {
   return (
     <Dialog
       title="Verify again"
-      about="Each call is checked as of its arrival, with the secrets of today."
+      about="Checks these calls again with the current secret, and delivers those that pass."
       onClose={onClose}
     >
       <Loaded query={trial}>
         {(verdicts) => {
-          const failing = verdicts.filter(({ result }) => result === 'invalid');
-          const passing = verdicts.length - failing.length;
+          const { passes = [], deduplicated = [], invalid = [] } = Object.groupBy(verdicts, ({ result }) => result);
+          const passing = passes.length + deduplicated.length;
+          const onlyRepeats = passes.length === 0 && passing > 0;
           return (
             <SubmitForm
               form={form}
-              action={`Release ${plural(passing, 'call')}`}
+              action={onlyRepeats ? `Drop ${plural(passing, 'repeat')}` : `Release ${plural(passes.length, 'call')}`}
               disabled={passing === 0}
               onCancel={onClose}
             >
               {passing > 0 && (
                 <Notice tone="good" title={`${plural(passing, 'call passes', 'calls pass')} now`}>
-                  Released calls are delivered like any other. One that the sender has since repeated is dropped.
+                  {!onlyRepeats && 'Released calls are delivered like any other. '}
+                  {deduplicated.length > 0 &&
+                    `${plural(deduplicated.length, 'call repeats', 'calls repeat')} another event, and will be dropped.`}
                 </Notice>
               )}
-              {failing.length > 0 && <StillFailing verdicts={failing} />}
+              {invalid.length > 0 && <StillFailing verdicts={invalid} />}
               {verdicts.length === 0 && <Notice>No calls are kept.</Notice>}
             </SubmitForm>
           );

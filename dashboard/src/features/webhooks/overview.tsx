@@ -9,6 +9,9 @@ import { Address, ProtectionNotice } from './address.tsx';
 import { useProvider } from './catalog.ts';
 import { gatesOf } from './health.tsx';
 
+const refusalNote = ({ released, rateLimited }: Stats['total']) =>
+  `${released > 0 ? `${formatCount(released)} released since, ` : ''}${formatCount(rateLimited)} by the rate limit`;
+
 function LastDay({ webhookId }: { webhookId: string }) {
   const total = useResource<Stats>('/stats', { webhookId }, { everyMs: 3 * LIVE_MS }).data?.total;
   const count = (value: number | undefined) => (value === undefined ? '–' : formatCount(value));
@@ -24,7 +27,7 @@ function LastDay({ webhookId }: { webhookId: string }) {
         {
           label: 'Refused',
           value: count(total && total.refused + total.rateLimited),
-          note: total && `${formatCount(total.rateLimited)} by the rate limit`,
+          note: total && refusalNote(total),
         },
         {
           label: 'Delivered',
