@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import type { LinkEnd, LinkView } from '../../core/api/link.ts';
+import type { LinkEnd, LinkView, NodeOrChain } from '../../core/api/link.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { fieldsJson } from '../fields.ts';
@@ -7,6 +7,7 @@ import { confirm, yesOption } from '../input.ts';
 import { type Columns, print, printTable, show } from '../output.ts';
 import { parseSeconds } from '../parsers.ts';
 import { isId, resolveId, webhookIdOf } from '../resolve.ts';
+import { loadNames, type Names } from '../views/history.ts';
 import { statusPart, timePart } from '../views/parts.ts';
 
 interface Settings {
@@ -31,6 +32,12 @@ const columns: Columns<LinkView> = {
   reason: ({ reason }) => reason,
 };
 
+const nodeOrChainColumns = (nameOf: Names): Columns<NodeOrChain> => ({
+  kind: ({ kind }) => (kind === 'node' ? 'Webhook node' : 'chain'),
+  from: ({ sourceName, name }) => `${sourceName} (${name})`,
+  to: ({ targetId }) => nameOf(targetId),
+});
+
 const showOne = (options: Settings, link: LinkView) => show(options, link, () => printTable([link], columns));
 
 const withWait = (command: Command) =>
@@ -52,14 +59,23 @@ const changing = (fields: (options: Settings) => Record<string, unknown>) =>
 export function links(program: Command) {
   const group = program.command('links').alias('link').description("Let one webhook's events fire another");
 
-  apiCommand(group, 'list <webhook>', 'List its outgoing and incoming links', 'postern links list orders')
+  apiCommand(
+    group,
+    'list <webhook>',
+    'List the links, Webhook nodes and chains from and to it',
+    'postern links list orders',
+  )
     .alias('ls')
     .action(
       withClient(async (client, options, webhook) => {
         const path = `/webhooks/${await webhookIdOf(client, webhook)}/links`;
-        show(options, await client.get<Record<'outgoing' | 'incoming', LinkView[]>>(path), ({ outgoing, incoming }) =>
-          printTable([...outgoing, ...incoming], columns, 'No links.'),
+        const all = await client.get<Record<'outgoing' | 'incoming', LinkView[]> & { nodesAndChains: NodeOrChain[] }>(
+          path,
         );
+        show(options, all, ({ outgoing, incoming }) => printTable([...outgoing, ...incoming], columns, 'No links.'));
+        if (options.json || all.nodesAndChains.length === 0) return;
+        print();
+        printTable(all.nodesAndChains, nodeOrChainColumns(await loadNames(client)));
       }),
     );
 

@@ -2,7 +2,7 @@
 import pMap from 'p-map';
 import type { ApiKeyView } from '../../core/api/api-key.ts';
 import type { FlowView } from '../../core/api/flow.ts';
-import type { LinkView } from '../../core/api/link.ts';
+import type { LinkView, NodeOrChain } from '../../core/api/link.ts';
 import { COMING_WEBHOOK } from '../../core/api/plan.ts';
 import type { WebhookView } from '../../core/api/webhook.ts';
 import type { WorkspaceView } from '../../core/api/workspace.ts';
@@ -18,8 +18,10 @@ export type StoredWebhook = Awaited<ReturnType<typeof withFlowAndLinks>>;
 /** `outgoing` has the tools of its AI nodes too. */
 async function withFlowAndLinks(client: Client, webhook: WebhookView) {
   const savedFlow = await client.get<FlowView>(`/webhooks/${webhook.id}/flow`);
-  const { outgoing } = await client.get<{ outgoing: LinkView[] }>(`/webhooks/${webhook.id}/links`);
-  return { ...webhook, savedFlow, outgoing };
+  const { outgoing, nodesAndChains } = await client.get<{ outgoing: LinkView[]; nodesAndChains: NodeOrChain[] }>(
+    `/webhooks/${webhook.id}/links`,
+  );
+  return { ...webhook, savedFlow, outgoing, firedBy: nodesAndChains.filter(({ targetId }) => targetId === webhook.id) };
 }
 
 /** As WORKSPACE/NAME, of the workspaces that a link leads to or that one of the texts may mean. */

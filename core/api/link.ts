@@ -58,9 +58,22 @@ export const linkViewSchema = z
 
 export type LinkView = z.output<typeof linkViewSchema>;
 
+const nodeOrChainSchema = z.object({
+  kind: z.enum(['node', 'chain']),
+  name: z.string().describe('Of the Webhook node, or of the destination whose replies are chained.'),
+  sourceId: z.string(),
+  sourceName: z.string(),
+  targetId: z.string(),
+});
+
+export type NodeOrChain = z.output<typeof nodeOrChainSchema>;
+
 export const linksOfWebhookSchema = z.object({
   outgoing: z.array(linkViewSchema),
   incoming: z.array(linkViewSchema),
+  nodesAndChains: z
+    .array(nodeOrChainSchema)
+    .describe('The Webhook nodes and chains that lead from or to this webhook.'),
   waitingCount: z.int().describe("Links that wait for this webhook's `internalCalls`."),
 });
 

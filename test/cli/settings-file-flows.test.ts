@@ -150,6 +150,16 @@ test('apply changes a flow and a link in place, and prunes them, but not a webho
   expect((await postern.get(`/webhooks/${orders.id}/flow`)).nodes).toEqual([]);
 });
 
+test('apply prunes a webhook after the one whose node fires it', async () => {
+  const { apply, webhooks } = await newWorkspace(postern);
+  const flow = inLine(node('Hand', 'webhook', { webhookId: 'a' }));
+  await apply(JSON.stringify({ webhooks: [{ name: 'a' }, { name: 'b', flow }] }));
+  const { id } = (await webhooks()).find(({ name }) => name === 'a');
+  expect((await run('links list', id)).out).toMatch(/Webhook node +b \(Hand\)/);
+  expect((await apply('webhooks: []', ['--prune'])).out).toContain('2 deleted.');
+  expect(await webhooks()).toEqual([]);
+});
+
 test('apply changes a credential in place, keeps its secrets at their address, and prunes only unused ones', async () => {
   const [{ id: workspaceId, apply }, receiver] = await Promise.all([newWorkspace(postern), startReceiver()]);
   const http = { type: 'http', origin: receiver.url };

@@ -84,6 +84,7 @@ describe('a webhook as a tool', () => {
 
     expect(story(run)).toEqual(['Ask succeeded', 'Tool Orders succeeded', 'Ask succeeded']);
     expect(JSON.parse(toldModel())).toEqual({ order: 7, by: 'ai-node' });
+    expect([run.steps[1].input, run.steps[1].output]).toEqual([{ order: 7 }, { order: 7, by: 'ai-node' }]);
     expect(bodies(receiver)).toMatchObject([{ order: 7, _meta: { source: 'ai-tool', callerId: 'Ask' } }]);
     expect(receiver.requests[0].headers).toMatchObject({
       'x-postern-ai-tool': 'Ask',
@@ -95,6 +96,14 @@ describe('a webhook as a tool', () => {
     expect(shown).toMatchObject({ kind: 'tool', state: 'active', source: { name: 'Caller' }, firedCount: 1 });
     for (const method of ['PATCH', 'DELETE'])
       expect((await postern.api(method, `/links/${encodeURIComponent(shown.id)}`, {})).status).toBe(404);
+  });
+
+  test('is a failed step when its flow fails, with the error that the model got', async () => {
+    const target = await consenting('Orders', inLine(node('Each', 'split', { path: 'payload.order' })));
+    const { caller, toldModel } = await calling(target);
+    const run = await caller.run();
+    expect(story(run)).toEqual(['Ask succeeded', 'Tool Orders failed', 'Ask succeeded']);
+    expect(run.steps[1]).toMatchObject({ input: { order: 7 }, output: { error: toldModel() } });
   });
 
   test('shows as paused when it is disabled, and is then neither offered nor fired', async () => {

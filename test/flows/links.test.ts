@@ -76,6 +76,18 @@ describe('a link', () => {
     ]);
   });
 
+  test('is a failed step with a warning when it waits for a flow that fails, and does not fail its own run', async () => {
+    const failing = await consenting('Failing', inLine(node('Each', 'split', { path: 'payload.none' })));
+    const source = await consenting('Source');
+    await link(source, failing);
+    const run = await source.run();
+    expect(run).toMatchObject({
+      status: 'succeeded',
+      steps: [{ status: 'failed', target: { run: { status: 'failed' } } }],
+    });
+    expect(await warnings(run)).toContain('Link to Failing: its flow failed or was cancelled');
+  });
+
   test('carries a body that cannot be parsed as it is, and keeps a test a test', async () => {
     const receiver = await startReceiver();
     const [source, target] = [

@@ -64,6 +64,14 @@ export async function countRuns(env: Env, workspaces: WorkspaceRow[], filter: Fi
   return row?.count ?? 0;
 }
 
+/** Of pending runs, and of failed ones that are not tests. */
+export const flowVersionsInUse = (env: Env, workspace: WorkspaceRow) =>
+  logDb(env).all<{ webhookId: string; version: number }>(
+    sql`SELECT DISTINCT ${events.webhookId} AS webhookId, ${field('flowVersion')} AS version ${FROM}
+        WHERE ${matching([workspace], { status: ['pending', 'failed'] })} AND ${field('flowVersion')} IS NOT NULL
+          AND (${field('status')} = 'pending' OR ${field('trigger')} != 'test')`,
+  );
+
 export function listLogLines(
   env: Env,
   workspaces: WorkspaceRow[],

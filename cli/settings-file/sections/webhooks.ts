@@ -60,6 +60,18 @@ async function unfinishedRuns({ client }: Planning, webhookId: string): Promise<
   return `it has ${atLeast}${pending} pending and ${failed} failed runs. Finish or cancel them first`;
 }
 
+/** A webhook cannot be deleted while a node or a chain of another fires it. */
+function callersFirst(all: StoredWebhook[]): StoredWebhook[] {
+  const seen = new Set<StoredWebhook>();
+  const withCallers = (webhook: StoredWebhook): StoredWebhook[] => {
+    if (seen.has(webhook)) return [];
+    seen.add(webhook);
+    const callers = all.filter(({ id }) => webhook.firedBy.some(({ sourceId }) => sourceId === id));
+    return [...callers.flatMap(withCallers), webhook];
+  };
+  return all.flatMap(withCallers);
+}
+
 async function planWebhook(planning: Planning, entry: Wanted): Promise<Step[]> {
   const { client } = planning;
   const { at, name, current } = entry;
@@ -128,7 +140,7 @@ export const webhooks: Section = {
       ...deletion(planning, KIND, name, '/webhooks', id),
       obstacle: undelivered(destinations) ?? (await unfinishedRuns(planning, id)),
     });
-    const deletions = await pMap(byName(others), deleting, { concurrency: CONCURRENCY });
+    const deletions = await pMap(callersFirst(byName(others)), deleting, { concurrency: CONCURRENCY });
     return [...steps.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)), ...deletions];
   },
 };

@@ -7,6 +7,7 @@ import { Budget } from '../../templates/budget.ts';
 import { shorten, TemplateError } from '../../templates/errors.ts';
 import { bounded, type Extent } from './bounded.ts';
 import { coerce } from './coerce.ts';
+import { hasEndlessCycle } from './cycles.ts';
 import { withExactNumbers } from './exact.ts';
 import { indexed, type JsonSchema } from './schema.ts';
 
@@ -98,7 +99,13 @@ export function checkAgainst(schema: JsonSchema, given: Value, fromText = false)
       errors: listed.map((unit) => errorOf({ ...unit, error: exact.restore(unit.keyword, unit.error) })),
     };
   } catch (error) {
-    if (error instanceof RangeError) throw new TemplateError('The schema refers to itself without end');
+    if (error instanceof RangeError) {
+      throw new TemplateError(
+        hasEndlessCycle(indexed(schema))
+          ? 'The schema refers to itself without end'
+          : 'The schema nests too deeply to check this record. Flatten its chains of $ref, allOf, anyOf or oneOf',
+      );
+    }
     throw error instanceof TemplateError ? new TemplateError(`The schema cannot be checked: ${error.message}`) : error;
   }
 }

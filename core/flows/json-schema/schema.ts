@@ -7,7 +7,9 @@ import { messageOf } from '../../errors.ts';
 import { patternProblem } from '../../filters/patterns.ts';
 import { nodeLimits } from '../../limits.ts';
 import { Budget } from '../../templates/budget.ts';
+import { describe } from '../../templates/values.ts';
 import { KiB } from '../../units.ts';
+import { hasEndlessCycle } from './cycles.ts';
 import { isLongDigits } from './exact.ts';
 
 export type JsonSchema = Record<string, unknown>;
@@ -30,7 +32,7 @@ const each = (keywords: string, schema: z.ZodType) =>
 
 const inner: z.ZodType = z.preprocess(
   (value) => (typeof value === 'boolean' ? {} : value),
-  z.lazy(() => keywords),
+  z.lazy(() => keywords.superRefine(refuseIfNothingKnown)),
 );
 const names = z.array(z.string(), 'must be a list of names');
 const numeric = (schema: z.ZodType) =>
@@ -60,6 +62,27 @@ const keywords = z.looseObject({
   ...each('$dynamicRef', z.never('is not supported; use $ref')),
 });
 
+const OTHER_CHECKS = ['const', '$recursiveRef'];
+/** These say something about a schema, and check nothing. */
+const NOTES =
+  /^(x-.*|\$(schema|id|anchor|recursiveAnchor|dynamicAnchor|vocabulary|comment|defs)|definitions|title|description|default|examples?|deprecated|nullable|(read|write)Only|content(Encoding|MediaType|Schema))$/;
+
+const isCheck = (key: string) => !NOTES.test(key) && (Object.hasOwn(keywords.shape, key) || OTHER_CHECKS.includes(key));
+
+/** Unknown keywords are ignored, so a sample payload or a misspelt keyword would accept everything. */
+function checksNothing(schema: JsonSchema): string | undefined {
+  const keys = Object.keys(schema);
+  const unknown = keys.some(isCheck) ? undefined : keys.find((key) => !NOTES.test(key));
+  if (unknown === undefined) return undefined;
+  return `checks nothing, since ${describe(unknown)} is not a JSON Schema keyword. Use keywords such as "type", "required" and "properties", or {} to accept anything`;
+}
+
+/** Within a schema, an unknown keyword beside a note is most likely an extension. */
+function refuseIfNothingKnown(schema: JsonSchema, context: z.RefinementCtx) {
+  const problem = !Object.keys(schema).some((key) => NOTES.test(key)) && checksNothing(schema);
+  if (problem) context.addIssue(problem);
+}
+
 function isTooDeep(schema: JsonSchema): boolean {
   let level: unknown[] = [schema];
   for (let depth = 0; depth < nodeLimits.schemaDepth; depth++) {
@@ -79,9 +102,13 @@ export function indexed(schema: JsonSchema) {
 
 function referenceProblem(schema: JsonSchema): string | undefined {
   try {
-    const { lookup, parts } = indexed(schema);
+    const index = indexed(schema);
+    const { lookup, parts } = index;
     const lost = parts.find((part) => part.$ref !== undefined && lookup[part['__absolute_ref__'] ?? ''] === undefined);
-    return lost && `$ref "${lost.$ref}" is not in this schema, and others are not fetched`;
+    if (lost) return `$ref "${lost.$ref}" is not in this schema, and others are not fetched`;
+    return hasEndlessCycle(index)
+      ? 'refers to itself without end. A $ref may lead back only from within a property or an item'
+      : undefined;
   } catch (error) {
     return messageOf(error);
   }
@@ -99,7 +126,7 @@ export const jsonSchemaSchema = z
       const { message } = issue.code === 'invalid_key' ? issue.issues[0]! : issue;
       context.addIssue({ code: 'custom', path: issue.path, message });
     }
-    const problem = issues.length === 0 && referenceProblem(schema);
+    const problem = issues.length === 0 && (checksNothing(schema) ?? referenceProblem(schema));
     if (problem) context.addIssue(problem);
   })
   .meta({ 'x-json-schema': true });

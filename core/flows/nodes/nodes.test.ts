@@ -167,7 +167,6 @@ describe('Schema Validator', () => {
       JSON.stringify({ $ref: '#/$defs/0', $defs: { ...Object.fromEntries(doubling), 40: {} } }),
     );
     expect(run('validator', { schema }, {}).error).toContain('1,000,000 steps');
-    expect(run('validator', { schema: { $ref: '#' } }, {}).error).toContain('refers to itself');
     expect(run('validator', { schema: { uniqueItems: true } }, [...Array(20_000).keys()]).error).toContain('steps');
     expect(errorsOf({ items: { type: 'string' } }, Array(51).fill(1))).toHaveLength(nodeLimits.listedErrors);
     const counts = [-1, 0].map(

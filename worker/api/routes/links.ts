@@ -20,6 +20,7 @@ import { workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { findWebhook, present } from '../find.ts';
 import { savedFlow } from '../flow-checks.ts';
+import { nodesAndChainsOf } from '../flow-users.ts';
 import { endsWhere, type LinkRow, toolsAround, viewEnd, viewLinks } from '../link-views.ts';
 import { type Asking, operation } from '../operation.ts';
 import { refuseIfAny } from '../settings-checks.ts';
@@ -108,7 +109,8 @@ const list = operation({
     const needingConsent = [...outgoing.filter(({ sourceNodeId }) => sourceNodeId === null), ...incoming].filter(
       ({ enabled }) => enabled,
     );
-    return { outgoing, incoming, waitingCount: webhook.settings.internalCalls ? 0 : needingConsent.length };
+    const waitingCount = webhook.settings.internalCalls ? 0 : needingConsent.length;
+    return { outgoing, incoming, nodesAndChains: await nodesAndChainsOf(asking, webhook), waitingCount };
   },
 });
 

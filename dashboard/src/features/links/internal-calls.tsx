@@ -28,7 +28,7 @@ export default function InternalCalls({ webhook }: OfWebhook) {
         </Autosaved>
       </fieldset>
       <Loaded query={links}>
-        {({ outgoing, incoming, waitingCount }) => (
+        {({ outgoing, incoming, nodesAndChains, waitingCount }) => (
           <>
             {waitingCount > 0 && (
               <Notice tone="warn">
@@ -40,6 +40,7 @@ export default function InternalCalls({ webhook }: OfWebhook) {
               webhookId={webhook.id}
               direction="outgoing"
               links={outgoing}
+              nodesAndChains={nodesAndChains.filter(({ sourceId }) => sourceId === webhook.id)}
               empty="It fires no other webhook."
             />
             <LinkList
@@ -47,6 +48,7 @@ export default function InternalCalls({ webhook }: OfWebhook) {
               webhookId={webhook.id}
               direction="incoming"
               links={incoming}
+              nodesAndChains={nodesAndChains.filter(({ targetId }) => targetId === webhook.id)}
               empty="No other webhook fires it."
             />
           </>

@@ -1,7 +1,7 @@
 import { Pause, Pencil, Play, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import type { z } from 'zod';
-import type { linksOfWebhookSchema, LinkView } from '~core/api/link.ts';
+import type { linksOfWebhookSchema, LinkView, NodeOrChain } from '~core/api/link.ts';
 import { api } from '~/api/client.ts';
 import { LIVE_MS, useAction, useConfirmedAction, useResource } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
@@ -12,6 +12,7 @@ import { Menu } from '~/ui/menu.tsx';
 import { Ago } from '~/ui/time.tsx';
 import { End } from './ends.tsx';
 import { EditLinkDialog, NewLinkDialog, type Place } from './link-dialog.tsx';
+import { NodeOrChainRow } from './nodes-and-chains.tsx';
 
 export const useLinks = (webhookId: string) =>
   useResource<z.output<typeof linksOfWebhookSchema>>(`/webhooks/${webhookId}/links`, {}, { everyMs: LIVE_MS });
@@ -82,9 +83,10 @@ function LinkRow({ link, direction }: { link: LinkView; direction: Place['direct
 export function LinkList({
   title,
   links,
+  nodesAndChains = [],
   empty,
   ...place
-}: Place & { title: string; links: LinkView[]; empty: string }) {
+}: Place & { title: string; links: LinkView[]; nodesAndChains?: NodeOrChain[]; empty: string }) {
   const [adding, setAdding] = useState(false);
   return (
     <div role="group" aria-label={title} className="stack gap-1.5">
@@ -96,12 +98,15 @@ export function LinkList({
           </Button>
         )}
       </div>
-      {links.length === 0 ? (
+      {links.length + nodesAndChains.length === 0 ? (
         <p className="text-muted">{empty}</p>
       ) : (
         <ul className="divide-y rounded-md border">
           {links.map((link, index) => (
             <LinkRow key={`${link.id} ${index}`} link={link} direction={place.direction} />
+          ))}
+          {nodesAndChains.map((row, index) => (
+            <NodeOrChainRow key={index} row={row} direction={place.direction} />
           ))}
         </ul>
       )}

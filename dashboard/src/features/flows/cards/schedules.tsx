@@ -37,9 +37,11 @@ function nextTimes(timing: Timing, count: number, after = Date.now()): number[] 
   }
 }
 
-function NextTimes({ cron, timeZone }: Timing) {
+/** `stopped` says why it does not fire. */
+function NextTimes({ cron, timeZone, stopped }: Timing & { stopped: string | undefined }) {
   const times = nextTimes({ cron: cron.trim(), timeZone }, 3);
   if (!times[0]) return 'Minute, hour, day of the month, month and day of the week.';
+  if (stopped) return stopped;
   const [first, ...later] = times.map((time) => new Date(time).toLocaleString(undefined, { ...DUE, timeZone }));
   return (
     <>
@@ -47,6 +49,11 @@ function NextTimes({ cron, timeZone }: Timing) {
       {later.length > 0 && `; then ${later.join(' and ')}`}
     </>
   );
+}
+
+function whyStopped(webhook: OfWebhook['webhook'], { enabled }: Schedule) {
+  if (!webhook.enabled) return 'It does not fire while the webhook is disabled.';
+  return enabled ? undefined : 'It does not fire while it is paused.';
 }
 
 /** A number that JavaScript would round becomes text, as it does in the API. */
@@ -90,7 +97,13 @@ function ScheduleDialog({ webhook, name, onClose }: OfWebhook & { name: string; 
           <TextField name="name" label="Name" required placeholder="Daily report" />
           <SelectField name="timeZone" label="Time zone" choices={zones.map((zone) => [zone, zone])} />
         </Row>
-        <TextField name="cron" label="Cron expression" mono required hint={<NextTimes {...form.values} />} />
+        <TextField
+          name="cron"
+          label="Cron expression"
+          mono
+          required
+          hint={<NextTimes {...form.values} stopped={whyStopped(webhook, form.values)} />}
+        />
         <Labelled label="Payload" problem={form.problems.find(({ path }) => path === 'payload')?.message}>
           {() => <Editor label="Payload" language="json" lines={4} value={text} onChange={changePayload} />}
         </Labelled>
@@ -100,7 +113,7 @@ function ScheduleDialog({ webhook, name, onClose }: OfWebhook & { name: string; 
   );
 }
 
-const Shown = ({ name, cron, timeZone, enabled }: Schedule) => (
+const Shown = ({ name, cron, timeZone, enabled, stopped }: Schedule & { stopped: string | undefined }) => (
   <>
     <p className="flex flex-wrap items-center gap-x-2">
       <span className="font-medium">{name}</span> <code>{cron}</code> <span className="text-muted">{timeZone}</span>
@@ -108,7 +121,7 @@ const Shown = ({ name, cron, timeZone, enabled }: Schedule) => (
     </p>
     {enabled && (
       <p className="text-xs text-muted">
-        <NextTimes cron={cron} timeZone={timeZone} />
+        <NextTimes cron={cron} timeZone={timeZone} stopped={stopped} />
       </p>
     )}
   </>
@@ -125,7 +138,10 @@ export default function SchedulesCard({ webhook }: OfWebhook) {
       about="Each fires this webhook with a payload, once per due time"
       what="schedule"
       most={linkLimits.schedules}
-      entries={schedules.map((schedule) => ({ name: schedule.name, content: <Shown {...schedule} /> }))}
+      entries={schedules.map((schedule) => ({
+        name: schedule.name,
+        content: <Shown {...schedule} stopped={whyStopped(webhook, schedule)} />,
+      }))}
       onceRemoved="It fires no more."
       onRemove={remove.mutate}
       dialog={(name, onClose) => <ScheduleDialog webhook={webhook} name={name} onClose={onClose} />}

@@ -63,7 +63,7 @@ export function SchemaField({ name, lines, ...words }: FieldProps & { lines?: nu
   const { value, set, problem } = useField<unknown>(name);
   const text = typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value, null, 2);
   return (
-    <Labelled {...words} problem={problem}>
+    <Labelled {...words} hint={text === '{}' ? 'An empty schema accepts every record.' : words.hint} problem={problem}>
       {() => (
         <Editor
           label={words.label}
