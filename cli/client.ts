@@ -1,8 +1,12 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../core/api/common.ts';
+import { IDEMPOTENCY_HEADER, IN_PROGRESS_DELAY_SECONDS, LOST_REPLY_DELAYS_MS } from '../core/api/idempotency.ts';
 import type { FieldProblem } from '../core/errors.ts';
 import { settingsLimits } from '../core/limits.ts';
-import { CliError, type Failure } from './errors.ts';
-import { reach, USER_AGENT } from './http.ts';
+import { SECOND_MS } from '../core/units.ts';
+import { CliError, type Failure, messageOf } from './errors.ts';
+import { LostReply, reach, USER_AGENT } from './http.ts';
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -11,6 +15,8 @@ interface Sending {
   /** Text is taken to be JSON already, and keeps its digits. */
   body?: object | string;
   headers?: Record<string, string>;
+  /** By default a new one. */
+  idempotencyKey?: string;
 }
 
 const FAILURES: Record<number, Failure> = {
@@ -70,8 +76,7 @@ export class Client {
     return url;
   }
 
-  /** The reply as it came, if it is a success. */
-  async send(method: string, path: string, { query, body, headers }: Sending = {}): Promise<Response> {
+  async #sendOnce(method: string, path: string, { query, body, headers }: Sending): Promise<Response> {
     const response = await reach('Postern', this.urlOf(path, query), {
       method,
       headers: { ...this.headers, ...(body && { 'content-type': 'application/json' }), ...headers },
@@ -79,6 +84,31 @@ export class Client {
     });
     if (!response.ok) throw await refusalOf(this.url, response);
     return response;
+  }
+
+  /** The reply as it came, if it is a success. A write whose reply is lost is repeated under the same key. */
+  async send(method: string, path: string, sending: Sending = {}): Promise<Response> {
+    if (method === 'GET') return this.#sendOnce(method, path, sending);
+    const headers = { ...sending.headers, [IDEMPOTENCY_HEADER]: sending.idempotencyKey ?? randomUUID() };
+    for (let lost = 0; ;) {
+      try {
+        return await this.#sendOnce(method, path, { ...sending, headers });
+      } catch (error) {
+        if (error instanceof ApiError && error.detail.code === 'request_in_progress') {
+          await sleep(IN_PROGRESS_DELAY_SECONDS * SECOND_MS);
+          continue;
+        }
+        if (error instanceof ApiError || (lost === 0 && !(error instanceof LostReply))) throw error;
+        const delay = LOST_REPLY_DELAYS_MS[lost++];
+        if (delay === undefined) {
+          throw new CliError(
+            `${messageOf(error)}\nThe request may have arrived. Check before you repeat it.`,
+            'unavailable',
+          );
+        }
+        await sleep(delay);
+      }
+    }
   }
 
   async call<T>(method: string, path: string, sending?: Sending): Promise<T> {

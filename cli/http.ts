@@ -47,6 +47,11 @@ interface Sending {
   timeoutSeconds?: number;
 }
 
+/** The request may have arrived, but its reply did not. */
+export class LostReply extends CliError {}
+
+const LOST_CONNECTION = new Set<string | undefined>(['ECONNRESET', 'EPIPE', 'ETIMEDOUT']);
+
 const agents: Record<string, http.Agent> = {};
 
 /** The whole reply, or an error that says why there is none. */
@@ -64,6 +69,7 @@ export async function reach(peer: string, url: URL, { method, headers, body, tim
     return new Response(bytes.length > 0 ? bytes : null, { status: reply.statusCode, headers: fields });
   } catch (error) {
     const cause = signal.aborted ? `${peer} gave no answer in ${timeoutSeconds} s` : causeOf(error, url, peer);
-    throw new CliError(`Cannot reach ${url.origin}: ${cause}`, 'unavailable');
+    const Failure = signal.aborted || LOST_CONNECTION.has(codeOf(error)) ? LostReply : CliError;
+    throw new Failure(`Cannot reach ${url.origin}: ${cause}`, 'unavailable');
   }
 }

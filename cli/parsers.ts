@@ -1,5 +1,6 @@
 // Values of options, as people type them.
 import { InvalidArgumentError, Option } from 'commander';
+import { IDEMPOTENCY_KEY_FORM, isIdempotencyKey } from '../core/api/idempotency.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../core/units.ts';
 
 const UNITS_MS: Record<string, number> = { s: SECOND_MS, m: MINUTE_MS, h: HOUR_MS, d: DAY_MS, w: 7 * DAY_MS };
@@ -69,3 +70,13 @@ export const limitOption = (byDefault: number | 'all' = 30) =>
     .default(byDefault === 'all' ? Infinity : byDefault, `${byDefault}`);
 
 export const workspacesOption = ['--workspaces <workspaces>', 'limit it to these, by id or name', collectList] as const;
+
+function parseIdempotencyKey(text: string): string {
+  if (isIdempotencyKey(text.trim())) return text.trim();
+  throw new InvalidArgumentError(`Give ${IDEMPOTENCY_KEY_FORM}.`);
+}
+
+export const idempotencyKeyOption = () =>
+  new Option('--idempotency-key <key>', 'run it again with the same key, and it is not carried out twice').argParser(
+    parseIdempotencyKey,
+  );

@@ -110,6 +110,14 @@ export const settingsLimits = {
   listedProblems: 50,
 };
 
+export const idempotencyLimits = {
+  keyChars: 255,
+  keptHours: 24,
+  replyBytes: 256 * KiB,
+  /** A request that has no result after this long was cut off. */
+  runningSeconds: 120,
+};
+
 /** The lengths of single fields, in characters. */
 export const textLimits = {
   name: 100,

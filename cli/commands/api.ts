@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import { apiCommand, withClient } from '../define.ts';
 import { readInputText } from '../files.ts';
+import { idempotencyKeyOption } from '../parsers.ts';
 import { printBody } from '../views/parts.ts';
 
 export const api = (program: Command) =>
@@ -13,10 +14,15 @@ export const api = (program: Command) =>
   )
     .option('-X, --method <method>', 'by default GET, or POST with --input')
     .option('--input <file>', 'the JSON body; - is standard input')
+    .addOption(idempotencyKeyOption())
     .action(
-      withClient<{ method?: string; input?: string }>(async (client, { method, input }, path) => {
-        const body = input && (await readInputText(input));
-        const route = path.replace(/^\/?(api\/v1\/)?/, '/');
-        await printBody(await client.send(method?.toUpperCase() ?? (input ? 'POST' : 'GET'), route, { body }));
-      }),
+      withClient<{ method?: string; input?: string; idempotencyKey?: string }>(
+        async (client, { method, input, idempotencyKey }, path) => {
+          const body = input && (await readInputText(input));
+          const route = path.replace(/^\/?(api\/v1\/)?/, '/');
+          await printBody(
+            await client.send(method?.toUpperCase() ?? (input ? 'POST' : 'GET'), route, { body, idempotencyKey }),
+          );
+        },
+      ),
     );

@@ -10,14 +10,14 @@ import { CliError } from '../errors.ts';
 import { readInputText } from '../files.ts';
 import { confirm, yesOption } from '../input.ts';
 import { clip, note, printJsonText, printTable, show, styled } from '../output.ts';
-import { limitOption } from '../parsers.ts';
+import { idempotencyKeyOption, limitOption } from '../parsers.ts';
 import { pick } from '../resolve.ts';
 import { each, type NarrowingOptions, parseKey, resolveView, withNarrowing, withWhere } from '../rows/options.ts';
 import { followSend, printSend, sendColumns } from '../rows/sends.ts';
 import { counted } from '../views/parts.ts';
 
 type Options = NarrowingOptions & { json?: boolean; wait: boolean; to?: string; yes?: boolean; limit: number };
-type SendOptions = Options & { key?: unknown[]; keysFrom?: string; all?: boolean };
+type SendOptions = Options & { key?: unknown[]; keysFrom?: string; all?: boolean; idempotencyKey?: string };
 
 const waitOption = ['--no-wait', 'print the job at once, without waiting for its outcome'] as const;
 const toOption = ['--to <destination>', 'needed if the view has several'] as const;
@@ -71,7 +71,8 @@ async function send(client: Client, options: SendOptions, reference: string) {
     await confirm(`Send ${count} of ${view.name} to ${destination.name}?`, options);
   }
   const request = { destinationId: destination.id, filter, ...(keys ? { keys } : { all: true }) };
-  await followSend(client, await client.post(`/views/${view.id}/sends`, request), options);
+  const sending = { body: request, idempotencyKey: options.idempotencyKey };
+  await followSend(client, await client.call('POST', `/views/${view.id}/sends`, sending), options);
 }
 
 export function rows(program: Command) {
@@ -97,6 +98,7 @@ export function rows(program: Command) {
     .option(...toOption)
     .option(...waitOption)
     .option(...yesOption)
+    .addOption(idempotencyKeyOption())
     .action(withClient<SendOptions>(send));
 
   apiCommand(group, 'test <view>', 'Send one made-up row', 'postern rows test contacts --to mailer')

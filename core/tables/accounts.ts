@@ -79,6 +79,18 @@ export const passwordTries = sqliteTable(
   (table) => [index('password_tries_by_expiry').on(table.expiresAt)],
 );
 
+/** Requests that were sent with an Idempotency-Key. The `hash` is of the caller and the key. */
+export const idempotencyKeys = sqliteTable(
+  'idempotency_keys',
+  {
+    hash: text('hash').primaryKey(),
+    requestId: text('request_id').notNull(),
+    sealed: text('sealed').notNull(),
+    expiresAt: integer('expires_at').notNull(),
+  },
+  (table) => [index('idempotency_keys_by_expiry').on(table.expiresAt)],
+);
+
 /** Names are copied in, since an entry outlives what it is about. */
 export const auditEntries = sqliteTable(
   'audit_entries',

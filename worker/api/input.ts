@@ -19,12 +19,21 @@ export function withPlainNumbers(value: Value): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withPlainNumbers(member)]));
 }
 
-/** JSON whatever the content type says, since `curl -d` calls it a form. */
-async function readJson(request: Request, limit: number): Promise<Value> {
-  const body = new IncomingBody(request, request.headers.get('authorization') ?? request.headers.get('cookie') ?? '');
-  const bytes = await body.upTo(limit).finally(() => body.finish());
+/** Empty for an operation that takes no body. */
+export async function readText({ body, patches, scope }: Operation, request: Request): Promise<string> {
+  if (!body && !patches) return '';
+  const limit = settingsLimits[scope === 'public' ? 'publicRequestBytes' : 'requestBytes'];
+  const incoming = new IncomingBody(
+    request,
+    request.headers.get('authorization') ?? request.headers.get('cookie') ?? '',
+  );
+  const bytes = await incoming.upTo(limit).finally(() => incoming.finish());
   if (!bytes) throw new Refusal('payload_too_large', `The body is larger than ${limit} bytes.`);
-  const text = toText(bytes);
+  return toText(bytes);
+}
+
+/** JSON whatever the content type says, since `curl -d` calls it a form. */
+function readJson(text: string): Value {
   try {
     return text.trim() === '' ? {} : parseJson(text);
   } catch (error) {
@@ -34,9 +43,9 @@ async function readJson(request: Request, limit: number): Promise<Value> {
   }
 }
 
-export async function readBody({ body, patches, keepsDigits, scope }: Operation, request: Request): Promise<unknown> {
+export function readBody({ body, patches, keepsDigits }: Operation, text: string): unknown {
   if (!body && !patches) return undefined;
-  const json = await readJson(request, settingsLimits[scope === 'public' ? 'publicRequestBytes' : 'requestBytes']);
+  const json = readJson(text);
   const input = keepsDigits ? json : withPlainNumbers(json);
   validate(ANY_OBJECT, input);
   return body ? validate(body, input) : input;

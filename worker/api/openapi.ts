@@ -2,8 +2,11 @@ import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { CSRF_HEADER, ORGANIZATION_HEADER } from '../../core/api/account.ts';
 import { errorSchema } from '../../core/api/common.ts';
+import { IDEMPOTENCY_HEADER, REPLAYED_HEADER } from '../../core/api/idempotency.ts';
+import { idempotencyLimits } from '../../core/limits.ts';
 import { version } from '../../package.json';
 import { inWords } from '../auth/principal.ts';
+import { takesIdempotencyKey } from './idempotency.ts';
 import type { Operation } from './operation.ts';
 import { operationsByTag } from './routes/index.ts';
 
@@ -50,9 +53,23 @@ const securitySchemes = {
   },
 } as const;
 
-const organizationHeader = z.object({
-  [ORGANIZATION_HEADER]: z.string().optional().describe("The organization's id. By default, your first."),
-});
+const organizationHeader = z.string().optional().describe("The organization's id. By default, your first.");
+
+const idempotencyHeader = z
+  .string()
+  .min(1)
+  .max(idempotencyLimits.keyChars)
+  .optional()
+  .describe(
+    `A value of your choice, such as a UUID. For ${idempotencyLimits.keptHours} hours, the same request with the same key is not carried out again: it gets the first reply, with \`${REPLAYED_HEADER}: true\`.`,
+  );
+
+const headersOf = (operation: Operation) =>
+  z.object({
+    ...(operation.scope !== 'public' &&
+      !operation.route.includes('{id}') && { [ORGANIZATION_HEADER]: organizationHeader }),
+    ...(takesIdempotencyKey(operation) && { [IDEMPOTENCY_HEADER]: idempotencyHeader }),
+  });
 
 function routeOf(operation: Operation, tag: string): RouteConfig {
   const { route, summary, description = '', scope, query, patches } = operation;
@@ -72,7 +89,7 @@ function routeOf(operation: Operation, tag: string): RouteConfig {
     request: {
       params: path.includes('{id}') ? z.object({ id: z.string() }) : undefined,
       query,
-      headers: scope === 'public' || path.includes('{id}') ? undefined : organizationHeader,
+      headers: headersOf(operation),
       body: body && { content: json(body) },
     },
     responses: { ...successOf(operation), default: { description: 'An error', content: json(errorSchema) } },

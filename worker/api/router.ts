@@ -7,7 +7,8 @@ import { idNamedIn, situate } from '../auth/subject.ts';
 import { settingsDb } from '../database.ts';
 import { type AppEnv, publicOrigin } from '../env.ts';
 import { respond } from '../ingress/respond.ts';
-import { readBody, readQuery } from './input.ts';
+import { runOnce, takesIdempotencyKey } from './idempotency.ts';
+import { readBody, readQuery, readText } from './input.ts';
 import { openApiDocument } from './openapi.ts';
 import type { Operation, Visit } from './operation.ts';
 import { operationsByTag } from './routes/index.ts';
@@ -24,38 +25,47 @@ const visitOf = ({ env, executionCtx, req, var: { requestId } }: Context<AppEnv>
   audit: {},
 });
 
-const readInput = async (operation: Operation, { request }: Visit) => ({
+const parseInput = (operation: Operation, { request }: Visit, text: string) => ({
   query: readQuery(operation, new URL(request.url)),
-  body: await readBody(operation, request),
+  body: readBody(operation, text),
 });
 
-function admitAnyone(operation: Operation, visit: Visit) {
-  // Or else another site could sign a visitor in to an account of its choosing.
-  if (isFromBrowser(visit.request)) refuseForgery(visit.request, visit.env);
-  return readInput(operation, visit);
+type Admitted = ReturnType<typeof parseInput> & Partial<Awaited<ReturnType<typeof situate>>>;
+
+async function perform(operation: Operation, visit: Visit, admitted: Admitted) {
+  const { response, status = 200 } = operation;
+  const handle = () => operation.handle({ ...visit, ...admitted });
+  const result = await (isAudited(operation) ? audited({ operation, visit, ...admitted }, handle) : handle());
+  if (result instanceof Response) return result;
+  return respond(response ? jsonReply(status, result) : { status: 204, contentType: null, body: '' });
 }
 
-async function admitPrincipal(operation: Operation, visit: Visit, needed: Permission) {
+async function answerAnyone(operation: Operation, visit: Visit) {
+  // Or else another site could sign a visitor in to an account of its choosing.
+  if (isFromBrowser(visit.request)) refuseForgery(visit.request, visit.env);
+  return perform(operation, visit, parseInput(operation, visit, await readText(operation, visit.request)));
+}
+
+async function answerPrincipal(operation: Operation, visit: Visit, needed: Permission) {
   const identity = await authenticate(visit.request, visit.env, visit.background, visit.now);
   // The input may decide the organization, but it is not read for someone who is allowed in none.
   const principals = identity.standings.map((standing) => ({ ...identity, ...standing }));
   if (!principals.some((each) => permits(each, needed)))
     requireScope({ ...identity, ...identity.standings[0] }, needed);
 
-  const input = await readInput(operation, visit);
-  const situation = await situate(visit, identity, needed, visit.id || idNamedIn(input.query, input.body));
-  requireScope(situation.principal, needed);
-  return { ...input, ...situation };
+  const text = await readText(operation, visit.request);
+  const input = parseInput(operation, visit, text);
+  const run = async () => {
+    const situation = await situate(visit, identity, needed, visit.id || idNamedIn(input.query, input.body));
+    requireScope(situation.principal, needed);
+    return perform(operation, visit, { ...input, ...situation });
+  };
+  // A repeat is answered before its id is looked up, since the first request may have deleted what the id names.
+  return takesIdempotencyKey(operation) ? runOnce(visit, identity, text, run) : run();
 }
 
-async function answer(operation: Operation, visit: Visit) {
-  const { scope, response, status = 200 } = operation;
-  const admitted = await (scope === 'public' ? admitAnyone(operation, visit) : admitPrincipal(operation, visit, scope));
-  const handle = () => operation.handle({ ...visit, ...admitted });
-  const result = await (isAudited(operation) ? audited({ operation, visit, ...admitted }, handle) : handle());
-  if (result instanceof Response) return result;
-  return respond(response ? jsonReply(status, result) : { status: 204, contentType: null, body: '' });
-}
+const answer = (operation: Operation, visit: Visit) =>
+  operation.scope === 'public' ? answerAnyone(operation, visit) : answerPrincipal(operation, visit, operation.scope);
 
 export const api = new Hono<AppEnv>();
 

@@ -1,19 +1,10 @@
-import { CSRF_HEADER, ORGANIZATION_HEADER } from '~core/api/account.ts';
-import type { FieldProblem } from '~core/errors.ts';
 import { createPreference } from '~/lib/store.ts';
+import { send } from './send.ts';
+import { sendWrite } from './writes.ts';
+
+export { ApiError, apiUrl } from './send.ts';
 
 export const chosenOrganization = createPreference('organization');
-
-export class ApiError extends Error {
-  constructor(
-    readonly status: number,
-    readonly code: string,
-    message: string,
-    readonly fields: FieldProblem[] = [],
-  ) {
-    super(message);
-  }
-}
 
 export type Query = Record<string, string | number | boolean | null | undefined>;
 
@@ -21,6 +12,7 @@ interface Options {
   body?: unknown;
   /** Makes the request fail with a 412 if the resource has changed since. */
   revision?: number;
+  /** Only for a request that changes nothing. */
   signal?: AbortSignal;
 }
 
@@ -29,22 +21,9 @@ export function queryString(query: Query = {}) {
   return given.length > 0 ? `?${new URLSearchParams(given.map(([name, value]) => [name, String(value)]))}` : '';
 }
 
-export const apiUrl = (path: string) => `/api/v1${path}`;
-
-export async function request(method: string, path: string, { body, revision, signal }: Options = {}) {
-  const headers = new Headers({ [CSRF_HEADER]: '1' });
-  if (chosenOrganization.get()) headers.set(ORGANIZATION_HEADER, chosenOrganization.get());
-  if (body !== undefined) headers.set('content-type', 'application/json');
-  if (revision !== undefined) headers.set('if-match', `"${revision}"`);
-  const response = await fetch(apiUrl(path), { method, headers, body: JSON.stringify(body), signal }).catch(() => {
-    throw new ApiError(0, 'unreachable', 'Postern cannot be reached. Check your connection.');
-  });
-  if (response.ok) return response;
-
-  // A proxy in between may answer with a page of its own.
-  const { error } = await response.json().catch(() => ({}));
-  const message = error?.message ?? `The server answered ${response.status}.`;
-  throw new ApiError(response.status, error?.code ?? 'unavailable', message, error?.fields);
+export function request(method: string, path: string, { body, revision, signal }: Options = {}) {
+  const sent = { method, path, organizationId: chosenOrganization.get(), body: JSON.stringify(body), revision };
+  return method === 'GET' || signal ? send(sent, { signal }) : sendWrite(sent);
 }
 
 async function json<T>(method: string, path: string, options?: Options): Promise<T> {

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
+import { type MouseEvent, type ReactNode, useRef, useState } from 'react';
 import type { FieldProblem } from '~core/errors.ts';
 import { ApiError } from '~/api/client.ts';
 import { refresh } from '~/api/queries.ts';
@@ -26,14 +26,19 @@ export function useSubmission<T, Result>(initial: T, send: (values: T) => Promis
     mutationFn: send,
     onSuccess: () => void refresh(),
   });
+  // `isPending` changes only with the next render, and a second click can come before that.
+  const isSending = useRef(false);
   async function attempt() {
     setTried(true);
-    if (unfinished.length > 0 || isPending) return false;
+    if (unfinished.length > 0 || isSending.current) return false;
+    isSending.current = true;
     // The failure is in `error`.
-    return mutateAsync(values).then(
-      () => true,
-      () => false,
-    );
+    return mutateAsync(values)
+      .then(
+        () => true,
+        () => false,
+      )
+      .finally(() => (isSending.current = false));
   }
   return {
     values,
@@ -62,6 +67,11 @@ interface Props {
   children: ReactNode;
 }
 
+/** A quick server can answer between the two clicks. */
+function ignoreDoubleClick(event: MouseEvent) {
+  if (event.detail > 1) event.preventDefault();
+}
+
 export function SubmitForm({ form, action, danger, disabled, onCancel, children }: Props) {
   return (
     <form
@@ -80,7 +90,13 @@ export function SubmitForm({ form, action, danger, disabled, onCancel, children 
       )}
       <DialogButtons>
         {onCancel && <Button onClick={onCancel}>Cancel</Button>}
-        <Button type="submit" variant={danger ? 'danger' : 'primary'} busy={form.busy} disabled={disabled}>
+        <Button
+          type="submit"
+          variant={danger ? 'danger' : 'primary'}
+          busy={form.busy}
+          disabled={disabled}
+          onClick={ignoreDoubleClick}
+        >
           {action}
         </Button>
       </DialogButtons>

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { useDeferredValue, useMemo, useState } from 'react';
+import { useDeferredValue, useEffect, useMemo, useState } from 'react';
 import type { FlowView } from '~core/api/flow.ts';
 import type { Flow } from '~core/flows/flow.ts';
 import { ApiError, request } from '~/api/client.ts';
@@ -18,7 +18,12 @@ export function useSaving(webhookId: string, draft: Draft) {
   function noteRefusal(error: unknown, flow = draft.flow) {
     if (error instanceof ApiError) setRefusal({ flow, problems: byNode(flow, error.fields) });
   }
-  const { mutate, isPending } = useMutation({
+  const {
+    mutate,
+    isPending,
+    error: failure,
+    variables,
+  } = useMutation({
     async mutationFn({ flow, revision }: { flow: Flow; revision: number }) {
       const saved: FlowView = await (await request('POST', path, { body: flow, revision })).json();
       draft.markSaved(flow, saved.version);
@@ -32,6 +37,11 @@ export function useSaving(webhookId: string, draft: Draft) {
     },
     onSettled: () => void refresh(),
   });
+  // The newer version may be this editor's own, from a save whose reply was lost. Repeating that save tells.
+  const lostSave = failure instanceof ApiError && failure.code === 'unreachable' ? variables : undefined;
+  useEffect(() => {
+    if (lostSave && draft.isOutdated) mutate(lostSave);
+  }, [lostSave, draft.isOutdated, mutate]);
   return {
     problems: refusal?.flow === draft.flow && own.length === 0 ? refusal.problems : own,
     noteRefusal,

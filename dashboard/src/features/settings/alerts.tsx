@@ -1,8 +1,9 @@
 import { Link } from '@tanstack/react-router';
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { Alert } from '~core/alerts.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
 import { api } from '~/api/client.ts';
+import { refresh } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
 import { secretOf, SigningSecret } from '~/features/destinations/add.tsx';
 import { useWebhooks } from '~/features/webhooks/queries.ts';
@@ -37,11 +38,17 @@ const ALERT_FORMATS = {
 
 function QuickStart({ onSecret }: { onSecret: (secret: string | undefined) => void }) {
   const workspaceId = useSession().workspace.id;
+  // If the second request fails, the next try chooses the webhook that the first one made.
+  const made = useRef<{ destination: object; webhook: WebhookView }>(null);
   const form = useSubmission({ format: 'slack', url: '' }, async (destination) => {
     const settings = { name: 'Alerts', workspaceId, publicUrl: false, destinations: [destination] };
-    const { id, destinations } = await api.post<WebhookView>('/webhooks', settings);
+    if (made.current?.destination !== destination) {
+      made.current = { destination, webhook: await api.post<WebhookView>('/webhooks', settings) };
+    }
+    const { id, destinations } = made.current.webhook;
     onSecret(destinations.map(secretOf)[0]);
     await api.patch(`/workspaces/${workspaceId}`, { alertWebhookId: id });
+    await refresh();
     toast('Alerts are set up.');
   });
   return (
