@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
 import type { LinkView, OwnerLinkView } from '../../core/api/account.ts';
+import { type Deletion, describeEffects, withoutKeys } from '../../core/api/deletion.ts';
 import type { InvitationView, MemberView } from '../../core/api/organization.ts';
 import { type Role, roles } from '../../core/api/scopes.ts';
 import type { Client } from '../client.ts';
@@ -9,7 +10,7 @@ import { confirm, yesOption } from '../input.ts';
 import { type Columns, note, print, printTable, show } from '../output.ts';
 import { workspacesOption } from '../parsers.ts';
 import { pick, workspaceIdsOf } from '../resolve.ts';
-import { counted, timePart } from '../views/parts.ts';
+import { timePart } from '../views/parts.ts';
 
 interface Grant {
   role?: Role;
@@ -127,9 +128,10 @@ export function members(program: Command) {
     .option(...yesOption)
     .action(
       withClient<{ keepKeys?: boolean; yes?: boolean }>(async (client, options, reference) => {
-        const { id, email, activeKeys } = await findByEmail<MemberView>(client, 'member', reference);
-        const keys = activeKeys > 0 && !options.keepKeys ? `, and revoke ${counted(activeKeys, 'API key')}` : '';
-        await confirm(`Remove ${email}${keys}?`, options);
+        const { id, email } = await findByEmail<MemberView>(client, 'member', reference);
+        const { effects } = await client.get<Deletion>(`/members/${id}/deletion`);
+        for (const line of describeEffects(options.keepKeys ? withoutKeys(effects) : effects)) note(line);
+        await confirm(`Remove ${email}?`, options);
         await client.delete(`/members/${id}`, { revokeKeys: !options.keepKeys });
         show(options, { id, deleted: true }, () => print(`Removed ${email}.`));
       }),

@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { type Deletion, describeEffects } from '../../core/api/deletion.ts';
 import type { WorkspaceView } from '../../core/api/workspace.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, withClient } from '../define.ts';
@@ -6,7 +7,7 @@ import { CliError } from '../errors.ts';
 import { fieldsJson } from '../fields.ts';
 import { confirm, yesOption } from '../input.ts';
 import { readLogins, writeLogins } from '../logins.ts';
-import { type Columns, print, printTable, show } from '../output.ts';
+import { type Columns, note, print, printTable, show } from '../output.ts';
 import { parseCount } from '../parsers.ts';
 import { pick, webhookIdOf } from '../resolve.ts';
 
@@ -117,7 +118,9 @@ export function workspaces(program: Command) {
     .action(
       withClient<{ yes?: boolean }>(async (client, options, reference) => {
         const { id, name } = await find(client, reference);
-        await confirm(`Delete the workspace ${name} with its named secrets?`, options);
+        const { effects } = await client.get<Deletion>(`/workspaces/${id}/deletion`);
+        for (const line of describeEffects(effects)) note(line);
+        await confirm(`Delete the workspace ${name}?`, options);
         await client.delete(`/workspaces/${id}`);
         show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
       }),

@@ -163,6 +163,7 @@ export const routes: Record<string, Row> = {
   'GET /workspaces': ['viewer', 'workspaces:read'],
   'GET /workspaces/{id}': ['viewer', 'workspaces:read'],
   'PATCH /workspaces/{id}': ['admin', 'workspaces:write', { body: name }],
+  'GET /workspaces/{id}/deletion': ['admin', 'workspaces:write'],
   'DELETE /workspaces/{id}': ['admin', 'workspaces:write'],
 
   'POST /api-keys': ['admin', 'keys:write', { body: { ...name, scopes: ['keys:write'] } }],
@@ -201,6 +202,7 @@ export const routes: Record<string, Row> = {
 
   'GET /members': ['viewer', 'members:read'],
   'PATCH /members/{id}': ['admin', 'members:write', { body: { workspaceIds: null }, ...ofViewer }],
+  'GET /members/{id}/deletion': ['admin', 'members:write', ofViewer],
   'DELETE /members/{id}': ['admin', 'members:write', ofViewer],
   'POST /reset-links': ['admin', 'members:write', { body: ofMember, ...ofViewer }],
   'POST /invitations': ['admin', 'members:write', { body: newInvitation, ...ofViewer }],

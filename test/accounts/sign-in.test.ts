@@ -67,7 +67,11 @@ describe('the first run', () => {
   test('a password has a least and a greatest length', async () => {
     const { adminKey } = await newOrganization(postern);
     const statusFor = async (length: number) =>
-      (await claim(tokenOf(await adminKey.post('/owner-links')), { password: 'x'.repeat(length) })).status;
+      (
+        await claim(tokenOf(await adminKey.post('/owner-links')), {
+          password: PASSWORD.padEnd(length, 'x').slice(0, length),
+        })
+      ).status;
     expect(await statusFor(limits.shortestPasswordChars - 1)).toBe(422);
     expect(await statusFor(limits.shortestPasswordChars)).toBe(200);
     expect(await statusFor(limits.longestPasswordChars)).toBe(200);

@@ -7,7 +7,7 @@ import type { Statement } from '../settings/publish.ts';
 import { anyRow, type Change } from './conditions.ts';
 import { identify, unauthenticated } from './identity.ts';
 import { linksFor, linkUnused } from './links.ts';
-import { hashPassword } from './passwords.ts';
+import { hashNewPassword } from './passwords.ts';
 import { sessionOf } from './principal.ts';
 import { passwordUnchanged, signIn } from './sessions.ts';
 import { checkPassword } from './throttle.ts';
@@ -25,7 +25,13 @@ function newAccount({ db, now }: Visit, { email, name, password }: Joiner): Acco
     const missing = Object.entries({ name, password }).filter(([, value]) => !value);
     throw invalidInput(missing.map(([path]) => ({ path, message: 'is required for a new account' })));
   }
-  const user = { id: newId('usr', now), email, name, passwordHash: hashPassword(password), createdAt: now };
+  const user = {
+    id: newId('usr', now),
+    email,
+    name,
+    passwordHash: hashNewPassword(password, { name, email }),
+    createdAt: now,
+  };
   const taken = new Refusal('conflict', 'An account for this email has just been made. Try again with its password.');
   return {
     user,

@@ -1,9 +1,11 @@
 // Changing and ending a membership, with all that hangs on it.
-import { and, eq, isNull, ne, not, or, sql } from 'drizzle-orm';
+import { and, eq, gt, isNull, ne, not, or, sql } from 'drizzle-orm';
+import type { LinkKind } from '../../core/api/account.ts';
 import { covers, type Reach, reachOfRole, type Role } from '../../core/api/scopes.ts';
 import { invalidInput, Refusal } from '../../core/errors.ts';
 import { links, type MemberRow, members, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { apiKeys } from '../../core/tables/settings.ts';
+import { viewDeletion } from '../api/deletion.ts';
 import type { Asking } from '../api/operation.ts';
 import { listOf } from '../database.ts';
 import { anyRow, askerUnchanged, commitProvided, type Condition, isStillMember } from './conditions.ts';
@@ -78,18 +80,44 @@ export function changeMember(asking: Asking, member: MemberRow, next: Grant) {
   });
 }
 
+function linksEndingWith(member: MemberRow, { email }: UserRow) {
+  return or(linksMadeBy(member), linksFor({ kind: 'reset', organizationId: member.organizationId, email }));
+}
+
+/** What `removeMember` would end. */
+export function viewRemoval(asking: Asking, member: MemberRow, user: UserRow) {
+  const { db, now } = asking;
+  const linksOf = (kind: LinkKind) =>
+    db
+      .select({ name: links.email })
+      .from(links)
+      .where(and(linksEndingWith(member, user), eq(links.kind, kind), gt(links.expiresAt, now)));
+  const isOnlyMembership = not(anyRow(members, eq(members.userId, user.id), ne(members.id, member.id)));
+  return viewDeletion(asking, [
+    ['apiKey', db.select({ name: apiKeys.name }).from(apiKeys).where(activeKeysOf(member))],
+    ['invitation', linksOf('invite')],
+    ['resetLink', linksOf('reset')],
+    [
+      'account',
+      db
+        .select({ name: users.email })
+        .from(users)
+        .where(and(eq(users.id, user.id), isOnlyMembership)),
+    ],
+  ]);
+}
+
 /** Keys that are kept pass to the asker. An account that belongs nowhere else is deleted. */
 export function removeMember(asking: Asking, member: MemberRow, user: UserRow, revokeKeys: boolean) {
   const { db, principal, now } = asking;
   const keyChange = revokeKeys ? { revokedAt: now } : { userId: principal.userId };
-  const theirReset = linksFor({ kind: 'reset', organizationId: member.organizationId, email: user.email });
   const belongsNowhere = not(anyRow(members, eq(members.userId, user.id)));
   return commitProvided(asking, {
     conditions: conditionsOf(asking, member),
     statements: [
       db.delete(members).where(eq(members.id, member.id)),
       db.update(apiKeys).set(keyChange).where(activeKeysOf(member)),
-      db.delete(links).where(or(linksMadeBy(member), theirReset)),
+      db.delete(links).where(linksEndingWith(member, user)),
       db.delete(sessions).where(and(eq(sessions.userId, user.id), belongsNowhere)),
       db.delete(users).where(and(eq(users.id, user.id), belongsNowhere)),
     ],

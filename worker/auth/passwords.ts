@@ -1,6 +1,9 @@
 import { scryptSync, timingSafeEqual } from 'node:crypto';
 import { base64urlnopad as base64 } from '@scure/base';
 import { randomBytes } from '../../core/bytes.ts';
+import { invalidInput } from '../../core/errors.ts';
+import type { UserRow } from '../../core/tables/accounts.ts';
+import { isWeakPassword } from '../../core/weak-passwords.ts';
 
 const COST = { N: 2 ** 14, r: 8, p: 5 };
 const SALT_BYTES = 16;
@@ -14,7 +17,16 @@ const derive = (password: string, salt: Uint8Array, cost: typeof COST) =>
 const stored = (salt: Uint8Array, hash: Uint8Array) =>
   ['scrypt', COST.N, COST.r, COST.p, base64.encode(salt), base64.encode(hash)].join('$');
 
-export function hashPassword(password: string) {
+/** `field` is the one of the request that holds the password. */
+export function hashNewPassword(
+  password: string,
+  { name, email }: Pick<UserRow, 'name' | 'email'>,
+  field = 'password',
+) {
+  if (isWeakPassword(password, [name, email])) {
+    const message = 'is too easy to guess. Use a few unrelated words, and not one word, your name or a run such as 123';
+    throw invalidInput([{ path: field, message }]);
+  }
   const salt = randomBytes(SALT_BYTES);
   return stored(salt, derive(password, salt, COST));
 }

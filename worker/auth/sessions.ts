@@ -4,7 +4,7 @@ import { Refusal } from '../../core/errors.ts';
 import { newToken } from '../../core/ids.ts';
 import { accountLimits } from '../../core/limits.ts';
 import { jsonReply } from '../../core/replies.ts';
-import { links, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
+import { links, passwordTries, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { DAY_MS, DAY_SECONDS } from '../../core/units.ts';
 import type { Asking, Visit } from '../api/operation.ts';
 import { respond } from '../ingress/respond.ts';
@@ -13,9 +13,9 @@ import { setCookie } from './cookies.ts';
 import { rememberDevice } from './devices.ts';
 import { actorOf, identify, type Identity, unauthenticated } from './identity.ts';
 import { describe, organizationIdsOf } from './me.ts';
-import { hashPassword } from './passwords.ts';
 import { sessionOf } from './principal.ts';
 import { situate } from './subject.ts';
+import { triesAt } from './throttle.ts';
 
 /** What a user does to their own account goes in the log of each of their organizations. */
 export function auditAsAccount({ audit }: Visit, identity: Identity) {
@@ -54,14 +54,14 @@ export async function signIn(visit: Visit, user: UserRow, change: Change, organi
   return response;
 }
 
-/** Ends every other session, and any reset link. */
-export function signInWithNewPassword(visit: Visit, user: UserRow, password: string, condition: Condition) {
+/** Ends every other session, any reset link, and a lockout. */
+export async function signInWithNewPassword(visit: Visit, user: UserRow, passwordHash: string, condition: Condition) {
   const { db } = visit;
-  const passwordHash = hashPassword(password);
   const statements = [
     db.update(users).set({ passwordHash }).where(eq(users.id, user.id)),
     db.delete(sessions).where(eq(sessions.userId, user.id)),
     db.delete(links).where(and(eq(links.kind, 'reset'), eq(links.email, user.email))),
+    db.delete(passwordTries).where(await triesAt(user.email)),
   ];
   return signIn(visit, { ...user, passwordHash }, { conditions: [condition], statements });
 }

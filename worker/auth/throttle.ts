@@ -1,5 +1,5 @@
 // Every check of a password passes here. The counts are in D1, so they hold across isolates.
-import { eq, inArray, sql } from 'drizzle-orm';
+import { between, eq, inArray, or, sql } from 'drizzle-orm';
 import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
 import { accountLimits } from '../../core/limits.ts';
@@ -33,6 +33,13 @@ async function countsFor(request: Request, email: string, passwordHash: string) 
     [`email ${account}`]: wrongPasswordsPerEmail,
   };
   return { own, limits };
+}
+
+/** The counts of one account. An address's count stays, since it also guards other accounts. */
+export async function triesAt(email: string) {
+  const account = await sha256Hex(email);
+  const fromAnyNetwork = between(tries.source, `client ${account} `, `client ${account} ~`);
+  return or(eq(tries.source, `email ${account}`), fromAnyNetwork);
 }
 
 /** Counted before the password is checked, so that tries made at once cannot pass the limit together. */

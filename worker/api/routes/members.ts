@@ -1,11 +1,12 @@
 import { and, desc, eq, isNull, type SQL } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery, toPage } from '../../../core/api/common.ts';
+import { deletionSchema } from '../../../core/api/deletion.ts';
 import { memberPatchSchema, memberSchema, type MemberView, removeMemberQuery } from '../../../core/api/organization.ts';
 import { reachOfRole } from '../../../core/api/scopes.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { members, users } from '../../../core/tables/accounts.ts';
 import { apiKeys } from '../../../core/tables/settings.ts';
-import { changeMember, grantOf, removeMember } from '../../auth/membership.ts';
+import { changeMember, grantOf, removeMember, viewRemoval } from '../../auth/membership.ts';
 import { refuseStronger, sharingWorkspace } from '../../auth/reach.ts';
 import { present } from '../find.ts';
 import { olderThan } from '../newest-first.ts';
@@ -76,6 +77,18 @@ const update = operation({
   },
 });
 
+const previewRemoval = operation({
+  route: 'GET /members/{id}/deletion',
+  summary: 'List what would go with a member',
+  scope: 'members:write',
+  response: deletionSchema,
+  async handle(asking) {
+    const { member, user } = await findMember(asking, inPath(asking));
+    refuseStronger(asking.principal, reachOfRole(member), 'remove a member');
+    return viewRemoval(asking, member, user);
+  },
+});
+
 const remove = operation({
   route: 'DELETE /members/{id}',
   summary: 'Remove a member',
@@ -109,4 +122,4 @@ const leave = operation({
   },
 });
 
-export const memberOperations = [list, update, remove, leave];
+export const memberOperations = [list, update, previewRemoval, remove, leave];

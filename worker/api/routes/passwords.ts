@@ -8,6 +8,7 @@ import {
 import { reachOfRole } from '../../../core/api/scopes.ts';
 import { invalidInput, notFound, Refusal } from '../../../core/errors.ts';
 import { deadLink, linkUnused, makeLink, membershipsOf, openLink } from '../../auth/links.ts';
+import { hashNewPassword } from '../../auth/passwords.ts';
 import { refuseStronger } from '../../auth/reach.ts';
 import { passwordUnchanged, signInWithNewPassword } from '../../auth/sessions.ts';
 import { checkPassword } from '../../auth/throttle.ts';
@@ -25,7 +26,8 @@ const change = operation({
     const { currentPassword, newPassword } = asking.body;
     const user = await checkPassword(asking, asking.principal.actor.name, currentPassword);
     if (!user) throw invalidInput([{ path: 'currentPassword', message: 'is wrong' }]);
-    return signInWithNewPassword(asking, user, newPassword, passwordUnchanged(user));
+    const passwordHash = hashNewPassword(newPassword, user, 'newPassword');
+    return signInWithNewPassword(asking, user, passwordHash, passwordUnchanged(user));
   },
 });
 
@@ -60,7 +62,7 @@ const createResetLink = operation({
 const reset = operation({
   route: 'POST /reset-password',
   summary: 'Set a password with a reset link, and sign in',
-  description: "The account's other sessions end.",
+  description: "The account's other sessions end, and its count of wrong passwords starts again.",
   scope: 'public',
   action: 'user.reset-password',
   body: resetPasswordSchema,
@@ -69,7 +71,7 @@ const reset = operation({
     const { link, user } = await openLink(visit, visit.body.token, 'reset');
     if (!user) throw deadLink();
     visit.audit.detail = `with a link from ${link.createdBy.name}`;
-    return signInWithNewPassword(visit, user, visit.body.password, linkUnused(link));
+    return signInWithNewPassword(visit, user, hashNewPassword(visit.body.password, user), linkUnused(link));
   },
 });
 

@@ -1,5 +1,6 @@
-import { and, eq, isNotNull, isNull, not, sql } from 'drizzle-orm';
+import { and, eq, gt, isNotNull, isNull, not, sql } from 'drizzle-orm';
 import { isoTime, pageOf, pageQuery } from '../../../core/api/common.ts';
+import { deletionSchema } from '../../../core/api/deletion.ts';
 import { applyPatch } from '../../../core/api/patch.ts';
 import { validate } from '../../../core/api/validate.ts';
 import {
@@ -10,7 +11,7 @@ import {
 } from '../../../core/api/workspace.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
-import { links, members } from '../../../core/tables/accounts.ts';
+import { links, members, users } from '../../../core/tables/accounts.ts';
 import { credentials } from '../../../core/tables/flows.ts';
 import { dataSources } from '../../../core/tables/rows.ts';
 import {
@@ -25,6 +26,7 @@ import { DAY_MS } from '../../../core/units.ts';
 import { anyRow, commitProvided } from '../../auth/conditions.ts';
 import { itemsOf, webhooksRequiringKeys, workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
+import { viewDeletion } from '../deletion.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
@@ -127,23 +129,51 @@ function dropFromLists({ db, id, principal, now }: Asking) {
   ];
 }
 
+const hasWebhooks = () => new Refusal('conflict', 'Delete its webhooks and views first.');
+
+async function refuseDefault(asking: Asking) {
+  if ((await findWorkspace(asking, asking.id)).isDefault) {
+    throw new Refusal('conflict', 'The default workspace cannot be deleted.');
+  }
+}
+
+const previewRemoval = operation({
+  route: 'GET /workspaces/{id}/deletion',
+  summary: 'List what would go with a workspace',
+  description: 'It is a 409 if the workspace cannot be deleted.',
+  scope: 'workspaces:write',
+  response: deletionSchema,
+  async handle(asking) {
+    const { db, id, now } = asking;
+    await refuseDefault(asking);
+    if (await db.$count(webhooks, eq(webhooks.workspaceId, id))) throw hasWebhooks();
+    const own = (table: typeof signingSecrets | typeof credentials | typeof dataSources) =>
+      db.select({ name: table.name }).from(table).where(eq(table.workspaceId, id));
+    const itsKeys = and(eq(apiKeys.workspaceIds, [id]), isNull(apiKeys.revokedAt));
+    const itsInvitations = and(eq(links.workspaceIds, [id]), eq(links.kind, 'invite'), gt(links.expiresAt, now));
+    const people = db.select({ name: users.email }).from(members).innerJoin(users, eq(users.id, members.userId));
+    return viewDeletion(asking, [
+      ['signingSecret', own(signingSecrets)],
+      ['credential', own(credentials)],
+      ['dataSource', own(dataSources)],
+      ['apiKey', db.select({ name: apiKeys.name }).from(apiKeys).where(itsKeys)],
+      ['invitation', db.select({ name: links.email }).from(links).where(itsInvitations)],
+      ['member', people.where(eq(members.workspaceIds, [id]))],
+    ]);
+  },
+});
+
 const remove = operation({
   route: 'DELETE /workspaces/{id}',
   summary: 'Delete a workspace that has no webhooks',
-  description: 'Its secrets go with it. Keys and invitations that were limited to it alone are revoked.',
+  description:
+    'Its signing secrets, credentials and data sources go with it. Keys and invitations that were limited to it alone are revoked.',
   scope: 'workspaces:write',
   async handle(asking) {
     const { db, id } = asking;
-    if ((await findWorkspace(asking, id)).isDefault) {
-      throw new Refusal('conflict', 'The default workspace cannot be deleted.');
-    }
+    await refuseDefault(asking);
     await commitProvided(asking, {
-      conditions: [
-        [
-          not(anyRow(webhooks, eq(webhooks.workspaceId, id))),
-          new Refusal('conflict', 'Delete its webhooks and views first.'),
-        ],
-      ],
+      conditions: [[not(anyRow(webhooks, eq(webhooks.workspaceId, id))), hasWebhooks()]],
       statements: [
         ...[signingSecrets, credentials, dataSources, bulkJobs].map((table) =>
           db.delete(table).where(eq(table.workspaceId, id)),
@@ -156,4 +186,4 @@ const remove = operation({
   },
 });
 
-export const workspaceOperations = [create, list, read, update, remove];
+export const workspaceOperations = [create, list, read, update, previewRemoval, remove];

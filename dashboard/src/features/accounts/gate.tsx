@@ -42,7 +42,7 @@ export function NewPasswordField({ name, label }: { name: string; label: string 
     <TextField
       name={name}
       label={label}
-      hint={`At least ${least} characters.`}
+      hint={`At least ${least} characters. A few unrelated words work well.`}
       type="password"
       autoComplete="new-password"
       required

@@ -9,6 +9,7 @@ import { TextField } from '~/forms/text-fields.tsx';
 import { formatTime, humanize, plural } from '~/lib/format.ts';
 import { ShownOnce } from '~/ui/copy.tsx';
 import { Dialog, DoneButton } from '~/ui/dialog.tsx';
+import { DeletionEffects, useDeletion } from './deletion-effects.tsx';
 import { WorkspacesField } from './workspace-access.tsx';
 
 type Access = Pick<MemberView, 'role' | 'workspaceIds'>;
@@ -95,10 +96,12 @@ export function ResetDialog({ member: { name, email }, onClose }: MemberDialogPr
 }
 
 export function RemoveDialog({ member: { id, name, activeKeys }, onClose }: MemberDialogProps) {
+  const deletion = useDeletion(`/members/${id}`);
   const form = useSubmission({ revokeKeys: true }, (query) => api.delete(`/members/${id}`, query).then(onClose));
   return (
     <Dialog title={`Remove ${name}?`} about="Their access ends at once." onClose={onClose}>
-      <SubmitForm form={form} action="Remove" danger onCancel={onClose}>
+      <SubmitForm form={form} action="Remove" danger disabled={!deletion.isSuccess} onCancel={onClose}>
+        <DeletionEffects deletion={deletion} keepsKeys={!form.values.revokeKeys} />
         {activeKeys > 0 && (
           <SwitchField
             name="revokeKeys"

@@ -16,7 +16,7 @@ import { WorkspacesField } from './workspace-access.tsx';
 const PRESETS: Record<string, readonly AccessScope[]> = {
   Send: ['ingress:write'],
   Read: roleScopes.viewer,
-  'Read and replay': roleScopes.member,
+  'Read and replay': [...roleScopes.viewer, 'events:write'],
   Manage: roleScopes.admin,
 };
 

@@ -23,7 +23,7 @@ export default function Organization() {
   const name = me.organizations.find(({ id }) => id === me.organizationId)?.name;
   const form = useSubmission({ name }, (values) => api.patch(path, values).then(() => toast('Saved.')));
   const account = me.organizations.length === 1 ? ' It is your only one, so your account is deleted.' : '';
-  const leaving = `Your API keys here are revoked.${account}`;
+  const leaving = `Your API keys here are revoked, and the invitations and reset links that you made stop working.${account}`;
   const leave = useConfirmedAction({ title: `Leave ${name}?`, about: leaving, action: 'Leave', danger: true }, () =>
     api.post(`${path}/leave`).then(() => location.assign('/')),
   );

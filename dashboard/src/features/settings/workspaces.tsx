@@ -2,33 +2,48 @@ import { Pencil, Plus, Trash } from 'lucide-react';
 import { useState } from 'react';
 import type { WorkspaceView } from '~core/api/workspace.ts';
 import { api } from '~/api/client.ts';
-import { useConfirmedAction } from '~/api/queries.ts';
 import { chosenWorkspace, useSession } from '~/app/session.ts';
+import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { Badge } from '~/ui/badge.tsx';
 import { Button } from '~/ui/button.tsx';
 import { Card } from '~/ui/card.tsx';
 import { Copyable } from '~/ui/copy.tsx';
+import { Dialog } from '~/ui/dialog.tsx';
 import { Menu } from '~/ui/menu.tsx';
 import { type Column, Table } from '~/ui/table.tsx';
+import { toast } from '~/ui/toast.tsx';
+import { DeletionEffects, useDeletion } from './deletion-effects.tsx';
 import { NameDialog } from './name-dialog.tsx';
+
+function DeleteDialog({ id, name, onClose }: { id: string; name: string; onClose: () => void }) {
+  const deletion = useDeletion(`/workspaces/${id}`);
+  const form = useSubmission({}, async () => {
+    await api.delete(`/workspaces/${id}`);
+    toast('The workspace is deleted.');
+    onClose();
+  });
+  return (
+    <Dialog title={`Delete ${name}?`} about="This cannot be undone." onClose={onClose}>
+      <SubmitForm form={form} action="Delete" danger disabled={!deletion.isSuccess} onCancel={onClose}>
+        <DeletionEffects deletion={deletion} />
+      </SubmitForm>
+    </Dialog>
+  );
+}
 
 function WorkspaceMenu({ workspace: { id, name, isDefault } }: { workspace: WorkspaceView }) {
   const [renaming, setRenaming] = useState(false);
-  const about = 'Its signing secrets go with it. A workspace that has webhooks cannot be deleted.';
-  const remove = useConfirmedAction(
-    { title: `Delete ${name}?`, about, action: 'Delete', danger: true },
-    () => api.delete(`/workspaces/${id}`),
-    'The workspace is deleted.',
-  );
+  const [deleting, setDeleting] = useState(false);
   return (
     <>
       <Menu
         label={`Actions for ${name}`}
         items={[
           { label: 'Rename', icon: Pencil, run: () => setRenaming(true) },
-          !isDefault && { label: 'Delete', icon: Trash, danger: true, run: remove },
+          !isDefault && { label: 'Delete', icon: Trash, danger: true, run: () => setDeleting(true) },
         ]}
       />
+      {deleting && <DeleteDialog id={id} name={name} onClose={() => setDeleting(false)} />}
       {renaming && (
         <NameDialog
           title="Rename the workspace"
