@@ -193,6 +193,8 @@ export const searchLimits = {
   countedDeliveries: 100_000,
   /** The oldest of a backlog is looked for among so many that are due first. */
   datedDeliveries: 10_000,
+  /** A webhook's latest calls are looked for among so many of its newest calls and events. */
+  arrivalsForRefusals: 200,
   bulkEventIds: 1000,
   /** Kept calls that one request verifies again. */
   verifiedAgain: 200,

@@ -1,10 +1,9 @@
 import { timeOfStamp } from '../../core/ids.ts';
+import { searchLimits } from '../../core/limits.ts';
 import type { Store } from '../store.ts';
 
 /** One forged call must not mark a working webhook as refusing. */
 const REFUSALS_IN_A_ROW = 3;
-/** Keeps the read short on a webhook whose events are mostly not calls. */
-const ROWS_READ = 200;
 
 /** Leaves out tests, handshakes and visits from a browser, which say nothing about the sender's events. */
 const LATEST_CALLS = `
@@ -17,7 +16,7 @@ const LATEST_CALLS = `
 export function ongoingRefusal(store: Store): { at: number; reason: string } | null {
   const calls = store.all<{ seq: number; reason: string | null; refused: number }>(
     LATEST_CALLS,
-    ROWS_READ,
+    searchLimits.arrivalsForRefusals,
     REFUSALS_IN_A_ROW,
   );
   const [newest] = calls;
