@@ -5,7 +5,7 @@ import { expiringKeys } from './chores/dedup-keys.ts';
 import { discardedObjects, orphanedObjects } from './chores/objects.ts';
 import { expiringJobs, redelivering } from './chores/outages.ts';
 import { LOG_DELAY_MS, outbox } from './chores/outbox.ts';
-import { purgingDestinations, purgingWebhook } from './chores/purge.ts';
+import { closingDestinations, purgingWebhook } from './chores/purge.ts';
 import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
 import { firingSchedules } from './chores/schedules.ts';
 import { expireLeases } from './jobs/settle.ts';
@@ -21,7 +21,7 @@ const liveChores = [
   firingSchedules,
   redelivering,
   discardedObjects,
-  purgingDestinations,
+  closingDestinations,
   expiringJobs,
   expiringEvents,
   expiringDeliveries,

@@ -20,7 +20,8 @@ export function recordAttempt(
   if (!last) throw new Error('An attempt has at least one try.');
   const attempt: Attempt = { number, startedAt: isoTime(startsAt), trigger, probe, ...last, earlierTries };
   const record = JSON.stringify(attempt);
-  const changes = { attempts: number, triedAt: startsAt, lastStatusCode: last.statusCode };
+  const endedAt = tries.reduce((time, { durationMs }) => time + (durationMs ?? 0), startsAt);
+  const changes = { attempts: number, triedAt: endedAt, lastStatusCode: last.statusCode };
   if (number === 1) return { ...changes, firstAttempt: record };
   store.put('attempts', { seq, n, number, record });
   return changes;

@@ -20,6 +20,7 @@ function applyDestinationChanges(store: Store, before: LedgerSettings, after: Le
     if (!current) {
       dropJobsOf(store, id);
       forgetState(store, id);
+      store.put('deleted_destinations', { id, name: old.name });
       purgeSlot.set(store, { destinationIds: [...purgeSlot.get(store).destinationIds, id], after: [0, 0] });
       continue;
     }

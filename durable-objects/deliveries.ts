@@ -3,6 +3,7 @@ import type { DeliveryRef } from '../core/ids.ts';
 import { type BodyColumns, bodyOf, discardObjects } from './bodies.ts';
 import { markChanged } from './changes.ts';
 import type { FrozenBody } from './protocol.ts';
+import { destinationOf } from './settings.ts';
 import type { Store } from './store.ts';
 
 export type DeliveryRow = {
@@ -42,6 +43,13 @@ export const deliveryAt = (store: Store, { seq, n }: DeliveryRef) =>
 
 export const deliveriesOf = (store: Store, seq: number) =>
   store.all<DeliveryRow>(`SELECT ${DELIVERY_COLUMNS} FROM deliveries WHERE seq = ? ORDER BY n`, seq);
+
+export const deletedDestinationName = (store: Store, id: string) =>
+  store.first<{ name: string }>('SELECT name FROM deleted_destinations WHERE id = ?', id)?.name ?? null;
+
+/** Up to 0.2.0, deleting a destination emptied its deliveries. Such rows only keep their ids from being used again. */
+export const isVisible = (store: Store, { destinationId }: DeliveryRow) =>
+  destinationOf(store, destinationId) !== undefined || deletedDestinationName(store, destinationId) !== null;
 
 export function updateDelivery(store: Store, { seq, n }: DeliveryRef, changes: DeliveryChanges, now: number) {
   store.update('deliveries', { seq, n }, changes);

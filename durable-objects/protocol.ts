@@ -163,6 +163,8 @@ export type FirstLease = Omit<DeliveryLease, 'event'> | Omit<RunLease, 'event'>;
 
 export interface TryResult extends Try {
   retryAfterSeconds?: number;
+  /** The status of a failure that a 2xx reported in its body. */
+  reportedStatus?: number;
   /** It was sent again with a fresh token, so it is recorded and decides nothing. */
   superseded?: true;
 }

@@ -184,4 +184,8 @@ export const migrations = [
   CREATE VIEW all_attempts AS SELECT * FROM attempts
     UNION ALL SELECT seq, n, 1, firstAttempt FROM deliveries WHERE firstAttempt IS NOT NULL;
   `,
+  `
+  -- Their deliveries stay in the history.
+  CREATE TABLE deleted_destinations (id TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+  `,
 ];

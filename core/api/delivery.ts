@@ -11,8 +11,11 @@ export type Trigger = (typeof triggers)[number];
 /** Why a delivery is a dead letter. */
 export const deadLetterCauses = ['exhausted', 'not_retried', 'unsendable', 'expired', 'loop'] as const;
 
-/** Why a delivery will not arrive. `test` goes with `failed` too, and the last three with `skipped`. */
-export const causes = [...deadLetterCauses, 'test', 'filtered', 'disabled', 'rejected'] as const;
+/**
+ * Why a delivery will not arrive. `test` goes with `failed` too, `destination_deleted` with `failed` or `cancelled`, and
+ * the last three with `skipped`.
+ */
+export const causes = [...deadLetterCauses, 'test', 'destination_deleted', 'filtered', 'disabled', 'rejected'] as const;
 export type Cause = (typeof causes)[number];
 
 export const trySchema = z.object({
@@ -57,6 +60,7 @@ export const deliverySummarySchema = z
     attemptCount: z.int(),
     lastStatusCode: z.int().nullable(),
     createdAt: time,
+    lastAttemptAt: time.nullable().optional().describe('When its last attempt ended.'),
     finishedAt: time.nullable(),
   })
   .meta({ id: 'DeliverySummary' });
@@ -66,6 +70,8 @@ export type DeliverySummary = z.output<typeof deliverySummarySchema>;
 export const deliverySchema = deliverySummarySchema
   .extend({
     cancelling: z.boolean().describe('It was cancelled during an attempt, which runs to its end and may still arrive.'),
+    deletedDestinationName: z.string().nullable().describe('Set once its destination has been deleted.'),
+    awaitsRecovery: z.boolean().describe('It failed in an outage, and is redelivered when the target is back.'),
     nextAttemptAt: time.nullable(),
     waitingFor: z
       .enum(['answer', 'turn', 'retry', 'circuit', 'earlier_event', 'resume', 'validator'])

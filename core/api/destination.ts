@@ -173,6 +173,7 @@ export const destinationStateSchema = z.object({
   backlog: z.int().describe(`Deliveries that have no outcome yet, counted up to ${searchLimits.countedDeliveries}.`),
   oldestPendingAt: time.nullable(),
   deadLetters: z.int().describe(`Counted up to ${searchLimits.countedDeliveries}.`),
+  awaitingRecovery: z.int().describe('The dead letters that are redelivered as soon as any attempt succeeds.'),
 });
 
 export type DestinationState = z.output<typeof destinationStateSchema>;

@@ -7,12 +7,12 @@ import { KiB, MINUTE_MS } from '../../core/units.ts';
 import { unquotedReason, unquotedState } from '../../core/unquoted.ts';
 import { type EventOutline, OUTLINE_COLUMNS } from '../arrivals.ts';
 import { markGone, readThrough } from '../changes.ts';
-import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
+import { DELIVERY_COLUMNS, type DeliveryRow, isVisible } from '../deliveries.ts';
 import { writeJobs } from '../jobs/unwritten.ts';
 import { summariseRun } from '../reads/runs.ts';
 import { summariseDelivery, summariseEvent } from '../reads/summaries.ts';
 import { runsBetween } from '../runs/table.ts';
-import { destinationOf, liveSettings, settingsOf } from '../settings.ts';
+import { liveSettings, settingsOf } from '../settings.ts';
 import { batchStampSlot, loggedSlot, nextStamp } from '../stamps.ts';
 import { note, type Store } from '../store.ts';
 import { storeTally } from '../tally.ts';
@@ -50,9 +50,7 @@ export function oldestUnloggedAt(store: Store): number | null {
 function readRange(store: Store, from: number, to: number) {
   const range = <Row>(columns: string, table: string, order: string) =>
     store.many<Row>(columns, `FROM ${table} WHERE seq BETWEEN ? AND ? ORDER BY ${order}`, from, to);
-  const visible = range<DeliveryRow>(DELIVERY_COLUMNS, 'deliveries', 'seq, n').filter(({ destinationId }) =>
-    destinationOf(store, destinationId),
-  );
+  const visible = range<DeliveryRow>(DELIVERY_COLUMNS, 'deliveries', 'seq, n').filter((row) => isVisible(store, row));
   const deliveries = Map.groupBy(visible, ({ seq }) => seq);
   const runs = Map.groupBy(runsBetween(store, from, to), ({ seq }) => seq);
   return range<EventOutline>(OUTLINE_COLUMNS, 'arrivals', 'seq').map((arrival) => {

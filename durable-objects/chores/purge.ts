@@ -1,6 +1,5 @@
-// Removes the history of what was deleted.
-import { markChanged } from '../changes.ts';
-import { deleteDelivery, DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
+// Closes the deliveries of a deleted destination, and removes the history of a deleted webhook.
+import { DELIVERY_COLUMNS, type DeliveryRow, updateDelivery } from '../deliveries.ts';
 import { settingsSlot } from '../settings.ts';
 import { stateSlot } from '../store.ts';
 import type { Chore } from './chore.ts';
@@ -13,11 +12,10 @@ export const purgeSlot = stateSlot<{ destinationIds: string[]; after: [seq: numb
   after: [0, 0],
 });
 
-/** The row stays, out of sight, until its event goes. Otherwise a replay would take its number, and so its id. */
-const EMPTIED = { status: 'cancelled', cause: null, reason: null, line: null, frozen: null } as const;
+const CANCELLED = { status: 'cancelled', cause: 'destination_deleted', reason: 'the destination was deleted' } as const;
 
-export const purgingDestinations: Chore = {
-  name: 'Purging a deleted destination',
+export const closingDestinations: Chore = {
+  name: "Closing a deleted destination's deliveries",
   dueAt: (store) => (purgeSlot.get(store).destinationIds.length > 0 ? 0 : null),
   run: (store, now) =>
     store.transaction(() => {
@@ -25,9 +23,10 @@ export const purgingDestinations: Chore = {
       const query = `SELECT ${DELIVERY_COLUMNS} FROM deliveries WHERE (seq, n) > (?, ?) ORDER BY seq, n LIMIT ?`;
       const rows = store.all<DeliveryRow>(query, ...after, BATCH_ROWS);
       for (const row of rows.filter(({ destinationId }) => destinationIds.includes(destinationId))) {
-        deleteDelivery(store, row);
-        store.put('deliveries', { ...row, ...EMPTIED, finishedAt: row.finishedAt ?? now });
-        markChanged(store, row.seq, now);
+        if (row.status === 'pending') updateDelivery(store, row, { ...CANCELLED, finishedAt: now }, now);
+        // It stays failed, but is no dead letter any more, since it cannot be redelivered.
+        if (row.status === 'failed' && row.cause !== 'test')
+          updateDelivery(store, row, { cause: CANCELLED.cause }, now);
       }
       const last = rows[BATCH_ROWS - 1];
       purgeSlot.set(

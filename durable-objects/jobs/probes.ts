@@ -18,6 +18,13 @@ export const RECOVERABLE = `FROM deliveries INDEXED BY deliveries_failed
 export const mayRedeliver = ({ recovery, orderingKey }: SealedDestination) =>
   recovery.enabled && recovery.redeliver && orderingKey === null;
 
+/** The start of the outage whose failed deliveries the next success will redeliver. Null if it will redeliver none. */
+export function recoverySince(store: Store, destination: SealedDestination | undefined): number | null {
+  if (!destination || !mayRedeliver(destination)) return null;
+  const { outage } = stateOf(store, destination.id);
+  return outage && healthOf(outage, destination) === 'down' ? outage.since : null;
+}
+
 /** When the next probe is due, if the destination is down and there is something to probe with. */
 export function probeDueAt(store: Store, destination: SealedDestination): number | null {
   const { id, recovery } = destination;

@@ -4,7 +4,7 @@ import type { DeliveryRef } from '../../core/ids.ts';
 import type { Route } from '../../core/routing.ts';
 import { summaryOf } from '../arrivals.ts';
 import { markChanged } from '../changes.ts';
-import { deliveryAt, type DeliveryRow, updateDelivery } from '../deliveries.ts';
+import { deliveryAt, type DeliveryRow, isVisible, updateDelivery } from '../deliveries.ts';
 import { createWork } from '../intake/work.ts';
 import { nextNumber } from '../runs/table.ts';
 import { destinationOf } from '../settings.ts';
@@ -13,7 +13,13 @@ import { tryAgainNow } from './health.ts';
 import { finish } from './outcome.ts';
 import { addJob, jobAt, newJob, saveJob } from './table.ts';
 
-export type Unchanged = 'not_found' | 'expired' | 'unverified' | 'destination_disabled' | 'ended';
+export type Unchanged =
+  | 'not_found'
+  | 'expired'
+  | 'unverified'
+  | 'destination_disabled'
+  | 'destination_deleted'
+  | 'ended';
 
 export function replay(
   store: Store,
@@ -59,8 +65,9 @@ export function reopen(store: Store, delivery: DeliveryRow, changes: Partial<Del
 
 function redeliver(store: Store, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
   const delivery = deliveryAt(store, ref);
-  const destination = delivery && destinationOf(store, delivery.destinationId);
-  if (!delivery || !destination) return 'not_found';
+  if (!delivery || !isVisible(store, delivery)) return 'not_found';
+  const destination = destinationOf(store, delivery.destinationId);
+  if (!destination) return 'destination_deleted';
   if (!destination.enabled) return 'destination_disabled';
   if (delivery.frozen !== 'own' && summaryOf(store, ref.seq)?.expired) return 'expired';
   reopen(store, delivery, { recovered: 0, bulkId: bulkId ?? delivery.bulkId }, now);
@@ -70,7 +77,7 @@ function redeliver(store: Store, ref: DeliveryRef, bulkId: string | null, now: n
 /** Stops a pending delivery, or takes a failed one off the dead-letter list. */
 function cancel(store: Store, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
   const delivery = deliveryAt(store, ref);
-  if (!delivery || !destinationOf(store, delivery.destinationId)) return 'not_found';
+  if (!delivery || !isVisible(store, delivery)) return 'not_found';
   if (delivery.status === 'delivered' || delivery.status === 'skipped') return 'ended';
   const job = jobAt(store, ref);
   const changes = {
@@ -81,7 +88,7 @@ function cancel(store: Store, ref: DeliveryRef, bulkId: string | null, now: numb
   } as const;
   if (job?.state === 'leased') saveJob(store, { ...job, cancelled: true });
   else if (job) finish(store, job, changes, now);
-  else updateDelivery(store, ref, changes, now);
+  else updateDelivery(store, ref, { ...changes, finishedAt: delivery.finishedAt ?? now }, now);
   return delivery;
 }
 

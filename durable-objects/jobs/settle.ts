@@ -18,7 +18,8 @@ import { changeState, stateOf } from './target-state.ts';
 
 const LOST = 'result unknown: Postern was interrupted during the attempt';
 
-const succeeded = ({ statusCode }: TryResult) => statusCode !== null && statusCode >= 200 && statusCode < 300;
+const statusOf = ({ statusCode, reportedStatus }: TryResult) => reportedStatus ?? statusCode;
+const succeeded = (made: TryResult) => Math.floor((statusOf(made) ?? 0) / 100) === 2;
 const describe = ({ statusCode, error }: TryResult) => error ?? `the target answered ${statusCode}`;
 const noTry = (url: string, error: string) => ({ url, statusCode: null, error, durationMs: null, responseBody: null });
 
@@ -52,7 +53,7 @@ function settleTried(
   }
   const reason = describe(main);
   const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
-  const failure = { status: main.statusCode, error: reason, firstTriedAt, previousAt: leased.triedAt };
+  const failure = { status: statusOf(main), error: reason, firstTriedAt, previousAt: leased.triedAt };
   if (tellsHealth) noteFailure(store, destination, failure, now);
 
   const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
@@ -60,9 +61,9 @@ function settleTried(
   const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
 
   const { permanentStatuses } = formats[destination.format];
-  const retried = ({ statusCode }: TryResult) =>
-    isRetried(destination.retry, statusCode) && !permanentStatuses.includes(statusCode ?? 0);
-  if (!tries.some(retried)) return fail(store, job, 'not_retried', reason, columns, now);
+  const retried = (status: number | null) =>
+    isRetried(destination.retry, status) && !permanentStatuses.includes(status ?? 0);
+  if (!tries.map(statusOf).some(retried)) return fail(store, job, 'not_retried', reason, columns, now);
 
   // A probe or a recovery that took the job ahead of its turn spends none of its retries.
   const resumeAt = leased.lease?.resumeAt;
@@ -90,6 +91,15 @@ function settleLate(store: Store, job: Job | undefined, { ticket, attempt, resul
   if (!undecided || !succeeded(last)) return updateDelivery(store, ticket, changes, now);
   finish(store, job, { ...changes, status: 'delivered' }, now);
   if (result.chain) createChain(store, job, result.chain, now);
+}
+
+/** The destination was deleted during the attempt. The attempt is still recorded, and a success still counts. */
+export function settleAfterDeletion(store: Store, { ticket, attempt, result }: DeliverySettlement, now: number) {
+  const delivery = deliveryAt(store, ticket);
+  if (!delivery || result.outcome !== 'tried' || attempt.number !== delivery.attempts + 1) return;
+  const changes = recordAttempt(store, ticket, attempt, result.tries);
+  const delivered = { status: 'delivered', cause: null, reason: null, finishedAt: now } as const;
+  updateDelivery(store, ticket, { ...changes, ...(result.tries.some(succeeded) && delivered) }, now);
 }
 
 export function settleDelivery(

@@ -6,8 +6,9 @@ import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { readArrival, summaryOf } from '../arrivals.ts';
 import { attemptsOf } from '../attempts.ts';
-import { deliveryAt, type DeliveryRow, frozenBodyOf } from '../deliveries.ts';
+import { deletedDestinationName, deliveryAt, type DeliveryRow, frozenBodyOf, isVisible } from '../deliveries.ts';
 import { waitOf } from '../jobs/gate.ts';
+import { RECOVERABLE, recoverySince } from '../jobs/probes.ts';
 import { jobAt } from '../jobs/table.ts';
 import type { Body } from '../protocol.ts';
 import { runsOf } from '../runs/table.ts';
@@ -20,6 +21,12 @@ function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waiti
   const job = row.status === 'pending' ? jobAt(store, row) : undefined;
   const destination = destinationOf(store, row.destinationId);
   return job && destination ? waitOf(store, job, destination, now) : [null];
+}
+
+function awaitsRecovery(store: Store, { destinationId, finishedAt, seq, n }: DeliveryRow) {
+  const since = recoverySince(store, destinationOf(store, destinationId));
+  const query = `SELECT 1 ${RECOVERABLE} AND (finishedAt, seq, n) = (?, ?, ?)`;
+  return since !== null && store.first(query, destinationId, since, finishedAt, seq, n) !== undefined;
 }
 
 const ATTEMPTS_WITHIN = `SELECT count(*) FROM (
@@ -46,6 +53,8 @@ export function viewDelivery(
     eventId: eventIdOf(ledger, row.seq),
     webhookId,
     eventType: summaryOf(store, row.seq)?.type ?? null,
+    deletedDestinationName: deletedDestinationName(store, row.destinationId),
+    awaitsRecovery: row.status === 'failed' && awaitsRecovery(store, row),
     waitingFor,
     cancelling: waitingFor === 'answer' && jobAt(store, row)?.cancelled === true,
     nextAttemptAt: isoTimeOrNull(at),
@@ -55,7 +64,7 @@ export function viewDelivery(
 
 export function visibleDelivery(store: Store, ref: DeliveryRef): DeliveryRow | undefined {
   const row = deliveryAt(store, ref);
-  return row && destinationOf(store, row.destinationId) && row;
+  return row && isVisible(store, row) ? row : undefined;
 }
 
 export function requestOf(store: Store, seq: number) {

@@ -7,7 +7,7 @@ import { oldestUnloggedAt } from '../chores/outbox.ts';
 import { DEAD_LETTERS } from '../deliveries.ts';
 import { isPaused } from '../jobs/gate.ts';
 import { GONE_REASON } from '../jobs/health.ts';
-import { probeDueAt } from '../jobs/probes.ts';
+import { probeDueAt, RECOVERABLE, recoverySince } from '../jobs/probes.ts';
 import { RUNS } from '../jobs/table.ts';
 import { stateOf } from '../jobs/target-state.ts';
 import { writeJobs } from '../jobs/unwritten.ts';
@@ -48,6 +48,12 @@ export const unfinishedRuns = (store: Store) => ({
   deadLetters: countOf(store, "runs WHERE status = 'failed' AND trigger != 'test'"),
 });
 
+function awaitingRecovery(store: Store, destination: SealedDestination) {
+  const since = recoverySince(store, destination);
+  const query = `SELECT count(*) FROM (SELECT 1 ${RECOVERABLE} LIMIT ?)`;
+  return since === null ? 0 : store.number(query, destination.id, since, searchLimits.countedDeliveries);
+}
+
 function destinationState(store: Store, destination: SealedDestination, now: number): DestinationState {
   const { outage, gone } = stateOf(store, destination.id);
   const circuitState = circuitOf(outage, destination, now);
@@ -62,6 +68,7 @@ function destinationState(store: Store, destination: SealedDestination, now: num
     lastError: outage?.lastError ?? null,
     nextProbeAt: isoTimeOrNull(isPaused(store, destination) ? null : probeDueAt(store, destination)),
     ...undelivered(store, destination.id),
+    awaitingRecovery: awaitingRecovery(store, destination),
     oldestPendingAt: oldestPendingAt(store, destination.id),
   };
 }

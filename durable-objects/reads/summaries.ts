@@ -5,15 +5,14 @@ import { originOf } from '../../core/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedDelivery, LoggedEvent } from '../../core/tables/log.ts';
 import { type EventOutline, callerOf, isHeld } from '../arrivals.ts';
-import { deliveriesOf, type DeliveryRow } from '../deliveries.ts';
+import { deliveriesOf, type DeliveryRow, isVisible } from '../deliveries.ts';
 import type { RunRow } from '../runs/table.ts';
-import { destinationOf, settingsOf } from '../settings.ts';
+import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { reasonOfRun } from './runs.ts';
 
-/** A deleted destination's deliveries are out of sight while they wait to be purged. */
 export const visibleDeliveries = (store: Store, seq: number) =>
-  deliveriesOf(store, seq).filter(({ destinationId }) => destinationOf(store, destinationId));
+  deliveriesOf(store, seq).filter((row) => isVisible(store, row));
 
 export function summariseDelivery(ledger: string, row: DeliveryRow): LoggedDelivery {
   const { destinationId, status, cause, reason, trigger, lastStatusCode } = row;
@@ -27,6 +26,7 @@ export function summariseDelivery(ledger: string, row: DeliveryRow): LoggedDeliv
     attemptCount: row.attempts,
     lastStatusCode,
     createdAt: isoTime(row.createdAt),
+    lastAttemptAt: isoTimeOrNull(row.triedAt),
     finishedAt: isoTimeOrNull(row.finishedAt),
   };
 }

@@ -188,6 +188,7 @@ describe('a run', () => {
     await until(async () => (await hook.runOf(eventId)).status === 'cancelled');
     expect(story(await hook.runOf(eventId))).toEqual(['Slow succeeded']);
     expect(after.requests).toEqual([]);
+    expect((await postern.get(`/events/${eventId}`)).status).toBe('cancelled');
   });
 
   test('goes with its event when that is erased', async () => {

@@ -83,7 +83,7 @@ test('erasing an event removes every copy, and nothing of another', async () => 
   ).not.toContain('MARKER');
 });
 
-test('deleting a destination or a webhook needs force while events are undelivered, and removes its history', async () => {
+test('deleting a destination or a webhook needs force while events are undelivered, and a webhook takes its history along', async () => {
   const [good, bad] = [await startReceiver(), await startReceiver(500)];
   const webhook = await postern.post('/webhooks', {
     name: 'two',
@@ -100,11 +100,10 @@ test('deleting a destination or a webhook needs force while events are undeliver
   }
   await postern.delete(`${failing}?force=true`);
   await pass(postern, 2 * MINUTE, MINUTE);
-  expect((await postern.get('/events')).data).toMatchObject([{ id: eventId, status: 'delivered' }]);
+  expect((await postern.get('/events')).data).toMatchObject([{ id: eventId, status: 'cancelled' }]);
   expect([bad.requests.length, await remains()]).toEqual([
     1,
-    // An emptied row keeps the deleted delivery's id from being used again.
-    { objects: 2, log: 1, arrivals: 1, deliveries: 2, all_attempts: 1 },
+    expect.objectContaining({ log: 1, arrivals: 1, deliveries: 2, all_attempts: 2 }),
   ]);
   expect((await send(webhook.url)).status).toBe(200);
 

@@ -6,6 +6,7 @@ import { relay, SECOND } from '../support/scenario.ts';
 const BACK_TO_FIRST_SCHEMA = `
   INSERT INTO attempts SELECT seq, n, 1, firstAttempt FROM deliveries WHERE firstAttempt IS NOT NULL;
   DROP VIEW all_attempts;
+  DROP TABLE deleted_destinations;
   ALTER TABLE deliveries DROP COLUMN firstAttempt;
   UPDATE state SET value = '1' WHERE name = 'schema'`;
 

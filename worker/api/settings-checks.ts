@@ -81,9 +81,9 @@ export async function refuseIfUndelivered({ env }: Asking, ledger: string, desti
   const { pending = 0, failed = 0 } =
     (await askLedger(env, ledger, (stub) => stub.prepareToDelete(destinationId))) ?? {};
   if (pending + failed === 0) return;
-  const counts = `${formatDeliveryCount(pending)} pending and ${formatDeliveryCount(failed)} failed deliveries or runs`;
-  throw new Refusal(
-    'undelivered_events',
-    `Deleting it would lose ${counts}. Finish or cancel them, or add ?force=true.`,
-  );
+  const counts = `${formatDeliveryCount(pending)} pending and ${formatDeliveryCount(failed)} failed deliveries`;
+  const loss = destinationId
+    ? `Deleting it would leave ${counts} unsent; their events stay, and can be replayed to another destination`
+    : `Deleting it would lose ${counts} or runs`;
+  throw new Refusal('undelivered_events', `${loss}. Finish or cancel them, or add ?force=true.`);
 }

@@ -39,8 +39,9 @@ async function tryUrls(env: Env, sending: Sending, body: Body, result: Tried) {
       destination.chainTo ? linkLimits.chainReplyBytes : REPLY_READ_BYTES,
     );
     if (superseded) tries.push({ ...recordOf(sending, url, superseded, secrets), superseded: true });
-    tries.push(recordOf(sending, url, answer, secrets));
-    if (!isSuccess(answer)) continue;
+    const record = recordOf(sending, url, answer, secrets);
+    tries.push(record);
+    if (!isSuccess(answer) || record.reportedStatus) continue;
     result.chain = chainOf(sending, url, answer, secrets);
     return;
   }

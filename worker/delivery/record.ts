@@ -2,6 +2,7 @@
 import { base64 } from '@scure/base';
 import { toBytes } from '../../core/bytes.ts';
 import { formats } from '../../core/formats/index.ts';
+import { reportedFailure } from '../../core/formats/reported-failure.ts';
 import { deliveryLimits, textLimits } from '../../core/limits.ts';
 import { maskEchoes, shownUrl } from '../../core/masking.ts';
 import { retryAfterSeconds } from '../../core/retry.ts';
@@ -37,11 +38,13 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
   const { statusCode, error, durationMs, text } = answer;
   const format = formats[sending.destination.format];
   const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
+  const reported = reportedFailure(answer, url, format.chat);
   const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
   return {
     url: shownUrl(url, format.chat).slice(0, textLimits.url),
     statusCode,
-    error,
+    error: reported?.error ?? error,
+    reportedStatus: reported?.status,
     durationMs,
     responseBody: masked && firstBytes(masked, deliveryLimits.replyBytes),
     retryAfterSeconds: Math.max(...waits.map((seconds) => seconds ?? 0)),

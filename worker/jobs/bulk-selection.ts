@@ -36,7 +36,7 @@ export const actionFilter = (request: Action) => ({
   ...request.filter,
   eventIds: request.eventIds,
   status: request.filter.status ?? [(request.action === 'cancel' ? 'pending' : 'failed') as DeliveryStatus],
-  leaveOut: request.action === 'redeliver' ? exclusions(REDELIVER, request) : [],
+  leaveOut: request.action === 'redeliver' ? ['destination_deleted' as const, ...exclusions(REDELIVER, request)] : [],
 });
 
 export const resumeFilter = ({ filter, eventIds }: Resume) => ({ ...filter, eventIds, status: ['failed' as const] });

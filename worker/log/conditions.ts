@@ -10,7 +10,7 @@ import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { listOf } from '../database.ts';
 
-export type Exclusion = Includable | 'unverified';
+export type Exclusion = Includable | 'unverified' | 'destination_deleted';
 
 export interface LogFilter {
   webhookId?: string;

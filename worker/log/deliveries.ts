@@ -35,6 +35,7 @@ function fromMatching(workspace: WorkspaceRow, filter: Filter) {
 
 const exclusion = (filter: Filter) =>
   exclusionOf(filter, {
+    destination_deleted: sql`${field('cause')} = 'destination_deleted'`,
     tests: sql`${field('cause')} = 'test'`,
     filtered: inArray(field('cause'), ['filtered', 'rejected']),
   });

@@ -113,14 +113,28 @@ function checkAlarm({ platform }: World, view: Delivery) {
   must((platform.alarmAt ?? Infinity) <= neededBy, 'alarm', `The alarm is set for ${platform.alarmAt}.`, view);
 }
 
+/** After its destination was deleted. */
+function checkHistoryIsKept({ status: before, answers }: KnownDelivery, view: Delivery) {
+  const stays = before === 'delivered' || before === 'skipped';
+  const explained = stays
+    ? view.status === before
+    : view.status !== 'delivered' || [...answers.values()].some(isSuccess);
+  must(explained, 'outcome', `Deleting its destination changed it from ${before}.`, view);
+}
+
+/** Gives the view of a delivery that can still be acted on. */
 export function inspectDelivery(world: World, delivery: KnownDelivery): Delivery | undefined {
   const view = world.ledger.delivery(delivery);
-  if (isRemoved(world, delivery)) must(!view, 'removal', 'A removed delivery still shows.', view);
+  if (delivery.event.erased) must(!view, 'removal', 'An erased delivery still shows.', view);
   else if (!view)
     must(mayHaveExpired(world, delivery.event, retention.deliveryDays), 'removal', 'A delivery is gone.', delivery.id);
   if (!view) return undefined;
 
   must(view.id === delivery.id, 'outcome', 'A delivery has changed its id.', view);
+  if (isRemoved(world, delivery)) {
+    checkHistoryIsKept(delivery, view);
+    return undefined;
+  }
   must(isJustified(world, delivery, view), 'outcome', `Nothing explains this, after ${delivery.status}.`, view);
   must((view.status === 'pending') === (view.waitingFor !== null), 'outcome', 'It waits for nothing.', view);
   checkAttempts(delivery, view);

@@ -19,6 +19,7 @@ import { type Asking, operation } from '../operation.ts';
 const CONFLICTS: Partial<Record<Unchanged, string>> = {
   expired: "Its event's body has passed the retention period.",
   destination_disabled: 'Its destination is disabled. Enable that first.',
+  destination_deleted: 'Its destination was deleted. Replay the event to send it to another.',
   ended: 'It has no attempts ahead of it, so there is nothing to cancel.',
 };
 

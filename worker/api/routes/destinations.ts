@@ -143,7 +143,8 @@ const resetCircuit = operation({
 
 const remove = operation({
   route: 'DELETE /destinations/{id}',
-  summary: 'Delete a destination with its deliveries',
+  summary: 'Delete a destination',
+  description: 'Its pending deliveries are cancelled. All its deliveries stay in the history of their events.',
   scope: 'webhooks:write',
   query: forceQuery,
   async handle(asking) {

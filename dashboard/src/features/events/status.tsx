@@ -34,6 +34,10 @@ const CAUSES: Record<Cause, { name: string; about: string }> = {
   not_retried: { name: 'Not retried', about: 'The retry settings do not cover this answer.' },
   unsendable: { name: 'Could not be sent', about: "No request could be made with the destination's settings." },
   expired: { name: 'Waited too long', about: 'The target did not come back in time.' },
+  destination_deleted: {
+    name: 'Destination deleted',
+    about: 'The destination was deleted. Replay the event to send it to another.',
+  },
   loop: { name: 'Loop', about: 'The event had passed through Postern too many times.' },
   filtered: { name: 'Filtered', about: "The destination's filter left it out." },
   test: { name: 'Failed test', about: 'A test that fails does not become a dead letter.' },
