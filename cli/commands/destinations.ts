@@ -21,7 +21,7 @@ const SWITCHES = {
   enable: ['Deliver new events to it again', { enabled: true }],
 } as const;
 
-export const forceOption = ['--force', 'even with undelivered events, which are then lost'] as const;
+export const forceOption = ['--force', 'even with pending or failed deliveries'] as const;
 
 export async function remove(
   client: Client,
@@ -30,7 +30,8 @@ export async function remove(
   id: string,
   name: string,
 ) {
-  await confirm(`Delete ${name} with its history?`, options);
+  const history = kind === 'destinations' ? '? Its deliveries stay in the history.' : ' with its history?';
+  await confirm(`Delete ${name}${history}`, options);
   await client.delete(`/${kind}/${id}`, { force: options.force }).catch((error: unknown) => {
     throw error instanceof ApiError
       ? new CliError(error.message.replace('?force=true', '--force'), error.failure)
@@ -202,7 +203,7 @@ export function destinations(program: Command) {
   apiCommand(
     group,
     'delete <destination>',
-    'Delete a destination with its deliveries',
+    'Delete a destination, and cancel its pending deliveries',
     'postern destinations delete orders/billing',
   )
     .option(...forceOption)

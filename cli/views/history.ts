@@ -55,11 +55,18 @@ export function printAttempt(attempt: Attempt) {
 }
 
 export function printDelivery(delivery: Delivery, nameOf: Names) {
-  const { id, destinationId, status, reason, waitingFor, nextAttemptAt } = delivery;
-  print(styled('bold', nameOf(destinationId)), '  ', statusPart(status), '  ', styled('dim', id));
+  const { id, destinationId, status, reason, waitingFor, nextAttemptAt, deletedDestinationName: deleted } = delivery;
+  print(
+    styled('bold', deleted === null ? nameOf(destinationId) : `${deleted} (deleted)`),
+    '  ',
+    statusPart(status),
+    '  ',
+    styled('dim', id),
+  );
   delivery.attempts.forEach(printAttempt);
   if (waitingFor) print(`  Waiting for ${WAITS[waitingFor]}`, nextAttemptAt && `; next at ${timePart(nextAttemptAt)}`);
   else if (reason) print(`  ${reason}`);
+  if (delivery.awaitsRecovery) print('  Recovery redelivers it when the target is back.');
 }
 
 export function printHeaders(headers: Record<string, string>) {

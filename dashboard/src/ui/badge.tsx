@@ -25,7 +25,11 @@ export function Badge({ tone = 'neutral', dot, children }: { tone?: Tone; dot?: 
 
 export const isSuccess = (status: number | null) => status !== null && status >= 200 && status < 300;
 
-/** An HTTP status, where null is no answer. */
-export function StatusCode({ status }: { status: number | null }) {
-  return <span className={clsx(SHAPE, 'font-mono', TONES[isSuccess(status) ? 'good' : 'bad'])}>{status ?? 'ERR'}</span>;
+/** An HTTP status, where null is no answer. `failed` marks a 2xx whose body reported a failure. */
+export function StatusCode({ status, failed }: { status: number | null; failed?: boolean }) {
+  return (
+    <span className={clsx(SHAPE, 'font-mono', TONES[isSuccess(status) && !failed ? 'good' : 'bad'])}>
+      {status ?? 'ERR'}
+    </span>
+  );
 }

@@ -36,7 +36,7 @@ function Actions({ webhook, destination }: Props) {
   const remove = useRemoval({
     path,
     name: destination.name,
-    about: "Its settings and its deliveries are deleted for good. The webhook's events stay.",
+    about: 'Its settings are deleted for good, and nothing more is sent to it. Its deliveries stay in the history.',
     leave: () => navigate({ to: `/webhooks/${webhook.id}`, ignoreBlocker: true }),
   });
   return (

@@ -63,6 +63,8 @@ export function Hindrances({ destination }: Props) {
           actions={!isClosed && <Remedy label="Reset circuit" act={() => api.post(`${path}/reset-circuit`)} />}
         >
           {lastError && sentence(lastError)} {!isClosed && 'Deliveries wait for the circuit to close. '}
+          {destination.awaitingRecovery > 0 &&
+            `Once it answers, recovery redelivers what failed in this outage: ${formatDeliveryCount(destination.awaitingRecovery)} so far. `}
           {nextTryAt && !paused && (
             <>
               It is tried again <Ago due time={nextTryAt} />.

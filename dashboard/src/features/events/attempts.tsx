@@ -15,7 +15,7 @@ function Exchange({ url, statusCode, error, durationMs, responseBody, isEarlier 
       <p className="text-xs text-muted wrap-anywhere">
         {isEarlier && (
           <>
-            <StatusCode status={statusCode} /> Tried first:{' '}
+            <StatusCode status={statusCode} failed /> Tried first:{' '}
           </>
         )}
         <code>POST {url}</code>
@@ -38,7 +38,7 @@ function AttemptRow({ attempt, open }: { attempt: Attempt; open: boolean }) {
       <summary className="flex h-9 items-center gap-2.5 px-2.5 -outline-offset-2 hover:bg-sunken">
         <ChevronRight className="size-3.5 text-muted group-open:rotate-90" />
         <span className="min-w-17 shrink-0 tabular-nums">Attempt {number}</span>
-        <StatusCode status={statusCode} />
+        <StatusCode status={statusCode} failed={error !== null} />
         {(probe || trigger === 'redeliver') && <Badge>{probe ? 'Probe' : humanize(trigger)}</Badge>}
         {usedFallback(attempt) && <Badge tone="warn">Fallback</Badge>}
         <code className="min-w-0 flex-1 truncate text-muted group-open:invisible">
@@ -85,7 +85,7 @@ export function Attempts({ delivery: { id, attempts: latest } }: { delivery: Del
         <AttemptRow
           key={attempt.number}
           attempt={attempt}
-          open={attempt === latest.at(-1) && !isSuccess(attempt.statusCode)}
+          open={attempt === latest.at(-1) && (!isSuccess(attempt.statusCode) || attempt.error !== null)}
         />
       ))}
     </div>

@@ -24,7 +24,9 @@ const LOOKS = {
   cancelled: { icon: Ban, lead: 'Cancelled for' },
 };
 
-function explanation({ status, cause, reason, attempts }: Delivery) {
+function explanation({ status, cause, reason, attempts, awaitsRecovery }: Delivery) {
+  if (awaitsRecovery) return 'No retry is left. It failed in an outage, so it is redelivered when the target is back.';
+  if (cause === 'destination_deleted') return describeCause(cause).about;
   if (cause === 'filtered')
     return (
       <>
@@ -38,21 +40,25 @@ function explanation({ status, cause, reason, attempts }: Delivery) {
 }
 
 export function DeliveryStep({ delivery, name }: { delivery: Delivery; name: string }) {
-  const { id, status, trigger, attemptCount } = delivery;
+  const { id, status, trigger, attemptCount, deletedDestinationName } = delivery;
   const { icon, lead } = LOOKS[status];
   const { send, stop } = useDeliveryActions(delivery);
   const [showsBody, showBody] = useState(false);
   const actions = [
-    send,
+    deletedDestinationName === null && send,
     stop,
     attemptCount > 0 && { label: 'What was sent', icon: FileText, run: () => showBody(true) },
   ].filter((action) => action !== false);
   const title = (
     <>
       {delivery.cause === 'filtered' ? 'Filtered out for' : lead}{' '}
-      <Link {...deliveryLogLink(delivery.destinationId)} className="link">
-        {name}
-      </Link>{' '}
+      {deletedDestinationName === null ? (
+        <Link {...deliveryLogLink(delivery.destinationId)} className="link">
+          {name}
+        </Link>
+      ) : (
+        `${name} (deleted)`
+      )}{' '}
       {trigger === 'replay' && <Badge tone="accent">Replay</Badge>}
     </>
   );

@@ -85,7 +85,11 @@ export function Timeline({ event, webhook }: { event: Event; webhook: WebhookVie
         />
       )}
       {deliveries.map((delivery) => (
-        <DeliveryStep key={delivery.id} delivery={delivery} name={nameOf(delivery.destinationId)} />
+        <DeliveryStep
+          key={delivery.id}
+          delivery={delivery}
+          name={delivery.deletedDestinationName ?? nameOf(delivery.destinationId)}
+        />
       ))}
       {event.runs.map(({ id, status, reason, createdAt, finishedAt }) => (
         <Step

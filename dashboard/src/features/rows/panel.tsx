@@ -38,7 +38,7 @@ function Destination({ view, destination, onOpen }: Props & { destination: Desti
   const test = useAction(async () =>
     onOpen((await api.post<RowSend>(`/views/${view.id}/test`, { destinationId: id })).id),
   );
-  const about = 'Its settings, and the attempts of what was sent to it, are deleted for good.';
+  const about = 'Its settings are deleted for good, and nothing more is sent to it. Its sends stay in the history.';
   const remove = useRemoval({ path, name, about, leave: async () => {} });
   return (
     <li className="flex items-center gap-3 px-4 py-2.5">

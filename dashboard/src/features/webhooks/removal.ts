@@ -19,7 +19,7 @@ export function useRemoval({ path, name, about, leave }: Removal) {
       await api.delete(path);
     } catch (error) {
       if (!(error instanceof ApiError && error.code === 'undelivered_events')) throw error;
-      const loss = `${error.message.split('. ')[0]}. They can never be delivered afterwards.`;
+      const loss = `${error.message.split('. ')[0]}.`;
       if (
         !(await confirm({
           title: `${name} has undelivered events`,
