@@ -56,6 +56,10 @@ export interface OutagePolicy {
   recovery: z.output<typeof recoverySchema>;
 }
 
+/** Under an ordering key, a late redelivery would arrive after newer events. */
+export const mayRedeliver = (destination: Pick<OutagePolicy, 'recovery'> & { orderingKey: string | null }) =>
+  destination.recovery.enabled && destination.recovery.redeliver && destination.orderingKey === null;
+
 export const healths = ['healthy', 'degraded', 'down'] as const;
 export const circuitStates = ['closed', 'open', 'half_open'] as const;
 

@@ -7,6 +7,7 @@ import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
 import { actOnEach, type BulkOptions, includeOption, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
 import { type FilterOptions, filterOf, statusOption, withDeliveryFilter } from '../events/filter.ts';
+import { noteRecoveryOfIds } from '../events/recovery.ts';
 import { clip, print, printJson, printTable } from '../output.ts';
 import { limitOption } from '../parsers.ts';
 import { deliveryColumns, loadNames, printDelivery } from '../views/history.ts';
@@ -33,6 +34,7 @@ const actor = (action: 'redeliver' | 'cancel', status?: 'failed') =>
     if (ids.length === 0) return runBulk(client, options, { action, filter: { ...filter, ...(status && { status }) } });
 
     for (const id of status ? ids : []) await checkIsDeadLetter(client, id);
+    if (action === 'redeliver') await noteRecoveryOfIds(client, 'deliveries', ids);
     await actOnEach(
       options,
       ids,
@@ -117,7 +119,7 @@ async function summarize(client: Client, options: FilterOptions & { json?: boole
 }
 
 export function deadLetters(program: Command) {
-  const group = program.command('dead-letters').description('See what failed for good, and redeliver or dismiss it');
+  const group = program.command('dead-letters').description('See failed deliveries, and redeliver or dismiss them');
 
   withDeliveryFilter(
     apiCommand(group, 'summary', 'Count dead letters by destination and reason', 'postern dead-letters summary'),

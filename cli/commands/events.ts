@@ -8,6 +8,7 @@ import { CliError } from '../errors.ts';
 import { actOnEach, type BulkOptions, includeOption, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
 import { exportEvents } from '../events/export.ts';
 import { type FilterOptions, filterOf, typeOption, webhookOption, withEventFilter } from '../events/filter.ts';
+import { noteRecoveryOfIds } from '../events/recovery.ts';
 import { searchEvents } from '../events/search.ts';
 import { followEvents } from '../events/tail.ts';
 import { confirm, yesOption } from '../input.ts';
@@ -51,6 +52,7 @@ async function replay(client: Client, options: ReplayOptions, ids: string[]) {
   const request = { destinationIds, runFlow: options.runFlow };
   if (ids.length === 0) return runBulk(client, options, { action: 'replay', filter, ...request });
 
+  await noteRecoveryOfIds(client, 'events', ids, destinationIds);
   const results = await actOnEach(
     options,
     ids,

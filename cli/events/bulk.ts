@@ -12,6 +12,7 @@ import { collectList } from '../parsers.ts';
 import { startProgress } from '../progress.ts';
 import { listNames } from '../resolve.ts';
 import { type FilterOptions, filterOf } from './filter.ts';
+import { noteRecovery } from './recovery.ts';
 
 const POLL_MS = 400;
 
@@ -86,6 +87,8 @@ export async function runBulk(client: Client, options: BulkOptions, selection: B
   const request = { ...asked, filter: { ...asked.filter, to: counted.to } };
   const things = countOf(units[request.action], counted.count);
   await noteSelection(client, request);
+  if (request.action === 'replay' || request.action === 'redeliver')
+    await noteRecovery(client, request.filter, request.destinationIds);
   if (options.dryRun || counted.count === 0) {
     return show(options, counted, () => {
       for (const line of [`The filter matches ${things}.`, ...explainLeftOut(counted.leftOut)]) print(line);

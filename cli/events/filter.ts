@@ -10,6 +10,8 @@ export interface FilterOptions {
   type?: string;
   since?: string;
   until?: string;
+  attemptedSince?: string;
+  attemptedUntil?: string;
   status?: string[];
   severity?: string[];
   cause?: string[];
@@ -28,8 +30,13 @@ export const withSpan = (command: Command) =>
     .option('--since <time>', 'from this time on: 2h, 7d or 2030-01-31 12:00', parsePast)
     .option('--until <time>', 'before this time', parsePast);
 
+const withBothSpans = (command: Command) =>
+  withSpan(command)
+    .option('--attempted-since <time>', 'only with a delivery that was attempted at or after this time', parsePast)
+    .option('--attempted-until <time>', 'only with an attempted delivery created before this time', parsePast);
+
 export const withEventFilter = (command: Command) =>
-  withSpan(command.option(...webhookOption).option(...typeOption))
+  withBothSpans(command.option(...webhookOption).option(...typeOption))
     .option(
       '--status <statuses>',
       'pending, delivered, failed, filtered, stored, cancelled, signature_invalid',
@@ -39,13 +46,17 @@ export const withEventFilter = (command: Command) =>
     .option('--sender-id <id>', "the sender's own id for the event");
 
 export const withDeliveryFilter = (command: Command) =>
-  withSpan(
+  withBothSpans(
     command
       .option(...webhookOption)
       .option(...destinationOption)
       .option(...typeOption),
   )
-    .option('--cause <causes>', 'exhausted, not_retried, unsendable, expired, loop, filtered, disabled', collectList)
+    .option(
+      '--cause <causes>',
+      'exhausted, not_retried, unsendable, expired, loop, destination_deleted, filtered, disabled',
+      collectList,
+    )
     .option('--reason <text>', 'only with exactly this reason');
 
 export const statusOption = [
@@ -79,6 +90,8 @@ export async function filterOf(client: Client, options: FilterOptions): Promise<
     type,
     from: since,
     to: until,
+    attemptedFrom: options.attemptedSince,
+    attemptedTo: options.attemptedUntil,
     status: status?.join(),
     severity: severity?.join(),
     cause: cause?.join(),

@@ -93,8 +93,15 @@ export const logFilterFields = {
   to: timeInput.optional().describe('Events received before this time.'),
 };
 
+/** A delivery is being attempted from its creation to the end of its last attempt. */
+export const attemptedFields = {
+  attemptedFrom: timeInput.optional().describe('With a delivery whose last attempt ended at or after this time.'),
+  attemptedTo: timeInput.optional().describe('With an attempted delivery that was created before this time.'),
+};
+
 export const deliveryFilterSchema = z.strictObject({
   ...logFilterFields,
+  ...attemptedFields,
   destinationId: z.string().optional(),
   status: oneOrMore(deliveryStatuses).optional(),
   cause: oneOrMore(causes).optional(),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { searchLimits, textLimits } from '../limits.ts';
 import { severities } from '../templates/scope.ts';
 import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
-import { deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
+import { attemptedFields, deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
 import { leftOutSchema } from './left-out.ts';
 import { type RunStatus, runSummarySchema } from './run.ts';
 
@@ -87,6 +87,7 @@ export type Event = z.output<typeof eventSchema>;
 
 export const eventFilterSchema = z.strictObject({
   ...logFilterFields,
+  ...attemptedFields,
   status: oneOrMore(eventStatuses).optional(),
   severity: oneOrMore(severities).optional(),
   source: oneOrMore(sources).optional(),

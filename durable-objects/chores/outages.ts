@@ -1,11 +1,11 @@
 // The two ends of a long outage: recovery, and giving up.
-import { healthOf } from '../../core/circuit.ts';
+import { healthOf, mayRedeliver } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { deliveryLimits } from '../../core/limits.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
 import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
 import { fail } from '../jobs/outcome.ts';
-import { mayRedeliver, RECOVERABLE } from '../jobs/probes.ts';
+import { RECOVERABLE } from '../jobs/probes.ts';
 import { reopen } from '../jobs/resend.ts';
 import { selectJobs } from '../jobs/table.ts';
 import { changeState, stateOf } from '../jobs/target-state.ts';

@@ -6,11 +6,11 @@ import {
   type FailedAttempt,
   healthOf,
   isRejection,
+  mayRedeliver,
 } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { note, type Store } from '../store.ts';
 import { raiseAlert } from './alerts.ts';
-import { mayRedeliver } from './probes.ts';
 import { bringForward } from './table.ts';
 import { changeState, stateOf } from './target-state.ts';
 

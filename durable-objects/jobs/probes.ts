@@ -1,5 +1,5 @@
 // While a destination is down, probes find out whether it is back: with its health URL, or else with a delivery.
-import { healthOf, nextProbeAt, rejectionStatuses } from '../../core/circuit.ts';
+import { healthOf, mayRedeliver, nextProbeAt, rejectionStatuses } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
 import type { Lease } from '../protocol.ts';
@@ -14,9 +14,6 @@ import { changeState, stateOf } from './target-state.ts';
 export const RECOVERABLE = `FROM deliveries INDEXED BY deliveries_failed
   WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ? AND cause = 'exhausted' AND recovered = 0
     AND line IS NULL AND coalesce(lastStatusCode, 0) NOT IN (${rejectionStatuses.join()})`;
-
-export const mayRedeliver = ({ recovery, orderingKey }: SealedDestination) =>
-  recovery.enabled && recovery.redeliver && orderingKey === null;
 
 /** The start of the outage whose failed deliveries the next success will redeliver. Null if it will redeliver none. */
 export function recoverySince(store: Store, destination: SealedDestination | undefined): number | null {

@@ -75,6 +75,28 @@ test('an event that one destination got and another gave up reads as cancelled, 
   expect(await events()).toMatchObject([{ status: 'delivered' }]);
 });
 
+test("a point's attempts lead to their events and deliveries, however long after arrival they were made", async () => {
+  const { deliver, webhook, events, receiver } = await relay(postern, {
+    answer: 404,
+    destination: { retry: { maxRetries: 0 }, healthThresholds: { degradedAfter: 1, downAfter: 1 } },
+  });
+  const { id } = await deliver();
+  await pass(postern, 20 * MINUTE, 10 * MINUTE);
+  const { points } = await postern.get(`/stats?webhookId=${webhook.id}&intervalSeconds=120`);
+  const failed = points.filter(({ failedAttempts }) => failedAttempts > 0);
+  expect([failed.length, receiver.requests.length]).toEqual([3, 3]);
+
+  const spanAt = (start: number) =>
+    `attemptedFrom=${new Date(start).toISOString()}&attemptedTo=${new Date(start + 2 * MINUTE).toISOString()}`;
+  const listed = async (span: string) => [
+    ...(await events(span)).map((event) => event.id),
+    ...(await postern.get(`/deliveries?webhookId=${webhook.id}&${span}`)).data.map(({ eventId }) => eventId),
+  ];
+  const starts = failed.map(({ startsAt }) => Date.parse(startsAt));
+  for (const start of starts) expect(await listed(spanAt(start))).toEqual([id, id]);
+  for (const start of [starts[0] - 4 * MINUTE, starts[2] + 2 * MINUTE]) expect(await listed(spanAt(start))).toEqual([]);
+});
+
 test('metrics give backlog, age, dead letters and log lag, with names kept as text', async () => {
   const server = await startPostern();
   const { deliver, change, webhook, destination } = await relay(server, {

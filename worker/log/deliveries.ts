@@ -20,6 +20,20 @@ type Filter = DeliveryFilter & LogFilter;
 
 const field = (name: keyof LoggedDelivery) => sql.raw(`delivery.value ->> '${name}'`);
 
+/** A condition on `delivery`. Rows logged by 0.2.0 have no `lastAttemptAt`, so their end stands in for it. */
+export function attemptedWithin({
+  attemptedFrom: from,
+  attemptedTo: to,
+}: Pick<Filter, 'attemptedFrom' | 'attemptedTo'>) {
+  if (from === undefined && to === undefined) return undefined;
+  const lastAttemptAt = sql`coalesce(${field('lastAttemptAt')}, ${field('finishedAt')}, ${isoTime(Date.now())})`;
+  return and(
+    sql`${field('attemptCount')} > 0`,
+    from === undefined ? undefined : sql`${lastAttemptAt} >= ${isoTime(from)}`,
+    to === undefined ? undefined : sql`${field('createdAt')} < ${isoTime(to)}`,
+  );
+}
+
 function fromMatching(workspace: WorkspaceRow, filter: Filter) {
   const { destinationId, status, cause, reason } = filter;
   const troubled = status?.every((each) => each === 'pending' || each === 'failed') ?? false;
@@ -29,6 +43,7 @@ function fromMatching(workspace: WorkspaceRow, filter: Filter) {
     reason === undefined ? undefined : sql`${field('reason')} = ${reason}`,
     status && inArray(field('status'), status),
     cause && inArray(field('cause'), cause),
+    attemptedWithin(filter),
   );
   return sql`FROM ${events}, json_each(${events.deliveries}) AS delivery WHERE ${conditions}`;
 }

@@ -15,6 +15,7 @@ import {
   type LogFilter,
   type Paging,
 } from './conditions.ts';
+import { attemptedWithin } from './deliveries.ts';
 
 type Filter = EventFilter & LogFilter;
 
@@ -23,12 +24,14 @@ const TROUBLED: EventStatus[] = ['pending', 'failed', 'signature_invalid'];
 function matching(workspace: WorkspaceRow, filter: Filter) {
   const { status, severity, source, id } = filter;
   const troubled = status?.every((each) => TROUBLED.includes(each)) ?? false;
+  const attempted = attemptedWithin(filter);
   return and(
     logConditions(workspace, filter, troubled, eventsKeptSince(workspace)),
     eq(events.expired, false),
     status && inArray(events.status, status),
     severity && inArray(events.severity, severity),
     source && inArray(events.source, source),
+    attempted && sql`EXISTS (SELECT 1 FROM json_each(${events.deliveries}) AS delivery WHERE ${attempted})`,
     id ? or(eq(events.id, id), parseLedgerId('evt', id) ? undefined : eq(events.senderId, id)) : undefined,
   );
 }

@@ -1,4 +1,6 @@
 import type { DestinationView } from '~core/api/destination.ts';
+import { mayRedeliver } from '~core/circuit.ts';
+import { describeExtraAttempts } from '~core/recovery-text.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { SelectField, SwitchField } from '~/forms/choice-fields.tsx';
 import { useForm } from '~/forms/form.ts';
@@ -46,13 +48,15 @@ export function RetryFields() {
 
 export function RetryCard({ destination }: OfDestination) {
   const { retry } = destination;
+  const extra = describeExtraAttempts(destination);
   return (
     <DestinationCard
       destination={destination}
       title="Retries"
-      summary={listed(scheduleInWords(retry), retry.retryOn && `Only for ${retry.retryOn.join(', ')}`)}
+      summary={listed(scheduleInWords(retry), retry.retryOn && `Only for ${retry.retryOn.join(', ')}`, extra)}
     >
       <RetryFields />
+      {extra && <p className="text-muted">{extra}. You can turn that off under Health and recovery.</p>}
     </DestinationCard>
   );
 }
@@ -109,7 +113,7 @@ export function RecoveryCard({ destination }: OfDestination) {
   const summary = listed(
     `Degraded after ${plural(healthThresholds.degradedAfter, 'failure')} in a row, down after ${healthThresholds.downAfter}`,
     recovery.enabled ? `Probed every ${formatSeconds(recovery.intervalSeconds)} while down` : 'Not probed',
-    recovery.enabled && recovery.redeliver && 'Redelivers on recovery',
+    mayRedeliver(destination) && 'Redelivers on recovery',
   );
   return (
     <DestinationCard destination={destination} title="Health and recovery" summary={summary} asksForCredentials>
@@ -122,7 +126,7 @@ export function RecoveryCard({ destination }: OfDestination) {
       <SwitchField
         name="recovery.redeliver"
         label="Redeliver on recovery"
-        hint="What failed during the outage is sent once more."
+        hint="What failed during the outage is sent once more, even with no retries. Not under an ordering key."
       />
       <UrlField
         name="recovery.healthUrl"

@@ -8,6 +8,7 @@ import type { WebhookView } from '~core/api/webhook.ts';
 import type { Query } from '~/api/client.ts';
 import { LIVE_MS, useResource } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { RecoveryNotice } from '~/features/destinations/recovery-notice.tsx';
 import { BulkDialog, type BulkPlan } from '~/features/events/bulk-dialog.tsx';
 import { BulkProgress } from '~/features/events/bulk-progress.tsx';
 import { DestinationFilter, TypeFilter, WebhookFilter } from '~/features/events/event-filters.tsx';
@@ -92,12 +93,13 @@ export default function DeadLetters({ webhook }: { webhook?: WebhookView }) {
         )}
       </FilterBar>
       <BulkProgress />
+      {Boolean(groups.data?.data.length) && <RecoveryNotice filter={filter} />}
       <Loaded query={groups}>
         {({ data }) =>
           data.length === 0 ? (
             <Frame>
               <Empty icon={CircleCheck} title={filters.isNarrowed ? 'No dead letters match' : 'No dead letters'}>
-                A delivery that fails for good is listed here until it is redelivered or dismissed.
+                A failed delivery is listed here until it is redelivered or dismissed.
               </Empty>
             </Frame>
           ) : (

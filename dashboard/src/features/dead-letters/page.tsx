@@ -3,7 +3,7 @@ import DeadLetters from './groups.tsx';
 
 export default function DeadLettersPage() {
   return (
-    <Page title="Dead letters" about="Deliveries that failed for good. Mend the cause, then redeliver them.">
+    <Page title="Dead letters" about="Failed deliveries with no retry left. Fix the cause, then redeliver them.">
       <DeadLetters />
     </Page>
   );

@@ -5,6 +5,7 @@ import type { WebhookName } from '~core/api/webhook.ts';
 import { type BulkSelection, describeSelection } from '~core/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useSession } from '~/app/session.ts';
+import { RecoveryNotice } from '~/features/destinations/recovery-notice.tsx';
 import { LatestFlowField } from '~/features/runs/latest-flow.tsx';
 import { useNamedWebhook } from '~/features/webhooks/names.ts';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
@@ -119,6 +120,12 @@ function BulkForm({ plan, verb, onClose, onStarted }: Props & { verb: string }) 
               name="runFlow"
               label="Also run their flows again"
               hint="Where a webhook has one, its messages, mails and writes happen again."
+            />
+          )}
+          {(action === 'replay' || action === 'redeliver') && (
+            <RecoveryNotice
+              filter={{ webhookId: webhook?.id, ...filter }}
+              destinationIds={destinations.length > 0 ? destinationIds : undefined}
             />
           )}
           {action === 'resume' && <LatestFlowField />}

@@ -1,5 +1,7 @@
 import { Ban, FastForward, RefreshCw } from 'lucide-react';
 import type { Delivery, DeliverySummary } from '~core/api/delivery.ts';
+import type { DestinationView } from '~core/api/destination.ts';
+import { describeAwaitedRecovery } from '~core/recovery-text.ts';
 import { describeAction } from '~core/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useAction } from '~/api/queries.ts';
@@ -9,6 +11,14 @@ import { formatTime } from '~/lib/format.ts';
 import { confirm } from '~/ui/confirm.tsx';
 import type { MenuItem } from '~/ui/menu.tsx';
 import { toast } from '~/ui/toast.tsx';
+
+/** What else recovery sends if this delivery gets through. A failed lookup only costs the warning. */
+async function recoveryWarning({ id, destinationId }: DeliverySummary) {
+  const destination = await api.get<DestinationView>(`/destinations/${destinationId}`).catch(() => undefined);
+  if (!destination?.awaitingRecovery) return undefined;
+  const own = await api.get<Delivery>(`/deliveries/${id}`).catch(() => undefined);
+  return destination.awaitingRecovery === 1 && own?.awaitsRecovery ? undefined : describeAwaitedRecovery(destination);
+}
 
 /** What this reader can do to a delivery as it stands. */
 export function useDeliveryActions(delivery: DeliverySummary): Record<'send' | 'stop', MenuItem | false> {
@@ -21,8 +31,9 @@ export function useDeliveryActions(delivery: DeliverySummary): Record<'send' | '
   });
   async function send() {
     const title = `Send it to ${destination} again?`;
-    const about = `The target has already accepted this ${eventType ?? 'event'} of ${formatTime(createdAt)}. It gets the same bytes under the same webhook-id.`;
-    if (status !== 'delivered' || (await confirm({ title, about, action: 'Redeliver' }))) act.mutate('redeliver');
+    const repeat = `The target has already accepted this ${eventType ?? 'event'} of ${formatTime(createdAt)}. It gets the same bytes under the same webhook-id.`;
+    const about = [status === 'delivered' && repeat, await recoveryWarning(delivery)].filter(Boolean).join(' ');
+    if (!about || (await confirm({ title, about, action: 'Redeliver' }))) act.mutate('redeliver');
   }
   const sending =
     status === 'pending' ? { label: 'Retry now', icon: FastForward } : { label: 'Redeliver', icon: RefreshCw };

@@ -17,7 +17,7 @@ import { BulkDialog, type BulkPlan } from './bulk-dialog.tsx';
 import { BulkProgress } from './bulk-progress.tsx';
 import { useDeliveryActions } from './delivery-actions.tsx';
 import { EventCell } from './event-cell.tsx';
-import { TypeFilter } from './event-filters.tsx';
+import { AttemptedFilter, TIME_FILTERS, TypeFilter } from './event-filters.tsx';
 import { describeCause, Reason, StatusBadge, statusChoices } from './status.tsx';
 
 function RowMenu({ delivery }: { delivery: DeliverySummary }) {
@@ -39,7 +39,7 @@ const columns: Column<DeliverySummary>[] = [
   {
     title: 'Answer',
     className: 'w-16 max-sm:hidden',
-    cell: (row) => row.attemptCount > 0 && <StatusCode status={row.lastStatusCode} />,
+    cell: (row) => row.attemptCount > 0 && <StatusCode status={row.lastStatusCode} failed={row.reason !== null} />,
   },
   {
     title: 'Attempts',
@@ -82,7 +82,7 @@ function BulkMenu({ filter }: { filter: Query }) {
 /** One destination's deliveries, live, with its filters in the URL. */
 export default function DeliveryLog({ destination }: { destination: DestinationView }) {
   const { can } = useSession();
-  const filters = useFilters(['status', 'cause', 'reason', 'type', 'from', 'to']);
+  const filters = useFilters(['status', 'cause', 'reason', 'type', ...TIME_FILTERS]);
   const filter = { ...filters.values, destinationId: destination.id };
   const list = usePages<DeliverySummary>('/deliveries', filter, { live: true });
   const empty = (
@@ -99,6 +99,7 @@ export default function DeliveryLog({ destination }: { destination: DestinationV
         {filters.values['reason'] && <FilterSelect name="reason" label="Reason" choices={[]} />}
         <TypeFilter />
         <TimeFilter />
+        <AttemptedFilter />
         {can('events:write') && <BulkMenu filter={filter} />}
       </FilterBar>
       <BulkProgress />

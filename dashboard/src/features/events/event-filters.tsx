@@ -1,14 +1,17 @@
+import { X } from 'lucide-react';
 import { useState } from 'react';
 import { eventStatuses, sources } from '~core/api/event.ts';
 import { severities } from '~core/templates/scope.ts';
 import { useNamedWebhook, useWebhookNames } from '~/features/webhooks/names.ts';
-import { humanize } from '~/lib/format.ts';
+import { formatTime, humanize } from '~/lib/format.ts';
 import { useUrlState } from '~/lib/hooks.ts';
+import { Button } from '~/ui/button.tsx';
 import { FilterBar, FilterSelect, FilterText, TimeFilter, type useFilters } from '~/ui/filters.tsx';
 import { Select } from '~/ui/inputs.tsx';
 import { sourceName, statusChoices } from './status.tsx';
 
-export const EVENT_FILTERS = ['text', 'id', 'status', 'webhookId', 'type', 'severity', 'source', 'from', 'to'];
+export const TIME_FILTERS = ['from', 'to', 'attemptedFrom', 'attemptedTo'];
+export const EVENT_FILTERS = ['text', 'id', 'status', 'webhookId', 'type', 'severity', 'source', ...TIME_FILTERS];
 
 /** The webhooks for a picker, with the one that `chosenId` means. It loads all of them once someone reaches for it. */
 function usePicker(chosenId: string | undefined) {
@@ -51,6 +54,23 @@ export function DestinationFilter({ webhookId }: { webhookId: string | undefined
 }
 
 export const TypeFilter = () => <FilterText name="type" label="Event type" placeholder="Type, as order.*" />;
+
+/** The span that a click on a chart of attempts sets. */
+export function AttemptedFilter() {
+  const [{ attemptedFrom: from, attemptedTo: to }, change] = useUrlState();
+  if (!from && !to) return null;
+  const shown = (time: string) => (Number.isNaN(Date.parse(time)) ? time : formatTime(time));
+  return (
+    <Button
+      icon={X}
+      title="Remove this filter"
+      onClick={() => change({ attemptedFrom: undefined, attemptedTo: undefined })}
+    >
+      Attempted{from && ` from ${shown(from)}`}
+      {to && ` until ${shown(to)}`}
+    </Button>
+  );
+}
 
 function SearchBox() {
   const [{ text, id }, change] = useUrlState();
@@ -95,6 +115,7 @@ export function EventFilters({
       <FilterSelect name="severity" label="Severity" choices={severities.map((each) => [each, humanize(each)])} />
       <FilterSelect name="source" label="Source" choices={sources.map((each) => [each, sourceName(each)])} />
       <TimeFilter />
+      <AttemptedFilter />
     </FilterBar>
   );
 }

@@ -5,6 +5,7 @@ import type { WebhookView } from '~core/api/webhook.ts';
 import { describeReplay, sentAnything } from '~core/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useResource } from '~/api/queries.ts';
+import { RecoveryNotice } from '~/features/destinations/recovery-notice.tsx';
 import { ChecklistField, SwitchField } from '~/forms/choice-fields.tsx';
 import { SubmitForm, useSubmission } from '~/forms/submit.tsx';
 import { Dialog } from '~/ui/dialog.tsx';
@@ -59,6 +60,7 @@ export function ReplayDialog({ event, webhook, onClose }: { event: Event; webhoo
         ) : (
           <Notice>This webhook has no destination.</Notice>
         )}
+        <RecoveryNotice filter={{ webhookId: webhook.id }} destinationIds={destinationIds} />
         {hasFlow && (
           <SwitchField
             name="runFlow"

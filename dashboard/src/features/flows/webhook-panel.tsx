@@ -1,5 +1,6 @@
 import { Link } from '@tanstack/react-router';
 import type { WebhookView } from '~core/api/webhook.ts';
+import { describeExtraAttempts } from '~core/recovery-text.ts';
 import { scheduleInWords } from '~/features/configuration/retry-words.ts';
 import { useProvider } from '~/features/webhooks/catalog.ts';
 import { DestinationHealth, WebhookHealth } from '~/features/webhooks/health.tsx';
@@ -43,6 +44,7 @@ export function WebhookPanel({ webhook }: { webhook: WebhookView }) {
       'None'
     ),
     Retries: target && scheduleInWords(target.retry),
+    Recovery: target && describeExtraAttempts(target),
     Transform: target && (target.transform ? <Code>{target.transform}</Code> : 'None'),
   };
   return (

@@ -20,7 +20,7 @@ interface Props {
   format: (value: number) => string;
   className?: string;
   /** A click on an interval, or Enter. */
-  onOpen: (from: number, to: number) => void;
+  onOpen: (from: number, to: number, counts: Counts | undefined) => void;
 }
 
 const [HEIGHT, LEFT, TOP, BOTTOM] = [140, 46, 14, 22];
@@ -67,7 +67,7 @@ export default function Chart({
   const within = (at: number) => Math.max(0, Math.min(points.length - 1, at));
   const indexUnder = ({ clientX, currentTarget }: MouseEvent) =>
     within(Math.floor((clientX - currentTarget.getBoundingClientRect().left - LEFT) / step));
-  const open = (at: number) => onOpen(startOf(at), startOf(at + 1));
+  const open = (at: number) => onOpen(startOf(at), startOf(at + 1), points[at]);
   function onKey({ key }: KeyboardEvent) {
     if (key === 'ArrowLeft' || key === 'ArrowRight')
       point(within((index ?? points.length) + (key === 'ArrowLeft' ? -1 : 1)));

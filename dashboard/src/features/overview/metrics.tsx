@@ -8,6 +8,7 @@ import { DAY_MS, HOUR_MS, HOUR_SECONDS } from '~core/units.ts';
 import { api } from '~/api/client.ts';
 import { useSession } from '~/app/session.ts';
 import { DestinationFilter } from '~/features/events/event-filters.tsx';
+import { deliveryLogLink } from '~/features/events/links.ts';
 import { formatCount, formatMs, plural } from '~/lib/format.ts';
 import { useUrlState } from '~/lib/hooks.ts';
 import { Figures } from '~/ui/card.tsx';
@@ -50,7 +51,7 @@ const figuresOf = ({ accepted, filtered, delivered, attempts, failedAttempts, de
   {
     label: 'Failed attempts',
     value: attempts > 0 ? percent.format(failedAttempts / attempts) : '–',
-    note: `${formatCount(deadLettered)} failed for good`,
+    note: plural(deadLettered, 'dead letter'),
   },
   {
     label: 'Median latency',
@@ -79,11 +80,18 @@ export default function Metrics({ webhook }: { webhook?: WebhookView }) {
     refetchInterval: 10_000,
     placeholderData: keepPreviousData,
   });
-  const onOpen = (from: number, to: number) =>
-    void navigate({
-      to: webhook ? `/webhooks/${webhook.id}/events` : '/events',
-      search: { from: isoTime(from), to: isoTime(to) },
-    });
+  const events = webhook ? `/webhooks/${webhook.id}/events` : '/events';
+  function openCalls(from: number, to: number, counts: Counts | undefined) {
+    // Refused calls and repeats make no event, and are listed under their webhook's Calls.
+    const onlyCalls = counts?.accepted === 0 && counts.refused + counts.deduplicated > 0;
+    if (webhook && onlyCalls) void navigate({ to: `/webhooks/${webhook.id}/calls` });
+    else void navigate({ to: events, search: { from: isoTime(from), to: isoTime(to) } });
+  }
+  // A retry can come days after its event, so these charts do not filter by arrival.
+  function openAttempts(from: number, to: number) {
+    const search = { attemptedFrom: isoTime(from), attemptedTo: isoTime(to) };
+    void navigate(webhook && destinationId ? deliveryLogLink(destinationId, search) : { to: events, search });
+  }
 
   return (
     <div className="stack gap-3">
@@ -108,21 +116,24 @@ export default function Metrics({ webhook }: { webhook?: WebhookView }) {
                   series={TRAFFIC}
                   format={formatCount}
                   className="lg:col-span-2"
-                  {...{ stats, onOpen }}
+                  stats={stats}
+                  onOpen={openCalls}
                 />
                 <Chart
                   title="Delivery attempts"
                   kind="bars"
                   series={ATTEMPTS}
                   format={formatCount}
-                  {...{ stats, onOpen }}
+                  stats={stats}
+                  onOpen={openAttempts}
                 />
                 <Chart
                   title="Latency of targets"
                   kind="lines"
                   series={LATENCY}
                   format={formatMs}
-                  {...{ stats, onOpen }}
+                  stats={stats}
+                  onOpen={openAttempts}
                 />
               </div>
             </Suspense>
