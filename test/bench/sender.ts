@@ -8,7 +8,7 @@ export const ORDERING_KEYS = 50;
 const BODY_BYTES = 1024;
 const PATIENCE_MS = 60_000;
 
-const agent = new Agent({ keepAlive: true });
+const sharedAgent = new Agent({ keepAlive: true });
 let eventCount = 0;
 
 export interface Sent {
@@ -21,7 +21,7 @@ export interface Sent {
 export const idIn = (body: string) => body.slice('{"id":"'.length, body.indexOf('",'));
 
 /** Gives the status of the answer. */
-export function post(url: string, headers: Record<string, string>, body: string | Buffer) {
+export function post(url: string, headers: Record<string, string>, body: string | Buffer, agent = sharedAgent) {
   return new Promise<number>((resolve, reject) => {
     const outgoing = request(url, { method: 'POST', agent, headers, timeout: PATIENCE_MS }, (response) => {
       response.resume().on('end', () => resolve(response.statusCode!));
@@ -29,7 +29,7 @@ export function post(url: string, headers: Record<string, string>, body: string 
     outgoing.on('timeout', () => outgoing.destroy(new Error('An event got no answer.')));
     outgoing.on('error', (error: NodeJS.ErrnoException) => {
       // workerd closes a connection on which it has read nothing for 5 s, also when it was too busy to look.
-      if (outgoing.reusedSocket && error.code === 'ECONNRESET') resolve(post(url, headers, body));
+      if (outgoing.reusedSocket && error.code === 'ECONNRESET') resolve(post(url, headers, body, agent));
       else reject(error);
     });
     outgoing.end(body);

@@ -1,14 +1,21 @@
 // Whether heavy traffic to one webhook slows the answers of another.
 import { randomUUID } from 'node:crypto';
+import { Agent } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Defer, median, type Scenario, type Settings } from '../compare.ts';
-import { newEvent, newForgery, post, sendMany, sendPaced } from '../sender.ts';
+import { newEvent, newForgery, post, send, sendMany, type Sent } from '../sender.ts';
 import { startPostern } from '../servers.ts';
 import { startTarget } from '../target.ts';
 
-const SAMPLES_PER_SECOND = 20;
+const PAUSE_MS = 50;
+/** Bounds what the uploads write to disk. */
+const LONGEST_MS = 20_000;
 const WARM_UP_EVENTS = 300;
 const UPLOADERS = 6;
 const UPLOAD_BYTES = 10_000_000;
+
+/** The neighbour has its own connections, so that it cannot take the quiet sender's. */
+const agent = new Agent({ keepAlive: true });
 
 interface Noise {
   senders: number;
@@ -36,6 +43,17 @@ async function during(measure: () => Promise<void>, url: string, noise: Noise) {
   return counted / ((performance.now() - startedAt) / 1000);
 }
 
+/** Over one connection. While workerd's thread is saturated, a new connection waits seconds for its first answer. */
+async function sendOneByOne(url: string, count: number) {
+  const sent: Sent[] = [];
+  const endsAt = performance.now() + LONGEST_MS;
+  while (sent.length < count && performance.now() < endsAt) {
+    sent.push(await send(url));
+    await sleep(PAUSE_MS);
+  }
+  return sent;
+}
+
 const round = (noiseOf?: (settings: Settings) => Noise) => async (settings: Settings, defer: Defer) => {
   const target = await startTarget(defer, settings.rateLatency);
   const postern = await startPostern(defer);
@@ -45,7 +63,7 @@ const round = (noiseOf?: (settings: Settings) => Noise) => async (settings: Sett
 
   const figures: Record<string, number> = {};
   const measure = async () => {
-    const sent = await sendPaced(quiet.url, settings.samples, SAMPLES_PER_SECOND);
+    const sent = await sendOneByOne(quiet.url, settings.samples);
     figures['answer ms, median'] = median(sent.map(({ answerMs }) => answerMs));
     await target.timesOf(sent);
   };
@@ -58,13 +76,13 @@ const round = (noiseOf?: (settings: Settings) => Noise) => async (settings: Sett
 function uploading(): Noise {
   const { headers, body } = newEvent(UPLOAD_BYTES);
   const bytes = Buffer.from(body);
-  const call = (url: string) => post(url, { ...headers, 'x-github-delivery': randomUUID() }, bytes);
+  const call = (url: string) => post(url, { ...headers, 'x-github-delivery': randomUUID() }, bytes, agent);
   return { senders: UPLOADERS, call, statuses: [200, 503] };
 }
 
 function forging({ connections }: Settings): Noise {
   const { headers, body } = newForgery();
-  return { senders: connections, call: (url) => post(url, headers, body), statuses: [401] };
+  return { senders: connections, call: (url) => post(url, headers, body, agent), statuses: [401] };
 }
 
 export const uploads: Scenario = {
