@@ -20,7 +20,8 @@ const LATENCIES_MS = { 'instant target': 0, '800 ms target': 800, '12 s target':
 
 type Rows = { objects: number; d1: number };
 
-const sum = (counts: Record<string, number>) => Object.values(counts).reduce((total, count) => total + count, 0);
+const sum = (counts: Record<string, number> | number[]) =>
+  Object.values(counts).reduce((total, count) => total + count, 0);
 
 async function startCounting(defer: Defer) {
   const postern = await startPostern(defer, { entry: wrappedIn('counting', defer) });
@@ -29,14 +30,14 @@ async function startCounting(defer: Defer) {
     if (!response.ok) throw new Error(`${path} failed: ${await response.text()}`);
     return response.json();
   }
-  /** Lets time pass, and gives all rows written so far. */
+  /** Lets time pass, and gives the rows written since it was last called. */
   const pass = (ms: number, cronEveryMs = Infinity): Promise<Rows> => ask(`pass?ms=${ms}&cronEveryMs=${cronEveryMs}`);
 
   async function rowsOnArrival(work: () => Promise<unknown>) {
-    const before = await pass(0);
+    await pass(0);
     await work();
     await sleep(REST_MS);
-    return sum(await pass(ARRIVAL_MS)) - sum(before);
+    return pass(ARRIVAL_MS);
   }
   return { ...postern, pass, rowsOnArrival, stored: (): Promise<Record<string, number>> => ask('stored') };
 }
@@ -61,9 +62,11 @@ const live = (settings: Settings, count: number, latencyMs: number) =>
   withEnds(async (defer) => {
     const { postern, deliver } = await startIdle(settings, defer);
     const onArrival = await deliver(count, latencyMs);
-    await postern.pass(GAP_MS, DAY_MS);
+    const inGap = await postern.pass(GAP_MS, DAY_MS);
     await deliver(1);
-    return { onArrival, written: await postern.pass(LIFE_MS, DAY_MS), stored: await postern.stored() };
+    const life = [onArrival, inGap, await postern.pass(LIFE_MS, DAY_MS)];
+    const d1 = sum(life.map((rows) => rows.d1));
+    return { onArrival: sum(onArrival), inLife: sum(life.map(sum)), d1, stored: await postern.stored() };
   });
 
 async function countLives(settings: Settings) {
@@ -74,15 +77,15 @@ async function countLives(settings: Settings) {
   ];
   const figures: Figures = {};
   for (const [name, count, latencyMs] of cases) {
-    const { onArrival, written, stored } = await live(settings, count, latencyMs);
+    const { onArrival, inLife, d1, stored } = await live(settings, count, latencyMs);
     if (sum(stored) > sum(control.stored)) {
       throw new Error(
         `Retention left ${JSON.stringify(stored)}, and in the control ${JSON.stringify(control.stored)}.`,
       );
     }
     figures[`${name}: on arrival`] = onArrival / count;
-    figures[`${name}: in its life`] = (sum(written) - sum(control.written)) / count;
-    figures[`${name}: of those, in D1`] = (written.d1 - control.written.d1) / count;
+    figures[`${name}: in its life`] = (inLife - control.inLife) / count;
+    figures[`${name}: of those, in D1`] = (d1 - control.d1) / count;
   }
   return figures;
 }
@@ -91,7 +94,7 @@ async function countIdle(settings: Settings, defer: Defer) {
   const [{ postern, url }, empty] = [await startIdle(settings, defer), await startCounting(defer)];
   await empty.pass(GAP_MS, DAY_MS);
   const [idleDay, cronAlone] = await Promise.all(
-    [postern, empty].map(async ({ pass }) => -sum(await pass(0)) + sum(await pass(DAY_MS, MINUTE_MS))),
+    [postern, empty].map(async ({ pass }) => sum(await pass(DAY_MS, MINUTE_MS))),
   );
 
   const rowsOfCall = (expected: number, call: () => Promise<number>) =>
@@ -104,8 +107,8 @@ async function countIdle(settings: Settings, defer: Defer) {
   const { headers, body } = newForgery();
   const held = await rowsOfCall(401, () => post(url, headers, body));
   return {
-    'a GET, on arrival': get,
-    'a held call, on arrival': held,
+    'a GET, on arrival': sum(get),
+    'a held call, on arrival': sum(held),
     'an idle webhook, in a day': idleDay - cronAlone,
     'cron with no webhook, in a day': cronAlone,
   };

@@ -169,6 +169,8 @@ export const wrapWorker = (worker: ExportedHandler) => ({
       await worker.scheduled({ cron: '* * * * *', scheduledTime: time }, bindings, context);
     }
     await moveClockTo(start + ms);
-    return Response.json(written);
+    const response = Response.json(written);
+    Object.assign(written, { objects: 0, d1: 0 });
+    return response;
   },
 });

@@ -13,6 +13,9 @@ export class Ledger extends DurableObject {
   }
 }
 
+/** Unused. The floor runs with Postern's bindings, and workerd warns of a class that is missing. */
+export class Runner extends DurableObject {}
+
 interface Env {
   LEDGER: DurableObjectNamespace<Ledger>;
   SECRET: string;
