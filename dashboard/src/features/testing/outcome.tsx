@@ -32,7 +32,11 @@ function DeliveryRow({ delivery, name }: { delivery: Delivery; name: string }) {
   return (
     <li className={ROW}>
       <div className={HEAD}>
-        {attempt ? <StatusCode status={attempt.statusCode} /> : <Badge>{humanize(status)}</Badge>}
+        {attempt ? (
+          <StatusCode status={attempt.statusCode} failed={attempt.error !== null} />
+        ) : (
+          <Badge>{humanize(status)}</Badge>
+        )}
         <span className="min-w-0 flex-1 font-medium wrap-anywhere">
           {VERBS[status]} {status === 'delivered' && attempt && usedFallback(attempt) && 'a fallback URL of '}
           {name}
