@@ -1,5 +1,5 @@
 // What the dashboard and the CLI say before and after something is sent again.
-import type { Delivery } from './api/delivery.ts';
+import { deadLetterCauses, type Delivery } from './api/delivery.ts';
 import type { ReplayResult } from './api/event.ts';
 import { type BulkAction, countOf } from './api/left-out.ts';
 import type { WebhookName } from './api/webhook.ts';
@@ -29,13 +29,19 @@ const SUBJECTS = { replay: 'Events', redeliver: 'Deliveries', cancel: 'Deliverie
 
 function describeWhat({ action, filter, eventIds }: BulkSelection, owner: string) {
   const given: BulkSelection['filter'] = { ...filter, status: filter['status'] ?? DEFAULT_STATUSES[action] };
+  const ofDeadLetters = given['cause'] === deadLetterCauses.join();
+  if (ofDeadLetters) Object.assign(given, { cause: undefined, status: undefined });
+  const things = ofDeadLetters ? 'Dead letters' : SUBJECTS[action];
   const conditions = Object.entries(FILTER_LABELS).flatMap(([field, label]) =>
     given[field] ? `${label} "${given[field]}"` : [],
   );
   const chosen = eventIds && `the ${countOf('event', eventIds.length)} you chose`;
-  const subject = chosen && action === 'replay' ? `Only ${chosen}` : `${SUBJECTS[action]} of ${chosen ?? owner}`;
+  const subject = chosen && action === 'replay' ? `Only ${chosen}` : `${things} of ${chosen ?? owner}`;
   return conditions.length > 0 ? `${subject}, with ${conditions.join(', ')}` : subject;
 }
+
+const stateOf = ({ enabled, paused }: WebhookName['destinations'][number]) =>
+  enabled ? (paused ? ' (paused)' : '') : ' (disabled)';
 
 /** Times are local, with the zone named. */
 const formatTime = (time: unknown) =>
@@ -52,7 +58,7 @@ export function describeSelection(selection: BulkSelection, webhooks: WebhookNam
     ({ id, destinations }) => id === filter['webhookId'] || destinations.some((each) => chosenIds?.includes(each.id)),
   );
   const named = owners.flatMap(({ name, destinations }) =>
-    destinations.map((each) => [each.id, `${name}/${each.name}`] as const),
+    destinations.map((each) => [each.id, `${name}/${each.name}${stateOf(each)}`] as const),
   );
   const names = new Map(named);
   const targets = chosenIds?.map((id) => names.get(id) ?? id) ?? (owners.length > 0 ? [...names.values()] : undefined);

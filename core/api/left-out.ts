@@ -34,6 +34,7 @@ const REASONS = {
   destination_filter: { why: "the destination's filter does not match", unit: 'delivery' },
   destination_disabled: { why: 'the destination is disabled', unit: 'delivery' },
   destination_deleted: { why: 'the destination was deleted. Replay the events to send them to another' },
+  flow_changed: { why: 'the latest flow lacks a node or a result that is needed. Open the run to see which' },
   expired: { why: "the event's body has passed the retention period" },
   not_found: { why: 'deleted or expired since the job started' },
   changed: { why: 'the status changed after the job started' },

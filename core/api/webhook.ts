@@ -155,7 +155,7 @@ export const webhookNameSchema = z.object({
   name: z.string(),
   token: z.string(),
   ofView: z.boolean().describe("It carries a view's row sends."),
-  destinations: z.array(z.object({ id: z.string(), name: z.string() })),
+  destinations: z.array(z.object({ id: z.string(), name: z.string(), enabled: z.boolean(), paused: z.boolean() })),
 });
 
 export type WebhookName = z.output<typeof webhookNameSchema>;

@@ -29,6 +29,7 @@ test('a replay that sends nothing says why, and fails', async () => {
   await change({ enabled: false });
   expect(await run('events replay --webhook off --yes')).toMatchObject({
     code: 1,
+    err: expect.stringContaining('off/shop (disabled)'),
     out: 'Replayed 0 of 3 events.\n3 deliveries left out: the destination is disabled.\n',
   });
   expect(await run('events replay', id)).toMatchObject({

@@ -66,7 +66,11 @@ test.each([
 
   const job = await postern.post('/bulk-jobs', { action: 'resume', filter: { webhookId: hook.id }, latestFlow: true });
   await postern.idle();
-  expect(await postern.get(`/bulk-jobs/${job.id}`)).toMatchObject({ applied: 0, passedOver: 1 });
+  expect(await postern.get(`/bulk-jobs/${job.id}`)).toMatchObject({
+    applied: 0,
+    passedOver: 1,
+    leftOut: [{ reason: 'flow_changed', count: 1 }],
+  });
   expect(await hook.latest()).toEqual({ ...run, latestFlowProblem: expect.stringContaining(problem) });
 
   await resume(false);

@@ -128,6 +128,10 @@ test.for([
   for (const path of ['/events?', '/events/search?text=Utrecht&', '/deliveries?', '/dead-letters?']) {
     expect.soft((await key.get(`${path}webhookId=${it.view.webhookId}`)).data, `GET ${path}`).toHaveLength(listed);
   }
+  for (const action of ['replay', 'redeliver']) {
+    const request = { action, filter: { webhookId: it.view.webhookId }, include: ['row_sends'] };
+    expect.soft((await key.post('/bulk-jobs/count', request)).count, action).toBe(listed);
+  }
   expect((await key.get('/events/search?text=Utrecht')).data.length > 0).toBe(listed > 0);
   expect(await key.status('POST', `/webhooks/${it.view.webhookId}/listen`, {})).toBe(409);
 });

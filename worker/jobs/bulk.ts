@@ -61,11 +61,21 @@ async function actOnPage(env: Env, workspace: WorkspaceRow, request: Action, bul
   return { page, outcomes, more: page.length === DELIVERIES_PER_PAGE };
 }
 
+/** How many of these failed runs cannot go on under the latest flow. */
+async function countUnfit(env: Env, refs: LedgerRef[]) {
+  const problemOf = async (ref: LedgerRef) =>
+    (await askLedger(env, ref.ledger, (stub) => stub.run(ref, Number.MAX_SAFE_INTEGER, null)))?.view.latestFlowProblem;
+  return (await pMap(refs, problemOf, { concurrency: 1 })).filter(Boolean).length;
+}
+
 async function resumePage(env: Env, workspace: WorkspaceRow, request: Resume, bulkId: string, after: string) {
   const page = await listRuns(env, [workspace], resumeFilter(request), { after, limit: EVENTS_PER_PAGE });
   const resume = async ([ledger, refs]: [string, LedgerRef[]]) => {
     const resumed = (await askLedger(env, ledger, (stub) => stub.resumeRuns(refs, request.latestFlow, bulkId))) ?? 0;
-    return refs.map((_, index) => outcomeOf(index < resumed ? 'applied' : 'changed'));
+    const unfit = request.latestFlow && resumed < refs.length ? await countUnfit(env, refs) : 0;
+    return refs.map((_, index) =>
+      outcomeOf(index < resumed ? 'applied' : index < resumed + unfit ? 'flow_changed' : 'changed'),
+    );
   };
   const outcomes = (await pMap(groupByLedger('run', page), resume, { concurrency })).flat();
   return { page, outcomes, more: page.length === EVENTS_PER_PAGE };

@@ -31,7 +31,8 @@ const list = operation({
         name: sql<string>`settings ->> 'name'`,
         token: webhooks.token,
         ofView: webhooks.ofView,
-        destinations: sql<string>`(SELECT json_group_array(json_object('id', own.id, 'name', own.settings ->> 'name'))
+        destinations: sql<string>`(SELECT json_group_array(json_object('id', own.id, 'name', own.settings ->> 'name',
+          'enabled', own.settings -> 'enabled', 'paused', own.settings -> 'paused'))
           FROM ${destinations} AS own WHERE own.webhook_id = webhooks.id)`,
       })
       .from(webhooks)
