@@ -92,6 +92,9 @@ export const settingsLimits = {
   /** Of a request that needs no credentials. */
   publicRequestBytes: 16 * KiB,
   pageSize: 200,
+  /** Of the destinations and flows on one page of `GET /webhook-settings`. */
+  pageBytes: 4 * MiB,
+  plansPerBatch: 100,
   destinations: 25,
   /** Of one webhook's or one destination's settings, as JSON. A ledger keeps all of a webhook's in one row. */
   settingsBytes: 32 * KiB,

@@ -1,3 +1,4 @@
+import pMap from 'p-map';
 import { sectionNames } from '../../core/settings-file/schema.ts';
 import { mapTexts } from '../../core/settings-file/trees.ts';
 import type { Client } from '../client.ts';
@@ -13,7 +14,7 @@ import { printOutcomes, printStep, printSummary } from './report.ts';
 import type { Outcome, Step } from './section.ts';
 import { sections } from './sections/index.ts';
 import { SettingsSource } from './source.ts';
-import { readWorkspace } from './workspace.ts';
+import { CONCURRENCY, readWorkspace } from './workspace.ts';
 
 export interface ApplyOptions {
   dryRun?: boolean;
@@ -39,7 +40,9 @@ async function plan(client: Client, source: SettingsSource, environment: Environ
     deletions = [...steps.filter(({ action }) => action === 'delete'), ...deletions];
   }
   deletions = deletions.filter(({ id = '' }) => !planning.referredTo.has(id));
-  for (const { kind, name, obstacle } of prune ? deletions : []) {
+  const obstacles = await pMap(prune ? deletions : [], (step) => step.obstacle?.(), { concurrency: CONCURRENCY });
+  for (const [index, { kind, name }] of deletions.entries()) {
+    const obstacle = obstacles[index];
     if (obstacle) source.conflict(`The ${kind} ${name} cannot be deleted: ${obstacle}`);
   }
   source.stopIfWrong(environment.hide);
@@ -86,7 +89,7 @@ export async function applySettings(client: Client, file: string, options: Apply
 
   const deletions = steps.filter(({ action }) => action === 'delete').length;
   if (deletions > 0 && !dryRun && canPrompt())
-    await confirm(`Apply this, with ${counted(deletions, 'deletion')}? History is deleted too.`, options);
+    await confirm(`Apply ${source.name}, with ${counted(deletions, 'deletion')}? History is deleted too.`, options);
 
   const outcomes: Outcome[] = [];
   try {

@@ -1,12 +1,14 @@
 import { applyPatch, isRecord } from '../../core/api/patch.ts';
-import { COMING_WEBHOOK, type FieldChange, type Plan, type PlanRequest } from '../../core/api/plan.ts';
+import { COMING_WEBHOOK, type FieldChange, type PlanRequest } from '../../core/api/plan.ts';
 import { pathText } from '../../core/api/validate.ts';
+import type { FieldProblem } from '../../core/errors.ts';
 import { MASK } from '../../core/mask.ts';
 import { isMasked, isWhollyMasked } from '../../core/settings-file/masks.ts';
 import { differences, mapTexts, type Path, type Tree, valueAt } from '../../core/settings-file/trees.ts';
-import { ApiError, type Client } from '../client.ts';
+import type { Client } from '../client.ts';
 import { isId } from '../resolve.ts';
 import type { Environment } from './environment.ts';
+import { planLoader } from './plan-loader.ts';
 import type { SettingsSource } from './source.ts';
 import { anyWebhook, nameOf, namesakes, type Referent, referentAt, type Workspace } from './workspace.ts';
 
@@ -35,13 +37,16 @@ export class Planning {
   readonly referredTo = new Set<string>();
   /** Of the file's credentials, by name. */
   readonly credentialTypes = new Map<string, string>();
+  readonly #plans: ReturnType<typeof planLoader>;
 
   constructor(
     readonly client: Client,
     readonly source: SettingsSource,
     readonly environment: Environment,
     readonly workspace: Workspace,
-  ) {}
+  ) {
+    this.#plans = planLoader(client);
+  }
 
   /** The entries of a list. Each has its place in the file, and anything else is refused. */
   entries({ at, fields }: Entry, field: string): Entry[] {
@@ -107,9 +112,8 @@ export class Planning {
         return found ?? referent.standIn ?? null;
       });
 
-    const request = { kind, id, expecting, workspaceId: this.client.workspaceId, settings: withIds() };
-    const plan = await this.client.post<Plan>('/plans', request).catch((error: unknown) => this.#refuse(at, error));
-    if (!plan) return undefined;
+    const plan = await this.#plans.load({ kind, id, expecting, settings: withIds() });
+    if ('problems' in plan) return this.#refuse(at, plan.problems);
     const others = plan.changes.filter(
       ({ path, to }) => to !== COMING_WEBHOOK && !toComing.some((change) => change.path === path),
     );
@@ -121,9 +125,8 @@ export class Planning {
     };
   }
 
-  #refuse(at: Path, error: unknown): undefined {
-    if (!(error instanceof ApiError) || error.failure !== 'invalid') throw error;
-    for (const { path, message } of error.detail.fields ?? [{ path: '', message: error.message }]) {
+  #refuse(at: Path, problems: FieldProblem[]): undefined {
+    for (const { path, message } of problems) {
       const hint = /expected string, received (number|boolean)/.test(message) ? '; put it in quotes' : '';
       this.source.refuse(at, path, message + hint);
     }

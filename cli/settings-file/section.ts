@@ -18,8 +18,8 @@ export interface Step {
   /** Of what it deletes. */
   id?: string;
   changes: FieldChange[];
-  /** Why it must not run. */
-  obstacle?: string;
+  /** Finds out why it must not run. Only asked with `--prune`. */
+  obstacle?: () => Promise<string | undefined> | string | undefined;
   run: () => Promise<Outcome>;
 }
 

@@ -1,36 +1,36 @@
 // What a workspace holds now, and the names by which a file refers to it.
 import pMap from 'p-map';
 import type { ApiKeyView } from '../../core/api/api-key.ts';
-import type { FlowView } from '../../core/api/flow.ts';
-import type { LinkView, NodeOrChain } from '../../core/api/link.ts';
 import { COMING_WEBHOOK } from '../../core/api/plan.ts';
-import type { WebhookView } from '../../core/api/webhook.ts';
+import type { WebhookSettings } from '../../core/api/webhook-settings.ts';
 import type { WorkspaceView } from '../../core/api/workspace.ts';
+import { describeFlow } from '../../core/flows/graph.ts';
 import type { Path } from '../../core/settings-file/trees.ts';
 import { type Client, emptyIfForbidden } from '../client.ts';
-import { listCredentials, listSigningSecrets, listWebhooks, namedWebhooks } from '../resolve.ts';
+import { listCredentials, listSigningSecrets, namedWebhooks } from '../resolve.ts';
 
 export const CONCURRENCY = 6;
 
 export type Workspace = Awaited<ReturnType<typeof readWorkspace>>;
-export type StoredWebhook = Awaited<ReturnType<typeof withFlowAndLinks>>;
+export type StoredWebhook = WebhookSettings;
 
-/** `outgoing` has the tools of its AI nodes too. */
-async function withFlowAndLinks(client: Client, webhook: WebhookView) {
-  const savedFlow = await client.get<FlowView>(`/webhooks/${webhook.id}/flow`);
-  const { outgoing, nodesAndChains } = await client.get<{ outgoing: LinkView[]; nodesAndChains: NodeOrChain[] }>(
-    `/webhooks/${webhook.id}/links`,
-  );
-  return { ...webhook, savedFlow, outgoing, firedBy: nodesAndChains.filter(({ targetId }) => targetId === webhook.id) };
-}
+/** The webhooks that its Webhook nodes and chains fire. They are all in its own workspace. */
+export const firedIds = ({ flow, destinations }: StoredWebhook) => [
+  ...(flow ? describeFlow(flow).webhookIds : []),
+  ...destinations.flatMap(({ chainTo }) => chainTo ?? []),
+];
 
-/** As WORKSPACE/NAME, of the workspaces that a link leads to or that one of the texts may mean. */
+const linkedIds = ({ flow, links }: StoredWebhook) => [
+  ...(flow ? describeFlow(flow).tools.map(({ webhookId }) => webhookId) : []),
+  ...links.map(({ targetId }) => targetId),
+];
+
+/** As WORKSPACE/NAME. Only read if a link or a tool leads out of the workspace, or one of the texts may name another. */
 async function webhooksElsewhere(client: Client, webhooks: StoredWebhook[], texts: string[]) {
-  const linked = webhooks.flatMap(({ outgoing, workspaceId }) =>
-    outgoing.map(({ target }) => target.workspaceId).filter((id) => id !== workspaceId),
-  );
+  const own = new Set(webhooks.map(({ id }) => id));
+  const leadsOut = webhooks.flatMap(linkedIds).some((id) => !own.has(id));
   const workspaces = (await client.list<WorkspaceView>('/workspaces').catch(emptyIfForbidden)).filter(
-    ({ id, name }) => linked.includes(id) || texts.some((text) => text.startsWith(`${name}/`)),
+    ({ name }) => leadsOut || texts.some((text) => text.startsWith(`${name}/`)),
   );
   const webhooksOf = async (workspace: WorkspaceView) =>
     (await namedWebhooks(client, workspace.id)).map(({ id, name }) => ({
@@ -42,14 +42,13 @@ async function webhooksElsewhere(client: Client, webhooks: StoredWebhook[], text
 
 /** `texts` are those of the file that is to be applied. */
 export async function readWorkspace(client: Client, texts: string[] = []) {
-  const [listed, signingSecrets, credentials, keys] = await Promise.all([
-    listWebhooks(client),
+  const [webhooks, signingSecrets, credentials, keys] = await Promise.all([
+    client.list<WebhookSettings>('/webhook-settings', { workspaceId: client.workspaceId }),
     listSigningSecrets(client).catch(emptyIfForbidden),
     listCredentials(client).catch(emptyIfForbidden),
     client.list<ApiKeyView>('/api-keys').catch(emptyIfForbidden),
   ]);
-  const webhooks = await pMap(listed, (each) => withFlowAndLinks(client, each), { concurrency: CONCURRENCY });
-  const allWebhooks = [...listed, ...(await webhooksElsewhere(client, webhooks, texts))];
+  const allWebhooks = [...webhooks, ...(await webhooksElsewhere(client, webhooks, texts))];
   return { webhooks, allWebhooks, signingSecrets, credentials, apiKeys: keys.filter(({ revokedAt }) => !revokedAt) };
 }
 

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { settingsLimits } from '../limits.ts';
 import { workspaceField } from './common.ts';
 
 const fields = z.record(z.string(), z.unknown());
@@ -33,6 +34,23 @@ export const planSchema = z
   })
   .meta({ id: 'Plan' });
 
+export const planBatchRequestSchema = z.strictObject({
+  ...workspaceField,
+  plans: z
+    .array(planRequestSchema.omit({ workspaceId: true }))
+    .min(1)
+    .max(settingsLimits.plansPerBatch),
+});
+
+const problems = z.array(z.object({ path: z.string(), message: z.string() }));
+
+export const planBatchSchema = z.object({
+  data: z
+    .array(z.union([planSchema, z.object({ problems })]))
+    .describe('In the order of `plans`. Invalid settings get `problems` in place of a plan.'),
+});
+
+export type PlanBatch = z.output<typeof planBatchSchema>;
 export type PlanRequest = z.output<typeof planRequestSchema>;
 export type Plan = z.output<typeof planSchema>;
 export type FieldChange = Plan['changes'][number];

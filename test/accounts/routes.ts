@@ -66,6 +66,12 @@ export const routes: Record<string, Row> = {
   'DELETE /webhooks/{id}': ['admin', 'webhooks:write', force],
   'POST /webhooks/{id}/rotate': ['admin', 'webhooks:write'],
   'POST /webhooks/{id}/test': ['member', 'events:write'],
+  'GET /webhook-settings': ['viewer', 'webhooks:read'],
+  'POST /plans/batch': [
+    'admin',
+    'webhooks:write',
+    { body: async () => ({ plans: [{ kind: 'webhook', settings: name }] }) },
+  ],
   'POST /plans': ['admin', 'webhooks:write', { body: async () => ({ kind: 'webhook', settings: name }) }],
   'POST /webhooks/{id}/verify-again': ['admin', 'webhooks:write'],
 

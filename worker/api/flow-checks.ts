@@ -16,10 +16,19 @@ import type { Asking } from './operation.ts';
 const NEEDS_ANSWER = 'a Schema Validator or an AI node that the webhook leads to';
 
 /** As it may be shown. Runs get theirs from the ledger. */
-export async function savedFlow({ db }: Asking, webhookId: string) {
-  const [row] = await db.select().from(flows).where(eq(flows.webhookId, webhookId));
-  return row && { ...row, graph: maskFlow(row.graph) };
+export async function savedFlows({ db }: Asking, webhookIds: string[]) {
+  const rows =
+    webhookIds.length === 0
+      ? []
+      : await db
+          .select()
+          .from(flows)
+          .where(inArray(flows.webhookId, listOf(webhookIds)));
+  return new Map(rows.map((row) => [row.webhookId, { ...row, graph: maskFlow(row.graph) }]));
 }
+
+export const savedFlow = async (asking: Asking, webhookId: string) =>
+  (await savedFlows(asking, [webhookId])).get(webhookId);
 
 export async function syncProblems(asking: Asking, responseMode: string, webhookId?: string): Promise<FieldProblem[]> {
   if (responseMode !== 'sync') return [];

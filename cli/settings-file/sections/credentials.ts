@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import type { CredentialView } from '../../../core/api/credential.ts';
 import { credentialLimits } from '../../../core/limits.ts';
 import { credentialEntry } from '../../../core/settings-file/schema.ts';
@@ -6,7 +5,6 @@ import { valueAt } from '../../../core/settings-file/trees.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
 import { deletion, type Section, type Step, uniquelyNamed } from '../section.ts';
-import { CONCURRENCY } from '../workspace.ts';
 
 const KIND = 'credential';
 const PATH = '/credentials';
@@ -39,7 +37,7 @@ export const credentials: Section = {
     // A file without this section leaves credentials to someone else.
     if (!file.fields['credentials']) return [];
     const entries = uniquelyNamed(planning, planning.entries(file, 'credentials'));
-    const steps = await pMap(entries, (entry) => planCredential(planning, entry), { concurrency: CONCURRENCY });
+    const steps = await Promise.all(entries.map((entry) => planCredential(planning, entry)));
     const others = planning.workspace.credentials.filter(({ name }) => !planning.credentialTypes.has(name));
     const most = credentialLimits.perWorkspace;
     if (entries.length + others.length > most)

@@ -9,6 +9,9 @@ import { isSigned } from '../../views/settings.ts';
 import type { Exporting } from '../exporting.ts';
 import type { Answer, Entry, Planning } from '../planning.ts';
 import { deletion, ifUnchanged, type Step } from '../section.ts';
+import type { StoredWebhook } from '../workspace.ts';
+
+type StoredDestination = StoredWebhook['destinations'][number];
 
 const KIND = 'destination';
 
@@ -19,14 +22,11 @@ const OVERLAP_SECONDS = DAY_SECONDS;
 export interface Parent {
   name: string;
   id?: string;
-  destinations: DestinationView[];
+  destinations: StoredDestination[];
 }
 
-/** A pause that Postern made itself is no setting. */
 export const exportDestinations = (exporting: Exporting, { name, destinations }: Parent) =>
-  destinations.map((each) =>
-    exporting.entry(destinationEntry, { ...each, paused: each.paused && !each.pausedReason }, [name, each.name]),
-  );
+  destinations.map((each) => exporting.entry(destinationEntry, each, [name, each.name]));
 
 export function undelivered(destinations: DestinationView[]): string | undefined {
   if (destinations.every(({ backlog, deadLetters }) => backlog + deadLetters === 0)) return undefined;
@@ -38,7 +38,7 @@ export function undelivered(destinations: DestinationView[]): string | undefined
 interface Wanted extends Entry {
   name: string;
   url: string;
-  current?: DestinationView;
+  current?: StoredDestination;
 }
 
 function identified(planning: Planning, entry: Entry): Wanted {
@@ -48,14 +48,14 @@ function identified(planning: Planning, entry: Entry): Wanted {
   return { ...entry, url, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
 }
 
-type Likeness = (wanted: Wanted, current: DestinationView) => boolean;
+type Likeness = (wanted: Wanted, current: StoredDestination) => boolean;
 
 const sameName: Likeness = (wanted, current) => wanted.name === current.name;
 const sameUrl: Likeness = (wanted, current) => wanted.url === current.url;
 const LIKENESSES: Likeness[] = [(...both) => sameName(...both) && sameUrl(...both), sameName, sameUrl];
 
 /** Names need not be unique, since they default to the host. Gives the destinations that no entry means. */
-function pairUp(planning: Planning, entries: Wanted[], destinations: DestinationView[]): DestinationView[] {
+function pairUp(planning: Planning, entries: Wanted[], destinations: StoredDestination[]): StoredDestination[] {
   let left = destinations;
   for (const isLike of LIKENESSES) {
     for (const entry of entries.filter(({ current }) => !current)) {
@@ -83,7 +83,7 @@ async function create({ client }: Planning, parent: Parent, answer: Answer) {
   return { id: made.id, signingSecret: isSigned(made) && !body['signingSecret'] ? made.signingSecret : undefined };
 }
 
-async function update({ client }: Planning, current: DestinationView, { body, changes }: Answer) {
+async function update({ client }: Planning, current: StoredDestination, { body, changes }: Answer) {
   const path = `/destinations/${current.id}`;
   const { signingSecret, ...settings } = body();
   const rotates = changes.some((change) => change.path === 'signingSecret');
@@ -122,7 +122,7 @@ export async function planDestinations(planning: Planning, webhook: Entry, paren
   }
   const deletions = others.map((each) => ({
     ...deletion(planning, KIND, `${parent.name}/${each.name}`, '/destinations', each.id),
-    obstacle: undelivered([each]),
+    obstacle: async () => undelivered([await planning.client.get<DestinationView>(`/destinations/${each.id}`)]),
   }));
   return [...steps, ...deletions];
 }

@@ -10,8 +10,8 @@ import type { Parent } from './destinations.ts';
 
 const KIND = 'flow';
 
-export const exportFlow = (exporting: Exporting, { name, savedFlow }: StoredWebhook) =>
-  savedFlow.nodes.length > 0 && { flow: exporting.entry(flowSchema, { ...savedFlow }, [name]) };
+export const exportFlow = (exporting: Exporting, { name, flow }: StoredWebhook) =>
+  flow && flow.nodes.length > 0 && { flow: exporting.entry(flowSchema, { ...flow }, [name]) };
 
 /** Keeps the credentials that it names from being pruned, and refuses a reference to its own webhook. */
 function noteReferences(planning: Planning, { at, fields }: Entry, { name }: Parent) {
@@ -32,16 +32,16 @@ export async function planFlow(
 ): Promise<Step[]> {
   const { name } = parent;
   const responseMode = planning.text(webhook, 'responseMode') ?? 'none';
-  const exists = Boolean(current?.savedFlow.nodes.length);
+  const exists = Boolean(current?.flow?.nodes.length);
   const saving = (flow: () => object) => async () => {
-    const headers = ifUnchanged({ revision: current?.savedFlow.version ?? 0 });
+    const headers = ifUnchanged({ revision: current?.flow?.version ?? 0 });
     await planning.client.call('POST', `/webhooks/${parent.id}/flow`, { body: flow(), headers });
     return { id: `${parent.id}` };
   };
 
   const fields = webhook.fields['flow'];
   if (fields === undefined || fields === null) {
-    const obstacle = responseMode === 'sync' ? "its webhook's responseMode is sync" : undefined;
+    const obstacle = () => (responseMode === 'sync' ? "its webhook's responseMode is sync" : undefined);
     const run = saving(() => ({ nodes: [], edges: [] }));
     return exists ? [{ action: 'delete', kind: KIND, name, changes: [], obstacle, run }] : [];
   }
@@ -56,7 +56,7 @@ export async function planFlow(
   // In the file's order, so that a URL whose key is kept stays with its own node.
   const nodes = [fields['nodes']]
     .flat()
-    .map((node) => current?.savedFlow.nodes.find(({ id }) => id === valueAt(node, ['id'])));
+    .map((node) => current?.flow?.nodes.find(({ id }) => id === valueAt(node, ['id'])));
   const answer = await planning.ask({ ...entry, kind: KIND, id: current?.id, stored: { nodes }, expecting });
   if (!answer?.changes.length) return [];
   return [

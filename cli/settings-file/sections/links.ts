@@ -11,12 +11,10 @@ import type { Parent } from './destinations.ts';
 
 const KIND = 'link';
 
-const linksOf = (webhook?: StoredWebhook) => webhook?.outgoing.filter(({ kind }) => kind === 'link') ?? [];
+type StoredLink = StoredWebhook['links'][number];
 
 export function exportLinks(exporting: Exporting, webhook: StoredWebhook) {
-  const links = linksOf(webhook).map((link) =>
-    exporting.entry(linkEntry, { ...link, targetId: link.target.webhookId }, []),
-  );
+  const links = webhook.links.map((link) => exporting.entry(linkEntry, link, []));
   return links.length > 0 && { links };
 }
 
@@ -25,13 +23,13 @@ const linkName = ({ name }: Parent, nodeId: string | null, target: string) =>
 
 /** In the flow that the webhook will have. */
 function isAiNode({ fields }: Entry, current: StoredWebhook | undefined, nodeId: string) {
-  const nodes = valueAt(fields['flow'] ?? current?.savedFlow, ['nodes']);
+  const nodes = valueAt(fields['flow'] ?? current?.flow, ['nodes']);
   return (
     Array.isArray(nodes) && nodes.some((node) => valueAt(node, ['id']) === nodeId && valueAt(node, ['type']) === 'ai')
   );
 }
 
-async function write({ client }: Planning, parent: Parent, stored: LinkView | undefined, answer: Answer) {
+async function write({ client }: Planning, parent: Parent, stored: StoredLink | undefined, answer: Answer) {
   const { targetId, sourceNodeId, ...settings } = answer.body();
   const { id } = await (stored
     ? client.patch<LinkView>(`/links/${stored.id}`, settings)
@@ -40,8 +38,8 @@ async function write({ client }: Planning, parent: Parent, stored: LinkView | un
 }
 
 /** A link from an AI node has already gone if the new flow lacks that node. */
-function removal(planning: Planning, parent: Parent, { id, sourceNodeId, target }: LinkView): Step {
-  const name = linkName(parent, sourceNodeId, nameOf(planning.workspace, anyWebhook, target.webhookId));
+function removal(planning: Planning, parent: Parent, { id, sourceNodeId, targetId }: StoredLink): Step {
+  const name = linkName(parent, sourceNodeId, nameOf(planning.workspace, anyWebhook, targetId));
   const step = deletion(planning, KIND, name, '/links', id);
   const unlessGone = (error: unknown) => {
     if (error instanceof ApiError && error.failure === 'notFound') return { id };
@@ -58,7 +56,7 @@ export async function planLinks(
 ): Promise<Step[]> {
   const { source } = planning;
   const entries = planning.entries(webhook, 'links');
-  const others = new Set(linksOf(current));
+  const others = new Set(current?.links);
   const seen = new Set<string>();
   const steps: Step[] = [];
   for (const entry of entries) {
@@ -72,7 +70,7 @@ export async function planLinks(
       source.refuse(entry.at, 'sourceNodeId', "is not the id of an AI node of this webhook's flow");
     seen.add(pair);
 
-    const stored = [...others].find((link) => link.target.webhookId === targetId && link.sourceNodeId === nodeId);
+    const stored = [...others].find((link) => link.targetId === targetId && link.sourceNodeId === nodeId);
     if (stored) others.delete(stored);
     const answer = await planning.ask({ ...entry, kind: KIND, id: stored?.id });
     if (!answer?.changes.length) continue;

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import { isRecord } from '../../../core/api/patch.ts';
 import type { SigningSecretView } from '../../../core/api/signing-secret.ts';
 import { optionsOf, secretSlots, verificationSchema } from '../../../core/api/verification.ts';
@@ -9,7 +8,6 @@ import { signingSecretEntry } from '../../../core/settings-file/schema.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
 import { deletion, type Section, type Step, uniquelyNamed } from '../section.ts';
-import { CONCURRENCY } from '../workspace.ts';
 
 const KIND = 'named secret';
 const PATH = '/signing-secrets';
@@ -62,7 +60,7 @@ export const signingSecrets: Section = {
     // A file without this section leaves named secrets to someone else.
     if (!file.fields['signingSecrets']) return [];
     const entries = uniquelyNamed(planning, planning.entries(file, 'signingSecrets'));
-    const steps = await pMap(entries, (entry) => planSecret(planning, file, entry), { concurrency: CONCURRENCY });
+    const steps = await Promise.all(entries.map((entry) => planSecret(planning, file, entry)));
     const others = planning.workspace.signingSecrets.filter(
       ({ name }) => !entries.some((entry) => entry.name === name),
     );

@@ -1,4 +1,3 @@
-import pMap from 'p-map';
 import type { RunSummary } from '../../../core/api/run.ts';
 import type { WebhookView } from '../../../core/api/webhook.ts';
 import { withSecretMasks } from '../../../core/settings-file/masks.ts';
@@ -8,7 +7,7 @@ import { CliError } from '../../errors.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
 import { deletion, ifUnchanged, type Section, type Step, uniquelyNamed } from '../section.ts';
-import { CONCURRENCY, type StoredWebhook } from '../workspace.ts';
+import { firedIds, type StoredWebhook } from '../workspace.ts';
 import { exportDestinations, type Parent, planDestinations, undelivered } from './destinations.ts';
 import { exportFlow, planFlow } from './flows.ts';
 import { exportLinks, planLinks } from './links.ts';
@@ -17,6 +16,8 @@ const KIND = 'webhook';
 
 /** Anything may refer to any webhook, `sync` needs its flow, and a flow may hold the destinations. */
 const ORDER = [KIND, 'flow', 'response mode', 'destination', 'link'];
+
+const WRITTEN_APART = { destinations: undefined, flow: undefined, links: undefined };
 
 const RUNS_COUNTED = 1000;
 
@@ -36,7 +37,7 @@ type Wanted = Entry & { name: string; current?: StoredWebhook };
 function pairUp(planning: Planning, entries: Wanted[]): StoredWebhook[] {
   const { webhooks } = planning.workspace;
   for (const entry of entries) entry.current = named(webhooks, entry.name);
-  const isFree = (webhook: WebhookView) => !entries.some(({ current }) => current === webhook);
+  const isFree = (webhook: StoredWebhook) => !entries.some(({ current }) => current === webhook);
   for (const entry of entries) entry.current ??= named(webhooks.filter(isFree), planning.text(entry, 'renamedFrom'));
   return webhooks.filter(isFree);
 }
@@ -63,10 +64,11 @@ async function unfinishedRuns({ client }: Planning, webhookId: string): Promise<
 /** A webhook cannot be deleted while a node or a chain of another fires it. */
 function callersFirst(all: StoredWebhook[]): StoredWebhook[] {
   const seen = new Set<StoredWebhook>();
+  const fired = new Map(all.map((webhook) => [webhook, firedIds(webhook)]));
   const withCallers = (webhook: StoredWebhook): StoredWebhook[] => {
     if (seen.has(webhook)) return [];
     seen.add(webhook);
-    const callers = all.filter(({ id }) => webhook.firedBy.some(({ sourceId }) => sourceId === id));
+    const callers = all.filter((each) => fired.get(each)?.includes(webhook.id));
     return [...callers.flatMap(withCallers), webhook];
   };
   return all.flatMap(withCallers);
@@ -117,7 +119,7 @@ export const webhooks: Section = {
     for (const { name } of all) named(all, name);
     return {
       webhooks: byName(all).map((webhook) => ({
-        ...exporting.entry(webhookEntry, { ...withSecretMasks(webhook), destinations: [] }, [webhook.name]),
+        ...exporting.entry(webhookEntry, { ...withSecretMasks(webhook), ...WRITTEN_APART }, [webhook.name]),
         ...(webhook.destinations.length > 0 && { destinations: exportDestinations(exporting, webhook) }),
         ...exportFlow(exporting, webhook),
         ...exportLinks(exporting, webhook),
@@ -131,16 +133,18 @@ export const webhooks: Section = {
     const entries: Wanted[] = uniquelyNamed(planning, planning.entries(file, 'webhooks'));
     const others = pairUp(planning, entries);
     for (const { name, current } of entries) planning.announce('wh', name, current?.id);
-    const steps = (await pMap(entries, (entry) => planWebhook(planning, entry), { concurrency: CONCURRENCY })).flat();
+    const steps = (await Promise.all(entries.map((entry) => planWebhook(planning, entry)))).flat();
     // A webhook that stays because the file refers to it keeps its credentials.
     const stays = (id: string) => planning.referredTo.has(id) && others.some((other) => other.id === id);
     for (const { id, usedBy } of planning.workspace.credentials)
       if (usedBy.some(({ webhookId }) => stays(webhookId))) planning.referredTo.add(id);
-    const deleting = async ({ id, name, destinations }: StoredWebhook) => ({
+    const deleting = ({ id, name }: StoredWebhook) => ({
       ...deletion(planning, KIND, name, '/webhooks', id),
-      obstacle: undelivered(destinations) ?? (await unfinishedRuns(planning, id)),
+      obstacle: async () =>
+        undelivered((await planning.client.get<WebhookView>(`/webhooks/${id}`)).destinations) ??
+        unfinishedRuns(planning, id),
     });
-    const deletions = await pMap(callersFirst(byName(others)), deleting, { concurrency: CONCURRENCY });
+    const deletions = callersFirst(byName(others)).map(deleting);
     return [...steps.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)), ...deletions];
   },
 };

@@ -29,12 +29,13 @@ import { signingSecretOperations } from './signing-secrets.ts';
 import { testOperations } from './tests.ts';
 import { viewOperations } from './views.ts';
 import { webhookNameOperations } from './webhook-names.ts';
+import { webhookSettingsOperations } from './webhook-settings.ts';
 import { webhookOperations } from './webhooks.ts';
 import { workspaceOperations } from './workspaces.ts';
 
 /** Every route of the API, under its heading in the document. */
 export const operationsByTag: Record<string, Operation[]> = {
-  Webhooks: [...webhookOperations, ...webhookNameOperations, ...planOperations],
+  Webhooks: [...webhookOperations, ...webhookNameOperations, ...webhookSettingsOperations, ...planOperations],
   Destinations: destinationOperations,
   Events: [...eventOperations, ...previewOperations],
   Deliveries: deliveryOperations,

@@ -1,14 +1,26 @@
 // Secrets are write-only, so only the Worker can tell whether settings would change anything.
+// Settings that would change nothing are not checked against anything else, since they will not be written.
 import { and, eq } from 'drizzle-orm';
+import pMap from 'p-map';
 import { type Credential, maskCredential, patchCredential } from '../../../core/api/credential.ts';
 import { patchDestination } from '../../../core/api/destination-patch.ts';
 import { destinationSchema, maskDestination, rotateSecretSchema } from '../../../core/api/destination.ts';
 import { applyPatch } from '../../../core/api/patch.ts';
-import { COMING_WEBHOOK, type Plan, type PlanRequest, planRequestSchema, planSchema } from '../../../core/api/plan.ts';
+import {
+  COMING_WEBHOOK,
+  type Plan,
+  planBatchRequestSchema,
+  planBatchSchema,
+  type PlanRequest,
+  planRequestSchema,
+  planSchema,
+} from '../../../core/api/plan.ts';
 import { newSigningSecretSchema } from '../../../core/api/signing-secret.ts';
 import { pathText, validate } from '../../../core/api/validate.ts';
 import { maskWebhook, patchWebhook, type Webhook, webhookSchema } from '../../../core/api/webhook.ts';
+import { Refusal } from '../../../core/errors.ts';
 import { flowSchema } from '../../../core/flows/flow.ts';
+import { runnerLimits } from '../../../core/limits.ts';
 import { MASK } from '../../../core/mask.ts';
 import { flowChanges } from '../../../core/settings-file/flow-changes.ts';
 import { isMasked, withSecretMasks } from '../../../core/settings-file/masks.ts';
@@ -18,12 +30,13 @@ import { signingSecrets } from '../../../core/tables/settings.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { unseal } from '../../settings/seal.ts';
 import { openDestination, openWebhook, sealDestination, sealWebhook } from '../../settings/stored.ts';
-import { findDestination, findWebhook, findWorkspace, present } from '../find.ts';
-import { answerProblems, chainProblems, flowProblems, savedFlow, syncProblems } from '../flow-checks.ts';
+import { findWorkspace, present } from '../find.ts';
+import { answerProblems, chainProblems, flowProblems, syncProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';
+import { batchLookups, type Lookups, singleLookups } from '../plan-lookups.ts';
 import { addressProblems, referenceProblems, refuseIfAny } from '../settings-checks.ts';
 import { credentialColumns, findCredential, refuseIfUsed } from './credentials.ts';
-import { changedLink, findLink, refuseUnknownEnds } from './links.ts';
+import { changedLink, refuseUnknownEnds } from './links.ts';
 
 interface Rules<T> {
   parse: (settings: Tree) => T;
@@ -58,11 +71,12 @@ const webhookRules: Rules<Webhook> = {
   patch: patchWebhook,
 };
 
-async function planWebhook(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
-  const found = id === undefined ? undefined : await findWebhook(asking, id);
-  const workspace = found?.workspace ?? (await findWorkspace(asking, workspaceId));
+async function planWebhook(asking: Asking, { id, workspaceId, settings }: PlanRequest, find: Lookups): Promise<Plan> {
+  const found = id === undefined ? undefined : await find.webhook(id);
+  const workspace = found?.workspace ?? (await find.workspace(workspaceId));
   const current = found && (await openWebhook(asking.env, found.webhook.settings, found.webhook.sealed));
   const { next, ...plan } = rehearse(webhookRules, current, settings);
+  if (plan.changes.length === 0) return plan;
   refuseIfAny([
     ...(await referenceProblems(asking, workspace, next)),
     ...(await syncProblems(asking, next.responseMode, id)),
@@ -78,9 +92,13 @@ const destinationRules = {
   patch: patchDestination,
 };
 
-async function planDestination(asking: Asking, { id, workspaceId, settings: given }: PlanRequest): Promise<Plan> {
-  const found = id === undefined ? undefined : await findDestination(asking, id);
-  const owner = found?.webhook ?? { workspaceId: (await findWorkspace(asking, workspaceId)).id };
+async function planDestination(
+  asking: Asking,
+  { id, workspaceId, settings: given }: PlanRequest,
+  find: Lookups,
+): Promise<Plan> {
+  const found = id === undefined ? undefined : await find.destination(id);
+  const owner = found?.webhook ?? { workspaceId: (await find.workspace(workspaceId)).id };
   const row = found?.destination;
   const stored = row && (await openDestination(asking.env, row.settings, row.sealed));
   const { signingSecret: ownSecret, ...settings } = given;
@@ -92,11 +110,13 @@ async function planDestination(asking: Asking, { id, workspaceId, settings: give
     paused: stored?.destination.paused,
     ...settings,
   });
-  refuseIfAny([
-    ...(await addressProblems(asking, next, stored?.destination)),
-    ...(await chainProblems(asking, owner, next, stored?.destination)),
-  ]);
-  await sealDestination(asking.env, next, { signingSecret: MASK, previousSecret: null });
+  if (changes.length > 0) {
+    refuseIfAny([
+      ...(await addressProblems(asking, next, stored?.destination)),
+      ...(await chainProblems(asking, owner, next, stored?.destination)),
+    ]);
+    await sealDestination(asking.env, next, { signingSecret: MASK, previousSecret: null });
+  }
   return {
     changes: [...changes, ...secretChange('signingSecret', stored?.signing.signingSecret, signingSecret)],
     base: { ...base, paused: undefined },
@@ -142,21 +162,26 @@ async function planCredential(asking: Asking, { id, workspaceId, settings }: Pla
   return plan;
 }
 
-async function planFlow(asking: Asking, { id, workspaceId, settings, expecting }: PlanRequest): Promise<Plan> {
-  const found = id === undefined ? undefined : await findWebhook(asking, id);
-  const workspace = found?.workspace ?? (await findWorkspace(asking, workspaceId));
-  const before = id === undefined ? undefined : (await savedFlow(asking, id))?.graph;
+async function planFlow(
+  asking: Asking,
+  { id, workspaceId, settings, expecting }: PlanRequest,
+  find: Lookups,
+): Promise<Plan> {
+  const found = id === undefined ? undefined : await find.webhook(id);
+  const workspace = found?.workspace ?? (await find.workspace(workspaceId));
+  const before = id === undefined ? undefined : (await find.flow(id))?.graph;
   const flow = validate(flowSchema, settings);
+  const changes = flowChanges(before, flow);
   refuseIfAny([
-    ...(await flowProblems(asking, id ?? '', workspace, flow, before, expecting)),
+    ...(changes.length > 0 ? await flowProblems(asking, id ?? '', workspace, flow, before, expecting) : []),
     ...answerProblems(expecting?.responseMode ?? found?.webhook.settings.responseMode, flow),
   ]);
-  return { changes: flowChanges(before, flow), base: {} };
+  return { changes, base: {} };
 }
 
-async function planLink(asking: Asking, { id, settings }: PlanRequest): Promise<Plan> {
+async function planLink(asking: Asking, { id, settings }: PlanRequest, find: Lookups): Promise<Plan> {
   const { targetId, sourceNodeId, ...wanted } = validate(linkEntry, settings);
-  const found = id === undefined ? undefined : await findLink({ ...asking, id });
+  const found = id === undefined ? undefined : await find.link(id);
   if (!found && targetId !== COMING_WEBHOOK) await refuseUnknownEnds(asking, { targetId });
   const next: Tree = found ? changedLink(found, wanted) : { targetId, sourceNodeId, ...wanted };
   const changes = Object.entries(next).map(([path, to]) => ({ path, from: valueAt(found?.link, [path]) ?? null, to }));
@@ -180,7 +205,29 @@ const plan = operation({
   action: null,
   body: planRequestSchema,
   response: planSchema,
-  handle: (asking) => planners[asking.body.kind](asking, asking.body),
+  handle: (asking) => planners[asking.body.kind](asking, asking.body, singleLookups(asking)),
 });
 
-export const planOperations = [plan];
+function asProblems(error: unknown) {
+  if (error instanceof Refusal && error.details.fields) return { problems: error.details.fields };
+  throw error;
+}
+
+const batch = operation({
+  route: 'POST /plans/batch',
+  summary: 'Check many settings of one workspace at once',
+  description: 'As `POST /plans` for each. Any refusal other than a 422 refuses the whole batch.',
+  scope: 'webhooks:write',
+  action: null,
+  body: planBatchRequestSchema,
+  response: planBatchSchema,
+  async handle(asking) {
+    const workspace = await findWorkspace(asking, asking.body.workspaceId);
+    const lookups = await batchLookups(asking, workspace, asking.body.plans);
+    const planOne = (request: PlanRequest) =>
+      planners[request.kind](asking, { ...request, workspaceId: workspace.id }, lookups).catch(asProblems);
+    return { data: await pMap(asking.body.plans, planOne, { concurrency: runnerLimits.connections }) };
+  },
+});
+
+export const planOperations = [plan, batch];
