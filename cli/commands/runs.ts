@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { LogLine, RunSummary } from '../../core/api/run.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
-import { actOnEach, type BulkOptions, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
+import { actOnEach, type BulkOptions, includeOption, runBulk, selectionFilter, withBulk } from '../events/bulk.ts';
 import { type FilterOptions, filterOf, typeOption, webhookOption, withSpan } from '../events/filter.ts';
 import { confirm, yesOption } from '../input.ts';
 import { type Columns, print, printJson, printTable } from '../output.ts';
@@ -73,6 +73,7 @@ export function runs(program: Command) {
     ),
   )
     .option('--latest-flow', "go on under today's flow, and not the one that each started with")
+    .addOption(includeOption())
     .action(withClient(resume));
 
   apiCommand(group, 'cancel <runs...>', 'Cancel pending or failed runs', 'postern runs cancel run_…')

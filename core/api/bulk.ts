@@ -29,6 +29,7 @@ export const bulkRequestSchema = z
         action: z.literal('resume'),
         filter: runFilterSchema.omit({ status: true }).describe('It matches failed runs.'),
         eventIds: ids.describe('Only runs of these events.'),
+        include,
         ...resumeSchema.shape,
       }),
       z.strictObject({

@@ -94,3 +94,18 @@ test('it is refused when the validator that the deliveries wait for has moved be
   const { body } = await postern.api('POST', `/runs/${run.id}/resume`, { latestFlow: true });
   expect(body.error.message).toContain('the deliveries wait for "Check"');
 });
+
+test('a bulk resume leaves out the tests of drafts, unless it is asked to include tests', async () => {
+  const { target, hook } = await failedAtBook();
+  const sandbox = await startReceiver(400);
+  await postern.post(`/webhooks/${hook.id}/flow/test`, { flow: inLine(post('Draft', sandbox.url)), payload: {} });
+  const request = { action: 'resume', filter: { webhookId: hook.id } };
+  expect(await postern.post('/bulk-jobs/count', request)).toMatchObject({ count: 1, leftOut: [{ reason: 'tests' }] });
+
+  await postern.post('/bulk-jobs', request);
+  await postern.idle();
+  expect([target.requests.length, sandbox.requests.length]).toEqual([2, 1]);
+  await postern.post('/bulk-jobs', { ...request, include: ['tests'] });
+  await postern.idle();
+  expect([target.requests.length, sandbox.requests.length]).toEqual([2, 2]);
+});

@@ -19,8 +19,9 @@ type NamedBy = Partial<Record<Includable, string[]>>;
 const SENDER_FIELDS = ['eventIds', 'id', 'source', 'webhookId', 'destinationId'];
 const REPLAY: NamedBy = { alerts: SENDER_FIELDS, row_sends: SENDER_FIELDS, tests: ['eventIds', 'id', 'source'] };
 const REDELIVER: NamedBy = { alerts: SENDER_FIELDS, row_sends: SENDER_FIELDS, tests: ['cause'], filtered: ['cause'] };
+const RESUME: NamedBy = { tests: ['eventIds', 'correlationId'] };
 
-function exclusions(namedBy: NamedBy, { filter, eventIds, include }: Replay | Action): Exclusion[] {
+function exclusions(namedBy: NamedBy, { filter, eventIds, include }: BulkRequest): Exclusion[] {
   const given: Record<string, unknown> = { ...filter, eventIds };
   const kinds = Object.keys(namedBy) as Includable[];
   return kinds.filter((kind) => !include?.includes(kind) && !namedBy[kind]?.some((field) => given[field]));
@@ -39,15 +40,22 @@ export const actionFilter = (request: Action) => ({
   leaveOut: request.action === 'redeliver' ? ['destination_deleted' as const, ...exclusions(REDELIVER, request)] : [],
 });
 
-export const resumeFilter = ({ filter, eventIds }: Resume) => ({ ...filter, eventIds, status: ['failed' as const] });
+export const resumeFilter = (request: Resume) => ({
+  ...request.filter,
+  eventIds: request.eventIds,
+  status: ['failed' as const],
+  leaveOut: exclusions(RESUME, request),
+});
+
+function countByExclusion(env: Env, workspace: WorkspaceRow, request: BulkRequest) {
+  if (request.action === 'replay') return countEvents(env, workspace, replayFilter(request));
+  if (request.action === 'resume') return countRuns(env, workspace, resumeFilter(request));
+  return countDeliveries(env, workspace, actionFilter(request));
+}
 
 export async function countMatching(env: Env, workspace: WorkspaceRow, request: BulkRequest) {
   const leftOut: LeftOutCounts = {};
-  if (request.action === 'resume') return { total: await countRuns(env, [workspace], resumeFilter(request)), leftOut };
-
-  const counted = await (request.action === 'replay'
-    ? countEvents(env, workspace, replayFilter(request))
-    : countDeliveries(env, workspace, actionFilter(request)));
+  const counted = await countByExclusion(env, workspace, request);
   for (const { exclusion, count } of counted) if (exclusion) leftOut[exclusion] = count;
   if (request.action === 'replay' && request.eventIds)
     leftOut.not_matched = counted.reduce((rest, { count }) => rest - count, new Set(request.eventIds).size);

@@ -8,6 +8,8 @@ import { logDb } from '../database.ts';
 import type { Env } from '../env.ts';
 import {
   beyondCursor,
+  type Counted,
+  exclusionOf,
   eventConditions,
   eventsKeptSince,
   logConditions,
@@ -41,6 +43,8 @@ function matching(workspaces: WorkspaceRow[], filter: Filter) {
   return and(where, sql`${events.runs} IS NOT NULL`, status && inArray(field('status'), status));
 }
 
+const leftOutAs = (filter: Filter) => exclusionOf(filter, { tests: eq(events.test, true) });
+
 const FROM = sql`FROM ${events}, json_each(${events.runs}) AS run`;
 
 export async function listRuns(
@@ -51,18 +55,17 @@ export async function listRuns(
 ): Promise<RunSummary[]> {
   const direction = sql.raw('after' in paging ? 'ASC' : 'DESC');
   const rows = await logDb(env).all<{ json: string }>(
-    sql`SELECT json_remove(run.value, '$.logs') AS json ${FROM} WHERE ${matching(workspaces, filter)} AND ${beyondCursor('run', field('id'), paging)}
+    sql`SELECT json_remove(run.value, '$.logs') AS json ${FROM} WHERE ${matching(workspaces, filter)} AND ${leftOutAs(filter)} IS NULL
+        AND ${beyondCursor('run', field('id'), paging)}
         ORDER BY ${events.id} ${direction}, ${field('id')} ${direction} LIMIT ${paging.limit}`,
   );
   return rows.map(({ json }) => JSON.parse(json) as RunSummary);
 }
 
-export async function countRuns(env: Env, workspaces: WorkspaceRow[], filter: Filter): Promise<number> {
-  const [row] = await logDb(env).all<{ count: number }>(
-    sql`SELECT count(*) AS count ${FROM} WHERE ${matching(workspaces, filter)}`,
+export const countRuns = (env: Env, workspace: WorkspaceRow, filter: Filter): Promise<Counted> =>
+  logDb(env).all(
+    sql`SELECT ${leftOutAs(filter)} AS exclusion, count(*) AS count ${FROM} WHERE ${matching([workspace], filter)} GROUP BY 1`,
   );
-  return row?.count ?? 0;
-}
 
 /** Of pending runs, and of failed ones that are not tests. */
 export const flowVersionsInUse = (env: Env, workspace: WorkspaceRow) =>
