@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { damagedText } from '../test/support/junk.ts';
 import { cases } from '../test/support/properties.ts';
 import { MASK } from './mask.ts';
-import { maskEchoes, maskQuery, shownUrl } from './masking.ts';
+import { maskEchoes, maskQuery } from './masking.ts';
+import { shownUrl } from './url-secrets.ts';
 
 const SECRET = 'never-to-be-seen';
 

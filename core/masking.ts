@@ -41,19 +41,3 @@ export function maskEchoes(text: string, secrets: readonly string[]): string {
     .toSorted((a, b) => b.length - a.length)
     .reduce((masked, spelling) => masked.replaceAll(spelling, MASK), text);
 }
-
-/** For a URL that is itself the credential, as a chat service's is. */
-export const maskUrl = (url: string) => `${new URL(url).origin}/${MASK}`;
-
-const CHAT_URL =
-  /^https:\/\/(hooks\.slack\.com\/|(\w+\.)?discord(app)?\.com\/api\/(v\d+\/)?webhooks\/|[\w-]+\.webhook\.office\.com\/)/i;
-
-/** Azure's functions and workflows take their keys under the first two names. */
-const KEYS_IN_TARGET_URLS = ['code', 'sig', 'key'];
-
-/** A destination's URL as it may be shown. A placeholder is no secret, whatever it fills. */
-export function shownUrl(url: string, chat: boolean | undefined): string {
-  if (chat || CHAT_URL.test(url)) return maskUrl(url);
-  const shown = (pair: string) => (pair.includes('{') ? pair : maskQuery(pair, { query: KEYS_IN_TARGET_URLS }));
-  return url.replace(/(?<=\?).*/s, (query) => query.replace(/[^&]+/g, shown));
-}

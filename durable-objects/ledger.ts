@@ -28,6 +28,7 @@ import { noteClaim, runnersWanted } from './jobs/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { recordReply, repliesTo } from './listen/replies.ts';
 import { ListenerSockets } from './listen/sockets.ts';
+import { flowsWithKeys, maskAttempts, maskFlowKeys, type TemplateTokens } from './old-secrets.ts';
 import type {
   Admission,
   Capacity,
@@ -322,6 +323,18 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   resealCalls(calls: SealedCall[]) {
     this.#write((store) => reseal(store, calls));
+  }
+
+  flowsWithKeys() {
+    return this.#read(flowsWithKeys);
+  }
+
+  maskFlowKeys(key: number) {
+    this.#write((store) => maskFlowKeys(store, key));
+  }
+
+  maskAttempts(after: DeliveryRef, templateTokens: TemplateTokens) {
+    return this.#write((store) => maskAttempts(store, after, templateTokens));
   }
 
   scan(seqs: number[], text: string) {

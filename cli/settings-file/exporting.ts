@@ -8,7 +8,8 @@ import { nameOf, referentAt, type Workspace } from './workspace.ts';
 /** These say nothing in the name of a variable. */
 const SILENT_FIELDS: unknown[] = ['verification', 'auth', 'settings'];
 
-const MASKED_PARAMETER = /(?<=[?&])([^?&=]*)=\*{8}(?=&|$)/g;
+/** A mask in a URL, with the name of its parameter if it has one. */
+const MASKED_PART = /(?<=[?&]([^?&=]*)=|)\*{8}/g;
 
 /** By code unit, since the order must not depend on the machine's language. */
 export const byName = <T extends { name: string }>(items: T[]) =>
@@ -32,9 +33,8 @@ export class Exporting {
         path[0] === 'nodes' ? [String(valueAt(settings, [...path.slice(0, 2), 'id'])), ...path.slice(2)] : path;
       const words = [...owners, ...place.filter((key) => !SILENT_FIELDS.includes(key))];
       if (isWhollyMasked(text)) return this.variables.referenceFor(words);
-      return escapeReferences(text).replace(
-        MASKED_PARAMETER,
-        (_, key: string) => `${key}=${this.variables.referenceFor([...words, key])}`,
+      return escapeReferences(text).replace(MASKED_PART, (_, key: string = 'token') =>
+        this.variables.referenceFor([...words, key]),
       );
     });
   }

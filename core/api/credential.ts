@@ -2,15 +2,15 @@ import { z } from 'zod';
 import { invalidInput } from '../errors.ts';
 import { settingsLimits, textLimits } from '../limits.ts';
 import { MASK } from '../mask.ts';
-import { maskUrl, shownUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { urlProblem } from '../targets.ts';
+import { maskKeys, maskUrl } from '../url-secrets.ts';
 import { blankAsNull, headerName, name, secretInput, time, workspaceField } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 import { applyPatch, isRecord } from './patch.ts';
 import { pathText, validate } from './validate.ts';
 
-const holdsKey = (url: string) => url.includes(MASK) || shownUrl(url, false) !== url;
+const holdsKey = (url: string) => url.includes(MASK) || maskKeys(url) !== url;
 
 const tokenUrlProblem = (url: string) => urlProblem(url) ?? (holdsKey(url) && 'must not hold a key, since it is shown');
 
@@ -118,7 +118,7 @@ export function maskCredential(credential: Credential): Credential {
       return {
         ...credential,
         // Saving refuses a key in the token URL, but an older credential may hold one.
-        auth: auth?.type === 'oauth2' ? { ...auth, tokenUrl: shownUrl(auth.tokenUrl, false) } : auth,
+        auth: auth?.type === 'oauth2' ? { ...auth, tokenUrl: maskKeys(auth.tokenUrl) } : auth,
         headers,
         secretUrl: credential.secretUrl ? MASK : null,
       };

@@ -1,7 +1,7 @@
 import { type FieldProblem, invalidInput } from '../errors.ts';
 import { formats } from '../formats/index.ts';
 import { MASK } from '../mask.ts';
-import { maskUrl, shownUrl } from '../masking.ts';
+import { maskKeys, maskUrl, shownUrl } from '../url-secrets.ts';
 import { authSecretFields } from './destination-auth.ts';
 import { type Destination, destinationSchema } from './destination.ts';
 import { applyPatch, isRecord } from './patch.ts';
@@ -72,7 +72,7 @@ function keepingMaskedHealthUrl({ recovery: { healthUrl } }: Destination, { reco
 }
 
 function keepingMaskedTokenUrl({ auth: kept }: Destination, { auth }: Record<string, unknown>) {
-  const isSentBack = kept?.type === 'oauth2' && isRecord(auth) && auth['tokenUrl'] === shownUrl(kept.tokenUrl, false);
+  const isSentBack = kept?.type === 'oauth2' && isRecord(auth) && auth['tokenUrl'] === maskKeys(kept.tokenUrl);
   return isSentBack ? { auth: { ...auth, tokenUrl: kept.tokenUrl } } : {};
 }
 

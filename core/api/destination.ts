@@ -4,12 +4,12 @@ import { filterSchema } from '../filters/index.ts';
 import { formatNames, formats, messageSchema } from '../formats/index.ts';
 import { deliveryLimits, searchLimits, settingsLimits, textLimits } from '../limits.ts';
 import { MASK } from '../mask.ts';
-import { shownUrl } from '../masking.ts';
 import { isReservedHeader } from '../relay-headers.ts';
 import { retrySchema } from '../retry.ts';
 import { isUsableSigningSecret } from '../signing.ts';
 import { urlProblem } from '../targets.ts';
 import { landingFor, templateProblem, templateSchema } from '../templates/index.ts';
+import { maskKeys, shownUrl } from '../url-secrets.ts';
 import { blankAsNull, headerName, name, overlapSeconds, time, unmaskedSecret } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 
@@ -46,7 +46,7 @@ const signingSecret = signingSecretInput.optional().describe('Generated if left 
 
 export const destinationFields = z.strictObject({
   url: targetUrl.describe(
-    'Its path and query may hold placeholders. A key in its query, and all of a chat URL, is write-only.',
+    'Its path and query may hold placeholders. A key or a token in either, and all of a chat URL, is write-only.',
   ),
   name: name.optional().describe("By default the URL's host."),
   enabled: z.boolean().default(true).describe('False: new events skip it, visibly.'),
@@ -155,7 +155,7 @@ export function maskDestination(destination: Destination): Destination {
     url: shown(destination.url),
     fallbackUrls: destination.fallbackUrls.map(shown),
     headers: Object.fromEntries(Object.keys(destination.headers).map((header) => [header, MASK])),
-    auth: auth?.type === 'oauth2' ? { ...auth, tokenUrl: shownUrl(auth.tokenUrl, false) } : auth,
+    auth: auth?.type === 'oauth2' ? { ...auth, tokenUrl: maskKeys(auth.tokenUrl) } : auth,
     recovery: { ...recovery, healthUrl: recovery.healthUrl && shownUrl(recovery.healthUrl, false) },
   };
 }

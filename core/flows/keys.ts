@@ -1,7 +1,8 @@
-// Keys that are written into an HTTP Request. Saving refuses them, but a flow from version 0.1.0 may hold some.
+// Keys that are written into an HTTP Request. Saving refuses them, but a flow from an earlier version may hold some.
 import { MASK } from '../mask.ts';
-import { isCredentialHeader, shownUrl } from '../masking.ts';
+import { isCredentialHeader } from '../masking.ts';
 import { hasPlaceholders } from '../templates/index.ts';
+import { maskKeys } from '../url-secrets.ts';
 import type { Flow } from './flow.ts';
 import type { HttpSettings } from './nodes/http.ts';
 
@@ -14,7 +15,7 @@ const tokensIn = (template: string) => template.replace(/\{[^{}]*\}/g, '').match
 /** What a placeholder gives is the event's data, and not a secret of the flow. */
 const isWrittenOut = (template: string) => !hasPlaceholders(template) || tokensIn(template).length > 0;
 
-const wouldBeMasked = (url: string) => URL.canParse(url) && shownUrl(url, false) !== url;
+const wouldBeMasked = (url: string) => URL.canParse(url) && maskKeys(url) !== url;
 
 const isKeyParameter = (name: string, value: string) =>
   wouldBeMasked(`https://example.com/?${name}=`) && isWrittenOut(value);

@@ -1,5 +1,5 @@
 // The tables of flows in the D1 database `DB`.
-import { index, integer, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
+import { index, integer, primaryKey, sqliteTable, text, uniqueIndex } from 'drizzle-orm/sqlite-core';
 import type { Flow } from '../flows/flow.ts';
 import { timeColumns, webhooks, workspaceColumn } from './settings.ts';
 
@@ -12,6 +12,20 @@ export const flows = sqliteTable('flows', {
   graph: text('graph', { mode: 'json' }).$type<Flow>().notNull(),
   updatedAt: integer('updated_at').notNull(),
 });
+
+/** The settings of HTTP Request nodes that an earlier version saved with a key in them. */
+export const sealedFlowKeys = sqliteTable(
+  'sealed_flow_keys',
+  {
+    webhookId: text('webhook_id')
+      .notNull()
+      .references(() => webhooks.id),
+    /** The flow's version, or a draft's key in the ledger. */
+    flowKey: integer('flow_key').notNull(),
+    sealed: text('sealed').notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.webhookId, table.flowKey] })],
+);
 
 export const flowLinks = sqliteTable(
   'flow_links',

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { nodeLimits } from '../../core/limits.ts';
 import { MASK } from '../../core/mask.ts';
-import { closedPortUrl, startReceiver, usePostern } from '../support/index.ts';
+import { closedPortUrl, startPostern, startReceiver, usePostern } from '../support/index.ts';
 import { pass, SECOND } from '../support/scenario.ts';
 import { flowOf, inLine, node, withFlow } from './build.ts';
 import { addCredential, json } from './nodes-support.ts';
@@ -148,28 +148,36 @@ test.each([
   expect(JSON.stringify(run)).not.toContain('made-up');
 });
 
-test('a key that version 0.1.0 saved in a node is still sent, is not shown, and must move before the next save', async () => {
+test('a key that version 0.1.0 saved in a node is encrypted, is still sent, is not shown, and must move before the next save', async () => {
+  const upgraded = await startPostern();
   const receiver = await startReceiver(({ url, headers }) => json([url, headers['x-api-key']], 404));
   const fields = [{ name: 'sig', value: '{{payload.a}}' }];
   const settings = { method: 'GET', send: 'fields', fields, headers: { 'x-api-key': '{{payload.b}}' } };
   const drawn = inLine(request(`${receiver.url}/?token={{payload.c}}`, settings));
-  const hook = await withFlow(postern, drawn);
+  const hook = await withFlow(upgraded, drawn);
   const keys = { a: 'made-up-field', b: 'made-up-key-in-a-header{{payload.none}}', c: 'made-up-query' };
   for (const [name, key] of Object.entries(keys)) {
-    await postern.d1(
+    await upgraded.d1(
       'DB',
       `UPDATE flows SET graph = replace(graph, '{{payload.${name}}}', '${key}'), version = 2 WHERE webhook_id = '${hook.id}'`,
     );
   }
   await hook.change({ name: 'renamed' });
 
+  await hook.run();
+  await upgraded.cron();
+  const stored = [
+    await upgraded.d1('DB', 'SELECT graph FROM flows'),
+    await upgraded.ledgerSql('SELECT graph FROM flows'),
+  ];
+  expect(JSON.stringify(stored)).not.toMatch(/made-up-(field|key-in|query)/);
+  await upgraded.restart();
   const run = await hook.run();
-  expect(receiver.requests).toMatchObject([
-    { url: '/?token=made-up-query&sig=made-up-field', headers: { 'x-api-key': 'made-up-key-in-a-header' } },
-  ]);
+  const sent = { url: '/?token=made-up-query&sig=made-up-field', headers: { 'x-api-key': 'made-up-key-in-a-header' } };
+  expect(receiver.requests).toMatchObject([sent, sent]);
   const path = `/webhooks/${hook.id}/flow`;
-  const { nodes, edges } = await postern.get(path);
-  const plan = await postern.post('/plans', { kind: 'flow', id: hook.id, settings: drawn });
+  const { nodes, edges } = await upgraded.get(path);
+  const plan = await upgraded.post('/plans', { kind: 'flow', id: hook.id, settings: drawn });
   expect(JSON.stringify([run, nodes, plan])).not.toContain('made-up');
-  expect((await postern.api('POST', path, { nodes, edges })).body.error.fields).toHaveLength(3);
+  expect((await upgraded.api('POST', path, { nodes, edges })).body.error.fields).toHaveLength(3);
 });

@@ -35,6 +35,8 @@ test('no secret is in any reply, output, export or data file', { timeout: 300_00
     spawnCommand([...listening, ...more], { env: asAdmin(serve) }),
   );
   for (const plant of [inSenders, inNodes, inDataSources, inAccounts, inMistakes]) await plant(stage);
+  const { id: workspaceId } = await post('/workspaces', { name: 'can be deleted' });
+  await post('/signing-secrets', { name: 'spare', workspaceId, secret: markers.plant('secret of a spare workspace') });
 
   // These two are no secrets. They show that the search reaches each place.
   const { eventId } = await stage.send(orders.url, { order: 'A-1', note: markers.plant('small payload') });

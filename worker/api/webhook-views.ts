@@ -1,7 +1,7 @@
 import { inArray } from 'drizzle-orm';
 import pMap from 'p-map';
 import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
-import type { DestinationView } from '../../core/api/destination.ts';
+import { type DestinationView, maskDestination } from '../../core/api/destination.ts';
 import type { WebhookView } from '../../core/api/webhook.ts';
 import { notFound } from '../../core/errors.ts';
 import { runnerLimits } from '../../core/limits.ts';
@@ -50,7 +50,9 @@ export async function viewWebhooks(asking: Asking, rows: WebhookRow[]): Promise<
       refusing: refusingOf(row, validApiKeyIds, status, now),
       validApiKeyIds,
       destinations: own.flatMap((destination): DestinationView[] => {
-        const { id, webhookId, settings } = destination;
+        const { id, webhookId } = destination;
+        // Just after an upgrade, cron may not have masked the stored copy yet.
+        const settings = maskDestination(destination.settings);
         const state = status?.destinations[id];
         const previousSecretExpiresAt = ifStillAhead(destination.previousSecretExpiresAt, now);
         return state

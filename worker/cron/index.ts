@@ -9,6 +9,7 @@ import { expireRowSends, resumeRowSends } from '../rows/upkeep.ts';
 import { publish } from '../settings/publish.ts';
 import { expireAccountRows } from './account-upkeep.ts';
 import { expireLog, makeRoomInLog } from './log-upkeep.ts';
+import { sealOldSecrets } from './old-secrets.ts';
 import { stepRound } from './rounds.ts';
 import { LEDGERS_PER_TICK, wakeBulkJobs, wakeLedgersAfter } from './wake.ts';
 
@@ -57,6 +58,7 @@ export async function tick(env: Env) {
     expireLogs,
     makeRoomInLog,
     expireAccountRows,
+    sealOldSecrets,
   ]) {
     await task(env, Date.now()).catch((error: unknown) => console.error(`Cron could not ${task.name}.`, error));
   }

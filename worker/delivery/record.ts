@@ -4,8 +4,9 @@ import { toBytes } from '../../core/bytes.ts';
 import { formats } from '../../core/formats/index.ts';
 import { reportedFailure } from '../../core/formats/reported-failure.ts';
 import { deliveryLimits, textLimits } from '../../core/limits.ts';
-import { maskEchoes, shownUrl } from '../../core/masking.ts';
+import { maskEchoes } from '../../core/masking.ts';
 import { retryAfterSeconds } from '../../core/retry.ts';
+import { hiddenParts, maskKeys, shownUrl, tokensIn } from '../../core/url-secrets.ts';
 import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
 import type { Answer } from '../outbound/client.ts';
 import type { Sending } from './request.ts';
@@ -20,11 +21,7 @@ function secretsOf({ settings: { verifier }, destination, customHeaders }: Sendi
   const values = Object.entries(customHeaders).flatMap(([name, value]) =>
     name === 'content-type' || name === 'accept' ? [] : [value, value.replace(/^(Bearer|Basic|Token) +/i, '')],
   );
-  const { pathname, searchParams } = new URL(url);
-  const shown = shownUrl(url, formats[destination.format].chat);
-  const parts =
-    shown === url ? [] : [...pathname.split('/').filter((part) => part.length > 12), ...searchParams.values()];
-  const urlParts = parts.filter((part) => !shown.includes(part) && !shown.includes(encodeURIComponent(part)));
+  const urlParts = hiddenParts(url, maskKeys(url, formats[destination.format].chat));
   const signing = [destination.signingSecret, destination.previousSecret ?? ''];
   const inBody = verifier?.provider.secretInBody ? verifier.secrets : [];
   return [...values, ...urlParts, ...signing, ...inBody].filter((secret) => secret.length >= SHORTEST_HEADER_SECRET);
@@ -37,11 +34,12 @@ const firstBytes = (text: string, bytes: number) =>
 export function recordOf(sending: Sending, url: string, answer: Answer, authSecrets: readonly string[]): TryResult {
   const { statusCode, error, durationMs, text } = answer;
   const format = formats[sending.destination.format];
-  const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
   const reported = reportedFailure(answer, url, format.chat);
+  const tokens = [sending.destination.url, ...sending.destination.fallbackUrls].flatMap(tokensIn);
+  const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...tokens, ...authSecrets]);
   const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
   return {
-    url: shownUrl(url, format.chat).slice(0, textLimits.url),
+    url: shownUrl(url, format.chat, tokens).slice(0, textLimits.url),
     statusCode,
     error: reported?.error ?? error,
     reportedStatus: reported?.status,
@@ -51,7 +49,7 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
   };
 }
 
-/** A reply keeps its exact bytes, unless it echoes a secret. */
+/** A reply keeps its exact bytes, unless it echoes a secret. What only looks like a token may be an id, and stays. */
 export function chainOf(
   sending: Sending,
   url: string,

@@ -4,7 +4,7 @@ import type { BatchItem, BatchResponse } from 'drizzle-orm/batch';
 import pMap from 'p-map';
 import { unavailable } from '../../core/errors.ts';
 import { runnerLimits } from '../../core/limits.ts';
-import { flowLinks, flows } from '../../core/tables/flows.ts';
+import { flowLinks, flows, sealedFlowKeys } from '../../core/tables/flows.ts';
 import { destinations, webhooks } from '../../core/tables/settings.ts';
 import { listOf, settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
@@ -22,6 +22,7 @@ export function deletePartsOf(env: Env, webhookIds: readonly string[]) {
   return [
     db.delete(destinations).where(inArray(destinations.webhookId, ids)),
     db.delete(flows).where(inArray(flows.webhookId, ids)),
+    db.delete(sealedFlowKeys).where(inArray(sealedFlowKeys.webhookId, ids)),
     db.delete(flowLinks).where(or(inArray(flowLinks.sourceId, ids), inArray(flowLinks.targetId, ids))),
   ];
 }

@@ -1,10 +1,12 @@
 import { formatDeliveryCount } from '../../../core/api/delivery-count.ts';
 import type { DestinationView } from '../../../core/api/destination.ts';
+import type { Plan } from '../../../core/api/plan.ts';
 import { settingsLimits } from '../../../core/limits.ts';
 import { MASK } from '../../../core/mask.ts';
-import { shownUrl } from '../../../core/masking.ts';
 import { destinationEntry } from '../../../core/settings-file/schema.ts';
 import { DAY_SECONDS } from '../../../core/units.ts';
+import { shownUrl } from '../../../core/url-secrets.ts';
+import { ApiError } from '../../client.ts';
 import { isSigned } from '../../views/settings.ts';
 import type { Exporting } from '../exporting.ts';
 import type { Answer, Entry, Planning } from '../planning.ts';
@@ -37,15 +39,17 @@ export function undelivered(destinations: DestinationView[]): string | undefined
 
 interface Wanted extends Entry {
   name: string;
+  /** As the API would show it. */
   url: string;
+  fullUrl: string;
   current?: StoredDestination;
 }
 
 function identified(planning: Planning, entry: Entry): Wanted {
   const written = entry.fields['url'];
   const filled = typeof written === 'string' ? planning.environment.fill(written, MASK).text.trim() : '';
-  const url = filled.includes('?') && URL.canParse(filled) ? shownUrl(filled, false) : filled;
-  return { ...entry, url, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
+  const url = URL.canParse(filled) ? shownUrl(filled, false) : filled;
+  return { ...entry, url, fullUrl: filled, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
 }
 
 type Likeness = (wanted: Wanted, current: StoredDestination) => boolean;
@@ -54,9 +58,32 @@ const sameName: Likeness = (wanted, current) => wanted.name === current.name;
 const sameUrl: Likeness = (wanted, current) => wanted.url === current.url;
 const LIKENESSES: Likeness[] = [(...both) => sameName(...both) && sameUrl(...both), sameName, sameUrl];
 
+/** Only the installation can compare a URL with a masked one. */
+async function hasUrl({ client }: Planning, { id }: StoredDestination, url: string) {
+  try {
+    const { changes } = await client.post<Plan>('/plans', { kind: KIND, id, settings: { url } });
+    return changes.every(({ path }) => path !== 'url');
+  } catch (error) {
+    // Planning the entry reports what is wrong with its URL.
+    if (error instanceof ApiError && error.failure === 'invalid') return false;
+    throw error;
+  }
+}
+
+/** Tells apart destinations that differ only in a secret part of their URL, such as two Zapier hooks. */
+async function pairBySecretUrl(planning: Planning, entries: Wanted[], destinations: StoredDestination[]) {
+  for (const entry of entries.filter(({ url, fullUrl }) => url !== fullUrl && !fullUrl.includes(MASK))) {
+    const alike = destinations.filter((each) => sameName(entry, each) && sameUrl(entry, each));
+    if (alike.length < 2) continue;
+    for (const each of alike.filter((one) => !entries.some(({ current }) => current === one))) {
+      if (!entry.current && (await hasUrl(planning, each, entry.fullUrl))) entry.current = each;
+    }
+  }
+}
+
 /** Names need not be unique, since they default to the host. Gives the destinations that no entry means. */
 function pairUp(planning: Planning, entries: Wanted[], destinations: StoredDestination[]): StoredDestination[] {
-  let left = destinations;
+  let left = destinations.filter((each) => !entries.some(({ current }) => current === each));
   for (const isLike of LIKENESSES) {
     for (const entry of entries.filter(({ current }) => !current)) {
       const candidates = left.filter((each) => isLike(entry, each));
@@ -95,6 +122,7 @@ async function update({ client }: Planning, current: StoredDestination, { body, 
 
 export async function planDestinations(planning: Planning, webhook: Entry, parent: Parent): Promise<Step[]> {
   const entries = planning.entries(webhook, 'destinations').map((entry) => identified(planning, entry));
+  await pairBySecretUrl(planning, entries, parent.destinations);
   const others = pairUp(planning, entries, parent.destinations);
   const most = settingsLimits.destinations;
   if (entries.length + others.length > most) {
