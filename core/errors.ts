@@ -11,6 +11,7 @@ const errorStatuses = {
   method_not_allowed: 405,
   conflict: 409,
   undelivered_events: 409,
+  in_use: 409,
   request_in_progress: 409,
   outcome_unknown: 409,
   changed_meanwhile: 412,

@@ -7,13 +7,19 @@ import { confirm, yesOption } from '../input.ts';
 import { type Columns, print, printTable, show } from '../output.ts';
 import { listCredentials, pick } from '../resolve.ts';
 import { timePart } from '../views/parts.ts';
+import { deleteWithForce } from './destinations.ts';
 
 const columns: Columns<CredentialView> = {
   id: ({ id }) => id,
   name: ({ name }) => name,
   type: ({ settings }) => settings.type,
   address: ({ settings }) => addressOf(settings),
-  'used by': ({ usedBy }) => usedBy.map(({ webhookName }) => webhookName).join(', '),
+  'used by': ({ usedBy }) =>
+    usedBy
+      .map(({ webhookName, onlyUnfinishedRuns }) =>
+        onlyUnfinishedRuns ? `unfinished runs of ${webhookName}` : webhookName,
+      )
+      .join(', '),
   changed: ({ updatedAt }) => timePart(updatedAt),
 };
 
@@ -66,11 +72,12 @@ export function credentials(program: Command) {
 
   apiCommand(group, 'delete <credential>', 'Delete a credential that no flow uses', 'postern credentials delete crm')
     .option(...yesOption)
+    .option('--force', 'even if unfinished runs of an earlier flow need it; they then fail')
     .action(
-      withClient<{ yes?: boolean }>(async (client, options, reference) => {
+      withClient<{ yes?: boolean; force?: boolean }>(async (client, options, reference) => {
         const { id, name } = await find(client, reference);
         await confirm(`Delete the credential ${name}?`, options);
-        await client.delete(`/credentials/${id}`);
+        await deleteWithForce(client, `/credentials/${id}`, options.force);
         show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
       }),
     );

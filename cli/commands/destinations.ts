@@ -21,7 +21,18 @@ const SWITCHES = {
   enable: ['Deliver new events to it again', { enabled: true }],
 } as const;
 
-export const forceOption = ['--force', 'even with pending or failed deliveries'] as const;
+export const forceOption = [
+  '--force',
+  'even with pending or failed deliveries, or if runs would fail without it',
+] as const;
+
+/** A refusal names the option, where the API names its parameter. */
+export const deleteWithForce = (client: Client, path: string, force: boolean | undefined) =>
+  client.delete(path, { force }).catch((error: unknown) => {
+    throw error instanceof ApiError
+      ? new CliError(error.message.replace('?force=true', '--force'), error.failure)
+      : error;
+  });
 
 export async function remove(
   client: Client,
@@ -32,11 +43,7 @@ export async function remove(
 ) {
   const history = kind === 'destinations' ? '? Its deliveries stay in the history.' : ' with its history?';
   await confirm(`Delete ${name}${history}`, options);
-  await client.delete(`/${kind}/${id}`, { force: options.force }).catch((error: unknown) => {
-    throw error instanceof ApiError
-      ? new CliError(error.message.replace('?force=true', '--force'), error.failure)
-      : error;
-  });
+  await deleteWithForce(client, `/${kind}/${id}`, options.force);
   show(options, { id, deleted: true }, () => print(`Deleted ${name}.`));
 }
 

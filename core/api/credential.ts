@@ -193,7 +193,18 @@ export const credentialViewSchema = z
     workspaceId: z.string(),
     name: z.string(),
     settings: credentialSchema.describe('With its secrets masked.'),
-    usedBy: z.array(z.object({ webhookId: z.string(), webhookName: z.string() })).describe('The flows that name it.'),
+    usedBy: z
+      .array(
+        z.object({
+          webhookId: z.string(),
+          webhookName: z.string(),
+          onlyUnfinishedRuns: z
+            .boolean()
+            .optional()
+            .describe('The saved flow no longer names it, but pending or failed runs follow a version that does.'),
+        }),
+      )
+      .describe('The webhooks whose flows name it.'),
     createdAt: time,
     updatedAt: time,
   })

@@ -156,6 +156,7 @@ test('apply prunes a webhook after the one whose node fires it', async () => {
   await apply(JSON.stringify({ webhooks: [{ name: 'a' }, { name: 'b', flow }] }));
   const { id } = (await webhooks()).find(({ name }) => name === 'a');
   expect((await run('links list', id)).out).toMatch(/Webhook node +b \(Hand\)/);
+  expect((await run('webhooks delete --yes', id)).err).toContain('To delete it anyway, add --force.');
   expect((await apply('webhooks: []', ['--prune'])).out).toContain('2 deleted.');
   expect(await webhooks()).toEqual([]);
 });

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
 import { MASK } from '../../core/mask.ts';
 import { startReceiver, usePostern } from '../support/index.ts';
-import { flowOf, node } from './build.ts';
+import { MINUTE, pass } from '../support/scenario.ts';
+import { flowOf, inLine, node } from './build.ts';
 import { startMailServer } from './nodes-support.ts';
 
 const postern = usePostern();
@@ -72,6 +73,36 @@ test('a change holds at once, and one that a flow uses stays', async () => {
   expect((await change(made, { type: 'chat', url: receiver.url })).status).toBe(409);
   expect((await postern.api('DELETE', path)).status).toBe(409);
   await postern.post(`/webhooks/${flow.id}/flow`, { nodes: [], edges: [] });
+  expect((await postern.api('DELETE', path)).status).toBe(204);
+});
+
+test('one that a waiting run needs stays after the flow has dropped it, unless deleting is forced', async () => {
+  const receiver = await startReceiver();
+  const settings = { type: 'http', origin: receiver.url, headers: { 'x-key': 'key' } };
+  const [kept, forced] = [await create(settings), await create(settings)];
+  const call = (name, credential) => node(name, 'http', { url: receiver.url, credential: credential.name });
+  const flow = await flowOf(postern, node('Wait', 'delay', { seconds: 600 }), call('A', kept), call('B', forced));
+  const run = await flow.run();
+  await flow.save(inLine());
+
+  const path = `/credentials/${kept.id}`;
+  const usedBy = [{ webhookId: flow.id, webhookName: 'orders', onlyUnfinishedRuns: true }];
+  expect((await postern.get(path)).usedBy).toEqual(usedBy);
+  await pass(postern, 5 * MINUTE);
+  expect((await postern.api('DELETE', path)).body.error.code).toBe('in_use');
+  expect((await postern.api('PATCH', path, { name: 'other' })).body.error.code).toBe('in_use');
+
+  await postern.fault('LOG', 'fail');
+  const whileLogIsDown = [await change(kept, { headers: { 'x-key': 'new' } }), await postern.api('DELETE', path)];
+  await postern.heal();
+  expect(whileLogIsDown.map(({ status }) => status)).toEqual([200, 503]);
+
+  await postern.delete(`/credentials/${forced.id}?force=true`);
+  await pass(postern, 5 * MINUTE);
+  expect(receiver.requests.map(({ headers }) => headers['x-key'])).toEqual(['new']);
+  // The run has failed at B, and can still be resumed.
+  expect((await postern.get(path)).usedBy).toEqual(usedBy);
+  await postern.post(`/runs/${run.id}/cancel`);
   expect((await postern.api('DELETE', path)).status).toBe(204);
 });
 

@@ -298,3 +298,44 @@ describe('a chain', () => {
     );
   });
 });
+
+describe('a webhook that a node or a chain fires', () => {
+  const postern = shared;
+  const refusal = async ({ id }) => (await postern.api('DELETE', `/webhooks/${id}`)).body?.error;
+
+  test('lists them, and is deleted only with force', async () => {
+    const target = await withFlow(postern, null, { name: 'Target' });
+    const source = await withFlow(postern, inLine(node('Hand', 'webhook', { webhookId: target.id })), {
+      name: 'Source',
+      destinations: [{ name: 'Shop', url: (await startReceiver()).url, chainTo: target.id }],
+    });
+    const ends = { sourceId: source.id, sourceName: 'Source', targetId: target.id };
+    for (const end of [source, target]) {
+      expect((await linksOf(end)).nodesAndChains).toEqual([
+        { kind: 'node', name: 'Hand', ...ends },
+        { kind: 'chain', name: 'Shop', ...ends },
+      ]);
+    }
+    expect(await refusal(target)).toMatchObject({
+      code: 'in_use',
+      message: expect.stringContaining('the node "Hand" of Source and the chain from "Shop" of Source'),
+    });
+    expect((await target.send()).status).toBe(200);
+    await postern.delete(`/webhooks/${target.id}?force=true`);
+  });
+
+  test('stays for a waiting run of an earlier flow', async () => {
+    const target = await withFlow(postern, null);
+    const source = await flowOf(
+      postern,
+      node('Wait', 'delay', { seconds: 5 }),
+      node('Hand', 'webhook', { webhookId: target.id }),
+    );
+    await source.run();
+    await source.save(inLine());
+    expect((await refusal(target)).message).toContain('unfinished runs of orders');
+    await pass(postern, 5 * SECOND);
+    expect(await target.events()).toHaveLength(1);
+    expect(await refusal(target)).toBeUndefined();
+  });
+});

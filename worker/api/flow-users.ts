@@ -2,6 +2,7 @@
 import { and, eq, or, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import type { NodeOrChain } from '../../core/api/link.ts';
+import { Refusal } from '../../core/errors.ts';
 import { describeFlow } from '../../core/flows/graph.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { flows } from '../../core/tables/flows.ts';
@@ -88,4 +89,23 @@ export async function nodesAndChainsOf({ db }: Asking, { id, workspaceId }: { id
     ...chains.map((chain) => ({ kind: 'chain' as const, ...chain })),
   ];
   return all.filter(({ sourceId, targetId }) => sourceId === id || targetId === id);
+}
+
+/** A Webhook node or a chain fails its run when its target is gone. Links and tools are only skipped. */
+export async function refuseIfFired(asking: Asking, workspace: WorkspaceRow, id: string) {
+  const saved = (await nodesAndChainsOf(asking, { id, workspaceId: workspace.id })).filter(
+    ({ targetId }) => targetId === id,
+  );
+  const earlier = (await flowsOfUnfinishedRuns(asking, workspace)).filter(({ webhookIds }) => webhookIds.includes(id));
+  const callers = new Set([
+    ...saved.map(
+      ({ kind, name, sourceName }) => `the ${kind === 'node' ? 'node' : 'chain from'} "${name}" of ${sourceName}`,
+    ),
+    ...earlier.map((flow) => `unfinished runs of ${flow.webhookName}`),
+  ]);
+  if (callers.size === 0) return;
+  throw new Refusal(
+    'in_use',
+    `It is fired by ${[...callers].join(' and ')}, which would fail without it. Any undelivered events of its own would be lost too. To delete it anyway, add ?force=true.`,
+  );
 }

@@ -1,4 +1,5 @@
-import { and, eq, ne, sql } from 'drizzle-orm';
+import { and, eq, ne } from 'drizzle-orm';
+import { z } from 'zod';
 import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
 import {
   type Credential,
@@ -13,8 +14,8 @@ import { toBytes } from '../../../core/bytes.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { credentialLimits } from '../../../core/limits.ts';
-import { credentials, flows } from '../../../core/tables/flows.ts';
-import { webhooks, workspaces } from '../../../core/tables/settings.ts';
+import { credentials } from '../../../core/tables/flows.ts';
+import { type WorkspaceRow, workspaces } from '../../../core/tables/settings.ts';
 import { KiB } from '../../../core/units.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';
 import { reaches } from '../../auth/principal.ts';
@@ -23,6 +24,7 @@ import { addressProblem } from '../../outbound/client.ts';
 import { checkHost } from '../../outbound/hosts.ts';
 import { seal, unseal } from '../../settings/seal.ts';
 import { findWorkspace } from '../find.ts';
+import { flowsOfUnfinishedRuns, savedFlowsUsing } from '../flow-users.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
 import { withoutLostUpdate } from '../revisions.ts';
@@ -30,23 +32,21 @@ import { refuseIfAny } from '../settings-checks.ts';
 
 type Row = typeof credentials.$inferSelect;
 
-const liveIn = (workspaceId: string) => and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false));
-
-/** Gives the flows that name a credential of this workspace. */
-async function usersIn({ db }: Asking, workspaceId: string) {
-  const rows = await db
-    .select({
-      webhookId: webhooks.id,
-      webhookName: sql<string>`${webhooks.settings} ->> 'name'`,
-      names: sql<string>`(SELECT json_group_array(value ->> '$.settings.credential') FROM json_each(${flows.graph}, '$.nodes'))`,
-    })
-    .from(flows)
-    .innerJoin(webhooks, eq(webhooks.id, flows.webhookId))
-    .where(liveIn(workspaceId));
-  return (name: string) =>
-    rows
-      .filter(({ names }) => JSON.parse(names).includes(name))
-      .map(({ webhookId, webhookName }) => ({ webhookId, webhookName }));
+/** Gives the webhooks that need a credential of this workspace, for their saved flow or for unfinished runs. */
+async function usersIn(asking: Asking, workspace: WorkspaceRow) {
+  const savedUsers = await savedFlowsUsing(asking, workspace.id);
+  const earlierFlows = await flowsOfUnfinishedRuns(asking, workspace).catch((error: unknown) => {
+    // A secret must stay replaceable while the log is down. Only a deletion cannot be undone.
+    if (asking.request.method === 'DELETE') throw error;
+    console.error('The runs that need a credential could not be looked up.', error);
+    return [];
+  });
+  return (name: string): CredentialView['usedBy'] => {
+    const forRuns = earlierFlows
+      .filter((flow) => flow.credentials.some((credential) => credential.name === name))
+      .map(({ webhookId, webhookName }) => ({ webhookId, webhookName, onlyUnfinishedRuns: true }));
+    return [...new Map([...forRuns, ...savedUsers(name)].map((user) => [user.webhookId, user])).values()];
+  };
 }
 
 const viewOf = (row: Row, usedBy: CredentialView['usedBy']): CredentialView => ({
@@ -67,13 +67,21 @@ export async function findCredential(asking: Asking) {
     .innerJoin(workspaces, eq(workspaces.id, credentials.workspaceId))
     .where(eq(credentials.id, asking.id));
   if (!found || !reaches(asking.principal, found.workspace)) throw notFound('credential');
-  return { row: found.row, usedBy: (await usersIn(asking, found.workspace.id))(found.row.name) };
+  return { row: found.row, usedBy: (await usersIn(asking, found.workspace))(found.row.name) };
 }
+
+const namesOf = (users: CredentialView['usedBy']) => users.map(({ webhookName }) => webhookName).join(', ');
 
 export function refuseIfUsed(usedBy: CredentialView['usedBy'], change: string) {
   if (usedBy.length === 0) return;
-  const names = usedBy.map(({ webhookName }) => webhookName).join(', ');
-  throw new Refusal('conflict', `It cannot be ${change} while a flow uses it. Take it out of: ${names}.`);
+  const saved = usedBy.filter(({ onlyUnfinishedRuns }) => !onlyUnfinishedRuns);
+  if (saved.length > 0)
+    throw new Refusal('conflict', `It cannot be ${change} while a flow uses it. Take it out of: ${namesOf(saved)}.`);
+  const remedy = change === 'deleted' ? 'To delete it anyway, add ?force=true' : 'Finish or cancel them first';
+  throw new Refusal(
+    'in_use',
+    `Pending or failed runs of ${namesOf(usedBy)} still need it, and would fail if it were ${change}. ${remedy}.`,
+  );
 }
 
 /** By setting. A name that does not resolve yet passes. */
@@ -148,7 +156,7 @@ const list = operation({
   async handle(asking) {
     const workspace = await findWorkspace(asking, asking.query.workspaceId);
     const page = await newestFirst(asking, credentials, eq(credentials.workspaceId, workspace.id));
-    const usersOf = await usersIn(asking, workspace.id);
+    const usersOf = await usersIn(asking, workspace);
     return { ...page, data: page.data.map((row) => viewOf(row, usersOf(row.name))) };
   },
 });
@@ -190,9 +198,15 @@ const remove = operation({
   route: 'DELETE /credentials/{id}',
   summary: 'Delete a credential that no flow uses',
   scope: 'secrets:write',
+  query: z.strictObject({
+    force: z.stringbool().default(false).describe('Delete it even if unfinished runs of an earlier flow need it.'),
+  }),
   async handle(asking) {
     const { row, usedBy } = await findCredential(asking);
-    refuseIfUsed(usedBy, 'deleted');
+    refuseIfUsed(
+      usedBy.filter(({ onlyUnfinishedRuns }) => !(onlyUnfinishedRuns && asking.query.force)),
+      'deleted',
+    );
     await asking.db.delete(credentials).where(eq(credentials.id, row.id));
   },
 });

@@ -25,6 +25,7 @@ import { commit, deletePartsOf } from '../../settings/publish.ts';
 import { openWebhook, sealWebhook } from '../../settings/stored.ts';
 import { findWebhook, findWorkspace, present } from '../find.ts';
 import { chainProblems, syncProblems } from '../flow-checks.ts';
+import { refuseIfFired } from '../flow-users.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
@@ -182,12 +183,16 @@ const rotate = operation({
 const remove = operation({
   route: 'DELETE /webhooks/{id}',
   summary: 'Delete a webhook with its history',
+  description: 'It takes `force` if it has undelivered events, or if a Webhook node or a chain fires it.',
   scope: 'webhooks:write',
   query: forceQuery,
   async handle(asking) {
     const { env, db, id, query } = asking;
     const { webhook, workspace } = await findWebhook(asking, id);
-    if (!query.force) await refuseIfUndelivered(asking, webhook.ledger);
+    if (!query.force) {
+      await refuseIfFired(asking, workspace, id);
+      await refuseIfUndelivered(asking, webhook.ledger);
+    }
     const itsAlerters = workspace.alertWebhookId === id ? eq(webhooks.workspaceId, workspace.id) : undefined;
     const linking = await db.select({ id: flowLinks.sourceId }).from(flowLinks).where(eq(flowLinks.targetId, id));
     await commit(

@@ -2,9 +2,8 @@ import { Link } from '@tanstack/react-router';
 import { KeyRound, Pencil, Plus, Trash2 } from 'lucide-react';
 import { useState } from 'react';
 import { addressOf, type CredentialView } from '~core/api/credential.ts';
-import { api } from '~/api/client.ts';
-import { useConfirmedAction } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { useRemoval } from '~/features/webhooks/removal.ts';
 import { Button } from '~/ui/button.tsx';
 import { Card } from '~/ui/card.tsx';
 import { Menu } from '~/ui/menu.tsx';
@@ -16,16 +15,11 @@ import { useCredentials } from './queries.ts';
 
 function Actions({ credential }: { credential: CredentialView }) {
   const [editing, setEditing] = useState(false);
-  const remove = useConfirmedAction(
-    {
-      title: `Delete ${credential.name}?`,
-      about: 'Its secrets cannot be brought back.',
-      action: 'Delete',
-      danger: true,
-    },
-    () => api.delete(`/credentials/${credential.id}`),
-    'The credential is deleted.',
-  );
+  const remove = useRemoval({
+    path: `/credentials/${credential.id}`,
+    name: credential.name,
+    about: 'Its secrets cannot be brought back.',
+  });
   const items = [
     { label: 'Edit', icon: Pencil, run: () => setEditing(true) },
     { label: 'Delete', icon: Trash2, danger: true, run: remove },
@@ -52,9 +46,13 @@ const columns: Column<CredentialView>[] = [
       usedBy.length === 0 ? (
         <span className="text-muted">No flow</span>
       ) : (
-        usedBy.map(({ webhookId, webhookName }) => (
-          <Link key={webhookId} to={`/webhooks/${webhookId}/flow`} className="link block truncate">
-            {webhookName}
+        usedBy.map(({ webhookId, webhookName, onlyUnfinishedRuns }) => (
+          <Link
+            key={webhookId}
+            to={`/webhooks/${webhookId}/${onlyUnfinishedRuns ? 'runs' : 'flow'}`}
+            className="link block truncate"
+          >
+            {onlyUnfinishedRuns ? `Unfinished runs of ${webhookName}` : webhookName}
           </Link>
         ))
       ),
