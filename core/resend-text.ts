@@ -47,6 +47,9 @@ const stateOf = ({ enabled, paused }: WebhookName['destinations'][number]) =>
 const formatTime = (time: unknown) =>
   new Date(String(time)).toLocaleString('sv-SE', { timeZoneName: 'longOffset' }).replace('GMT', 'UTC');
 
+const describeAttempted = ({ attemptedFrom: from, attemptedTo: to }: BulkSelection['filter']) =>
+  from || to ? `${from ? `From ${formatTime(from)}` : 'Any time'} until ${to ? formatTime(to) : 'now'}` : undefined;
+
 /**
  * What a bulk job takes, where it goes, and which window it covers, as labelled values.
  * `webhooks` holds those that the selection names, and `filter.to` is the end that the count gave.
@@ -74,6 +77,7 @@ export function describeSelection(selection: BulkSelection, webhooks: WebhookNam
       replay: runFlow ? 'Runs again' : 'Does not run',
       resume: latestFlow ? 'The latest version' : 'The version that each run started with',
     }[action as string],
+    Attempted: describeAttempted(filter),
     Received: eventIds ? undefined : `${start} until ${formatTime(filter['to'])}`,
   };
 }
