@@ -31,6 +31,7 @@ const kinds = {
     severity: 'warning',
     title: (name) => `Calls to ${name} are failing the signature check`,
   },
+  'webhook.calls_not_kept': { severity: 'critical', title: (name) => `Refused calls to ${name} are being lost` },
   'webhook.storage_nearly_full': { severity: 'critical', title: (name) => `The storage of ${name} is nearly full` },
 } satisfies Record<string, { severity: Severity; title: (name: string, count: number) => string }>;
 

@@ -8,6 +8,8 @@ export interface Call {
   method: string;
   /** The public URL with its query, which some providers sign. */
   url: string;
+  /** Other origins under which the sender may have called that URL, such as the one before a custom domain. */
+  otherOrigins?: string[];
   headers: HeaderMap;
   body: Bytes;
 }

@@ -1,13 +1,21 @@
+import type { Webhook } from './api/webhook.ts';
 import { sha256Hex, shortHash } from './crypto.ts';
 import { timeOfStamp } from './ids.ts';
 import type { LedgerSettings } from './ledger-settings.ts';
 import { MASK } from './mask.ts';
-import type { Provider, ReceivedCall } from './providers/provider.ts';
+import { isObject } from './payloads/value.ts';
+import type { ReceivedCall } from './providers/provider.ts';
 import { renderKey, type Sender } from './routing.ts';
 import type { Scope } from './templates/scope.ts';
 import { SECOND_MS } from './units.ts';
 
-export const defaultWindowSeconds = (provider?: Provider) => Math.max(5 * 60, provider?.retryHorizonSeconds ?? 0);
+const SHORTEST_WINDOW_SECONDS = 5 * 60;
+
+/** Covers the provider's retries, and all the time for which a long tolerance lets a captured call in again. */
+export function defaultWindowSeconds(retryHorizonSeconds = 0, { toleranceSeconds }: Record<string, unknown> = {}) {
+  const isLong = typeof toleranceSeconds === 'number' && toleranceSeconds > SHORTEST_WINDOW_SECONDS;
+  return Math.max(SHORTEST_WINDOW_SECONDS, retryHorizonSeconds, isLong ? 2 * toleranceSeconds : 0);
+}
 
 export interface Dedup {
   /** A hash, so that it is short and holds nothing that erasing an event would have to find. */
@@ -58,19 +66,30 @@ async function findId({ webhook }: LedgerSettings, sender: Sender | undefined, c
   return idempotencyKey ? { rule: 'header', id: idempotencyKey } : { rule: 'body', id: call.payload.textAt('id') };
 }
 
+/** A form with nothing but an id only says "look this up". Mollie sends the same one for every change of status. */
+function isPing({ payload }: ReceivedCall) {
+  const parsed = payload.parse();
+  if (!parsed.ok || (parsed.kind !== 'form' && parsed.kind !== 'multipart')) return false;
+  return isObject(parsed.value) && Object.keys(parsed.value).length === 1;
+}
+
 /** The sender's id for an event, and how a repeat of it is known. With no id it is never a repeat. */
 export async function identify(
   settings: LedgerSettings,
   sender: Sender | undefined,
   call: ReceivedCall,
   scope: Scope,
-): Promise<{ senderId: string; dedup: Dedup } | undefined> {
+): Promise<{ senderId: string; dedup: Dedup | null } | undefined> {
   const { rule, id } = await findId(settings, sender, call, scope);
   if (!id || id === MASK) return undefined;
-  const windowSeconds = settings.webhook.dedup.windowSeconds ?? defaultWindowSeconds(sender?.provider);
+  // A ledger's copy of the settings can be older than the field.
+  const { enabled = true, windowSeconds: ownWindow } = settings.webhook.dedup as Partial<Webhook['dedup']>;
+  if (!enabled || (rule === 'body' && isPing(call))) return { senderId: id, dedup: null };
+  const windowSeconds = ownWindow ?? defaultWindowSeconds(sender?.provider.retryHorizonSeconds, sender?.options);
+  const signedId = rule === 'provider' ? await sender?.provider.signedId?.(call) : undefined;
   // A body's `id` often names an order rather than an event.
   const fingerprint =
     rule === 'body' ? dedupKey(JSON.stringify([scope.meta.type, scope.query]), await sha256Hex(call.body)) : null;
-  const namesEvent = (rule === 'provider' || rule === 'header') && settings.webhook.dedup.windowSeconds === null;
-  return { senderId: id, dedup: { key: dedupKey(rule, id), fingerprint, windowSeconds, namesEvent } };
+  const namesEvent = (rule === 'provider' || rule === 'header') && ownWindow === null;
+  return { senderId: id, dedup: { key: dedupKey(rule, signedId ?? id), fingerprint, windowSeconds, namesEvent } };
 }

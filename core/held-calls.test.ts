@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { heldCallLimits, isBudgetUsedUp, NO_USAGE, usageAt } from './held-calls.ts';
+import { isBudgetUsedUp, NO_USAGE, usageAt } from './held-calls.ts';
+import { heldCallLimits } from './limits.ts';
 
 const { callsPerDay, bytesPerDay } = heldCallLimits;
 

@@ -1,10 +1,9 @@
 // Calls that fail the signature check are held, so that they can be released once the secret is right.
+import { heldCallLimits } from './limits.ts';
 import type { ReceivedCall } from './providers/provider.ts';
 import { headerOf } from './providers/schemes/scheme.ts';
 import type { Sender } from './routing.ts';
-import { DAY_MS, GB } from './units.ts';
-
-export const heldCallLimits = { callsPerDay: 50_000, bytesPerDay: GB };
+import { DAY_MS } from './units.ts';
 
 /** Whether the call has a signature or token, right or wrong, in the place where its provider puts one. */
 export function isSigned({ provider, options }: Sender, call: ReceivedCall): boolean {

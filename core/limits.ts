@@ -44,6 +44,8 @@ export const deliveryLimits = {
 export const payloadLimits = {
   /** Of text, and of a gzip body once unpacked. The files in a multipart body do not count. */
   parsedBytes: 10 * MiB,
+  /** Of a gzip body once unpacked, while no setting of its webhook reads it. */
+  shallowUnpackedBytes: MiB,
   depth: 100,
   values: 500_000,
   /** What text and values may take together, as core/payloads/budget.ts estimates it. */
@@ -151,9 +153,15 @@ export const textLimits = {
   shortestMasterKey: 32,
 };
 
-/** What a ledger keeps of calls that made no accepted event. Past either figure, the oldest go. */
+/** What a webhook holds, each UTC day, of signed calls that fail the check. Past either figure, new ones are only counted. */
+export const heldCallLimits = {
+  callsPerDay: 50_000,
+  bytesPerDay: GB,
+};
+
+/** What a ledger keeps of other calls that made no accepted event. Past either figure, the oldest go. */
 export const callBudgets = {
-  signature: { calls: 1000, bytes: 64 * MiB },
+  unsigned: { calls: 1000, bytes: 64 * MiB },
   repeat: { calls: 1000, bytes: 64 * MiB },
   other: { calls: 500, bytes: 8 * MiB },
 };
@@ -162,6 +170,8 @@ export const memoryLimits = {
   /** Counted once it has arrived, and in a pool of its own, so that no stalled upload can keep it out. */
   tinyBodyBytes: 32 * KiB,
   tinyBytes: 4 * MiB,
+  /** A body up to this size is read while its webhook is still being looked up. */
+  readAheadBytes: MiB,
   /** Bodies up to `inlineBodyBytes`, on their way in and on their way out. */
   incomingBytes: 8 * MiB,
   outgoingBytes: 8 * MiB,
@@ -217,7 +227,7 @@ export const providerLimits = {
   twilioFormBytes: 256 * KiB,
   /** Each public-key signature in a list costs a pass over the body. */
   publicKeySignatures: 5,
-  toleranceSeconds: DAY_SECONDS,
+  toleranceSeconds: 2 * DAY_SECONDS,
   signedStringCharacters: 200,
   prefixCharacters: 100,
   endpointIdCharacters: 200,

@@ -55,6 +55,20 @@ export function classify(
   };
 }
 
+/** Whether any setting can depend on an event's payload, or on the labels and the id that come from it. */
+export function readsPayload({ webhook, flow, links, destinations }: LedgerSettings): boolean {
+  const templates = [webhook.dedup.key, ...Object.values(webhook.classify)];
+  if (webhook.verification || flow || links.length > 0 || templates.some(Boolean)) return true;
+  return destinations.some(
+    ({ url, fallbackUrls, headers, filter, orderingKey, format, transform }) =>
+      format !== 'raw' ||
+      transform !== null ||
+      orderingKey !== null ||
+      Object.values(filter).some((list) => list.length > 0) ||
+      [url, ...fallbackUrls, ...Object.values(headers)].some((template) => template?.includes('{{')),
+  );
+}
+
 /** What one destination is to do with an event. */
 export interface Route {
   destinationId: string;

@@ -12,7 +12,7 @@ import { nextStamp } from './stamps.ts';
 import type { Store } from './store.ts';
 
 /** `signature` has a daily budget. In the others, a new call pushes out the oldest. */
-export type Budget = keyof typeof callBudgets | 'unsigned';
+export type Budget = keyof typeof callBudgets | 'signature';
 
 /** The call failed the signature check, and waits to be verified again. */
 export const isHeld = (budget: Budget | null) => budget === 'signature' || budget === 'unsigned';

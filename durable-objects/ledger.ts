@@ -17,6 +17,7 @@ import type { DeliveryRow } from './deliveries.ts';
 import { eraseEvent } from './erase.ts';
 import { accept, closing } from './intake/accept.ts';
 import { countShed, keepCall } from './intake/kept-calls.ts';
+import { refuseOverRate } from './intake/rate-window.ts';
 import { previewRepeats, release } from './intake/release.ts';
 import { anyJobDue, claim } from './jobs/claim.ts';
 import { freeze } from './jobs/grant.ts';
@@ -150,6 +151,11 @@ export class Ledger extends DurableObject<LedgerEnv> {
       const kept: ReturnType<typeof keepCall> = call ? keepCall(store, call, now) : { seq: null };
       return { status: 'kept' as const, ...kept };
     });
+  }
+
+  /** Lets the Worker turn a call away before costly work. It takes no place in the window. */
+  checkRate(version: number) {
+    return this.#writeUnder(version, refuseOverRate);
   }
 
   countShed(counts: ShedCounts) {

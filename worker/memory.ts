@@ -58,6 +58,19 @@ const pools = {
   large: new Pool(memoryLimits.largeBytes, 1 / 2),
 };
 
+function poolFor(direction: 'incoming' | 'outgoing', bodyBytes: number) {
+  if (bodyBytes > storageLimits.inlineBodyBytes) return { pool: pools.large, bytes: 2 * bodyBytes };
+  const tiny = direction === 'incoming' && bodyBytes <= memoryLimits.tinyBodyBytes;
+  return { pool: pools[tiny ? 'tiny' : direction], bytes: bodyBytes + OVERHEAD_BYTES };
+}
+
+/** Takes room for an incoming body only if there is some now. */
+export function tryReserve(owner: string, bodyBytes: number, forMs: number): (() => void) | undefined {
+  const { pool, bytes } = poolFor('incoming', bodyBytes);
+  const reservation = { owner, bytes, expiresAt: Date.now() + forMs };
+  return pool.take(reservation) ? () => pool.release(reservation) : undefined;
+}
+
 /** Waits briefly for room, and gives the function that hands it back. */
 export async function reserve(
   direction: 'incoming' | 'outgoing',
@@ -65,11 +78,9 @@ export async function reserve(
   bodyBytes: number,
   forMs: number,
 ): Promise<() => void> {
-  const large = bodyBytes > storageLimits.inlineBodyBytes;
-  const tiny = direction === 'incoming' && bodyBytes <= memoryLimits.tinyBodyBytes;
-  const pool = pools[large ? 'large' : tiny ? 'tiny' : direction];
+  const { pool, bytes } = poolFor(direction, bodyBytes);
   const giveUpAt = Date.now() + memoryLimits.waitSeconds * SECOND_MS;
-  const reservation = { owner, bytes: large ? 2 * bodyBytes : bodyBytes + OVERHEAD_BYTES, expiresAt: giveUpAt + forMs };
+  const reservation = { owner, bytes, expiresAt: giveUpAt + forMs };
   // Polling, because a promise that another request resolves cannot keep this one alive.
   while (!pool.take(reservation)) {
     if (Date.now() >= giveUpAt) throw unavailable('Postern is busy with other bodies. Try again shortly.');

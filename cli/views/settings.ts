@@ -58,7 +58,8 @@ export function printWebhook(webhook: WebhookView) {
     'IP allowlist': ipAllowlist.join(', '),
     'Rate limit': webhook.rateLimitPerMinute > 0 && `${webhook.rateLimitPerMinute} a minute`,
     'Largest body': sizePart(webhook.maxBodyBytes),
-    'Dedup key': webhook.dedup.key,
+    Dedup: !webhook.dedup.enabled && 'off',
+    'Dedup key': webhook.dedup.enabled && webhook.dedup.key,
     Created: timePart(webhook.createdAt),
   });
   print();

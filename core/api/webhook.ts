@@ -52,13 +52,14 @@ export const webhookSchema = z.strictObject({
   maxBodyBytes: z.int().min(1).max(ingressLimits.maxBodyBytes).default(ingressLimits.defaultBodyBytes),
   dedup: z
     .strictObject({
+      enabled: z.boolean().default(true).describe('False makes every call an event of its own.'),
       windowSeconds: z
         .int()
         .min(1)
         .max(settingsLimits.dedupWindowSeconds)
         .nullable()
         .default(null)
-        .describe("Null means the provider's retry horizon, and at least 5 minutes."),
+        .describe('Null means as long as the provider retries or its signature stays valid, and at least 5 minutes.'),
       key: textTemplate.describe("A template. Null means the provider's id, else the general rule."),
     })
     .prefault({}),

@@ -4,8 +4,8 @@ import { MiB } from '../units.ts';
 /** A body is past a limit, which is final: it is not then tried as another kind. */
 export class LimitError extends Error {}
 
-export const tooLarge = (subject: string) =>
-  new LimitError(`${subject} larger than ${payloadLimits.parsedBytes / MiB} MiB, the most that is parsed`);
+export const tooLarge = (subject: string, maxBytes = payloadLimits.parsedBytes) =>
+  new LimitError(`${subject} larger than ${maxBytes / MiB} MiB, the most that is parsed`);
 
 // What workerd's V8 takes, rounded up.
 const VALUE_BYTES = 20;

@@ -16,3 +16,29 @@ export function textReader(charset = 'utf-8', { strict = false } = {}): (bytes: 
     }
   };
 }
+
+/** The charset that a form's field names, if it is one that forms are sent in. The field may mean something else. */
+export const legacyCharset = (field = '') =>
+  /^(?:windows-125\d|iso-8859-\d\d?|shift_jis|euc-jp|euc-kr|gbk|big5)\b/i.exec(field)?.[0];
+
+/** Far more than any sender needs. It bounds the work of reading a `charsets` field. */
+export const CHARSETS_FIELD_BYTES = 4000;
+
+/** By field name, the readers that a form's `charsets` field asks for. SendGrid sends `{"text":"iso-8859-1"}`. */
+export function fieldReaders(charsets: string | null | undefined) {
+  const readers = new Map<string, ReturnType<typeof textReader>>();
+  for (const [name, charset] of Object.entries(attempt(() => JSON.parse(charsets ?? '{}') as object) ?? {})) {
+    // The names come from emails, and one that is unknown must not cost the other fields.
+    const reader = typeof charset === 'string' && attempt(() => textReader(charset));
+    if (reader) readers.set(name, reader);
+  }
+  return readers;
+}
+
+function attempt<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}

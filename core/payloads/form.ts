@@ -1,5 +1,5 @@
 import { Budget, LimitError } from './budget.ts';
-import { textReader } from './charset.ts';
+import { CHARSETS_FIELD_BYTES, fieldReaders, legacyCharset, textReader } from './charset.ts';
 import { readJson } from './json.ts';
 import { type Value, type ValueObject, addMember, isObject } from './value.ts';
 
@@ -10,19 +10,25 @@ const PLUS = 0x2b;
 const SPACE = 0x20;
 
 /** A form can declare its charset in a field: browsers fill in `_charset_`, and PayPal sends `charset`. */
-const CHARSET_FIELD = /(?:^|&)(?:_charset_|charset)=(windows-125\d|iso-8859-\d\d?|shift_jis|euc-jp|euc-kr|gbk|big5)\b/i;
+const CHARSET_FIELD = /(?:^|&)(?:_charset_|charset)=([\w-]{1,40})/i;
+const CHARSETS_FIELD = new RegExp(`(?:^|&)charsets=[^&]{1,${CHARSETS_FIELD_BYTES}}`);
 
 /** Works on bytes, because `URLSearchParams` knows only UTF-8 and cannot be stopped at a limit. */
-export function readForm(bytes: Uint8Array, text: string, charset = CHARSET_FIELD.exec(text)?.[1]): Value {
+export function readForm(
+  bytes: Uint8Array,
+  text: string,
+  charset = legacyCharset(CHARSET_FIELD.exec(text)?.[1]),
+): Value {
   const budget = new Budget();
   budget.addText(text);
   const read = textReader(charset);
+  const readers = fieldReaders(new URLSearchParams(CHARSETS_FIELD.exec(text)?.[0]).get('charsets'));
   const fields: ValueObject = {};
   // A form sent from a file ends in a line break, which is no part of its last value.
   const body = bytes.subarray(0, bytes.findLastIndex((byte) => byte > SPACE) + 1);
   const scratch = new Uint8Array(body.length);
-  const decode = (escaped: Uint8Array) => {
-    const decoded = read(unescapeInto(scratch, escaped));
+  const decode = (escaped: Uint8Array, reader = read) => {
+    const decoded = reader(unescapeInto(scratch, escaped));
     budget.addText(decoded);
     return decoded;
   };
@@ -33,7 +39,8 @@ export function readForm(bytes: Uint8Array, text: string, charset = CHARSET_FIEL
     budget.addKey();
     if (pair.length === 0) continue;
     const name = upTo(EQUALS, pair);
-    addMember(fields, decode(name), decode(pair.subarray(name.length + 1)));
+    const key = decode(name);
+    addMember(fields, key, decode(pair.subarray(name.length + 1), readers.get(key)));
   }
   return unwrapPayloadField(fields, budget);
 }

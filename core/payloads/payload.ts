@@ -7,7 +7,7 @@ import { LimitError, tooLarge } from './budget.ts';
 import { textReader } from './charset.ts';
 import { readForm } from './form.ts';
 import { readMultipart } from './multipart.ts';
-import { unpack } from './unpack.ts';
+import { isGzip, unpack } from './unpack.ts';
 import { type Value, parseJson, textOf, valueAt } from './value.ts';
 import { readXml, xmlCharset } from './xml.ts';
 
@@ -37,12 +37,18 @@ const strictReader = remembering((charset) => textReader(charset, { strict: true
 export class Payload {
   readonly bytes: Bytes;
   readonly #headers: HeaderMap;
+  readonly #maxUnpackedBytes: number;
   #parsed: Parsed | undefined;
   #text: { value: string | undefined } | undefined;
 
-  constructor(bytes: Bytes, headers: HeaderMap) {
+  constructor(bytes: Bytes, headers: HeaderMap, maxUnpackedBytes = payloadLimits.parsedBytes) {
     this.bytes = bytes;
     this.#headers = headers;
+    this.#maxUnpackedBytes = maxUnpackedBytes;
+  }
+
+  get isPacked(): boolean {
+    return isGzip(this.bytes, this.#headers['content-encoding']);
   }
 
   parse(): Parsed {
@@ -74,7 +80,7 @@ export class Payload {
   }
 
   #unpack(): Bytes {
-    return unpack(this.bytes, this.#headers['content-encoding']);
+    return unpack(this.bytes, this.#headers['content-encoding'], this.#maxUnpackedBytes);
   }
 
   // `parse` does not keep the text: most calls never need it again, and it is as large as the value.
@@ -111,6 +117,10 @@ export class Payload {
     }
   }
 }
+
+/** For what Postern looks up unasked, such as a type or a handshake. A small gzip body must not cost much CPU for that. */
+export const shallowPayload = (bytes: Bytes, headers: HeaderMap) =>
+  new Payload(bytes, headers, payloadLimits.shallowUnpackedBytes);
 
 interface ContentType {
   type: string;

@@ -9,14 +9,17 @@ const STEP_BYTES = 2 * KiB;
 /** Twice the largest stored block. Input that yields nothing piles up in the inflater, which copies it at each step. */
 const BARREN_BYTES = 128 * KiB;
 
+export const isGzip = (bytes: Bytes, contentEncoding = '') =>
+  /gzip/i.test(contentEncoding) && bytes[0] === 0x1f && bytes[1] === 0x8b;
+
 /** Undoes `Content-Encoding`. Some senders put a charset there, and some proxies unpack a body but leave the header. */
-export function unpack(bytes: Bytes, contentEncoding = ''): Bytes {
+export function unpack(bytes: Bytes, contentEncoding = '', maxBytes = payloadLimits.parsedBytes): Bytes {
   const unsupported = /\b(?:br|zstd|deflate|compress)\b/i.exec(contentEncoding);
   if (unsupported) throw new Error(`it is packed with ${unsupported[0]}, and only gzip is unpacked`);
-  return /gzip/i.test(contentEncoding) && bytes[0] === 0x1f && bytes[1] === 0x8b ? gunzip(bytes) : bytes;
+  return isGzip(bytes, contentEncoding) ? gunzip(bytes, maxBytes) : bytes;
 }
 
-function gunzip(bytes: Bytes): Bytes {
+function gunzip(bytes: Bytes, maxBytes: number): Bytes {
   const chunks: Uint8Array[] = [];
   let size = 0;
   let barren = 0;
@@ -24,7 +27,7 @@ function gunzip(bytes: Bytes): Bytes {
   const stream = new Gunzip((chunk) => {
     if (chunk.length === 0) return;
     size += chunk.length;
-    if (size > payloadLimits.parsedBytes) throw tooLarge('unpacked, it is');
+    if (size > maxBytes) throw tooLarge('unpacked, it is', maxBytes);
     chunks.push(chunk);
     barren = 0;
   });

@@ -1,8 +1,8 @@
-import { DAY_SECONDS } from '../units.ts';
+import { DAY_SECONDS, HOUR_SECONDS } from '../units.ts';
 import { bodyHashWith, fromBody, hasHeader } from './fields.ts';
 import type { Provider } from './provider.ts';
 import { fieldListHmac } from './schemes/hmac.ts';
-import type { Timed } from './schemes/timestamps.ts';
+import { type Timed, timedOptions } from './schemes/timestamps.ts';
 
 export const calendly: Provider<Timed> = {
   name: 'calendly',
@@ -11,6 +11,8 @@ export const calendly: Provider<Timed> = {
 Enter that key here. An OAuth app has its own webhook signing key instead.`,
   testedAgainst: 'description',
   ...fieldListHmac('Calendly-Webhook-Signature'),
+  // Calendly retries for a day, and does not promise to sign again.
+  options: timedOptions(DAY_SECONDS + HOUR_SECONDS),
   recognises: hasHeader('calendly-webhook-signature'),
   eventId: bodyHashWith('created_at'),
   eventType: fromBody('event'),

@@ -5,7 +5,7 @@ import type { Provider, ReceivedCall } from './provider.ts';
 import { emptyReply } from './replies.ts';
 import { ED25519, ED25519_KEY_BYTES, publicKeyScheme } from './schemes/public-key.ts';
 import { decoded } from './schemes/scheme.ts';
-import type { Timed } from './schemes/timestamps.ts';
+import { type Timed, timedOptions } from './schemes/timestamps.ts';
 
 const EVENTS_PING = 0;
 const INTERACTIONS_PING = 1;
@@ -41,6 +41,8 @@ Save it here first: Discord accepts this URL only if it tells good signatures fr
     },
     keyProblem: 'Expected the Public Key of the application: 64 hex digits.',
   }),
+  // Webhook events are retried for 10 minutes, and Discord's own library checks no age.
+  options: timedOptions(15 * 60),
   // Others sign with the same header names.
   recognises: (headers) => 'x-signature-ed25519' in headers && /^Discord/i.test(headers['user-agent'] ?? ''),
 

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { providerNames, providers } from './index.ts';
+import { defaultWindowSeconds } from '../dedup.ts';
+import { defaultOptions, providerNames, providers } from './index.ts';
 
 const page = readFileSync(new URL('../../docs/providers.md', import.meta.url), 'utf8');
 const section = (title) => page.split('\n## ').find((text) => text.startsWith(title));
@@ -34,7 +35,7 @@ test.each(providerNames)('the page says what the definition of %s does', (name) 
     provider.testedAgainst.replace('sdk', 'SDK'),
   ]);
   const [count, unit] = row('Event ids and types', name)[1].split(' ');
-  expect(count * UNIT_SECONDS[unit]).toBe(Math.max(300, provider.retryHorizonSeconds));
+  expect(count * UNIT_SECONDS[unit]).toBe(defaultWindowSeconds(provider.retryHorizonSeconds, defaultOptions(provider)));
   expect(Boolean(row('Handshakes', name))).toBe('handshake' in provider);
   expect(Boolean(row('Replies', name))).toBe('reply' in provider);
   const signedAfresh = section('Keeping a handler').match(/.*Each attempt is signed afresh/)[0];

@@ -93,6 +93,7 @@ Take header, algorithm, encoding and signed string from the sender's documentati
   options,
   secretProblem: (secret, settings) => (keyOf(secret, settings) ? undefined : keyProblem(settings)),
   signatureHeaders: (settings) => schemeFor(settings).signatureHeaders(settings),
+  signsUrl: ({ signedString }) => placeholdersOf(signedString).includes('url'),
   verify: (call, keying) => schemeFor(keying.options).verify(call, keying),
   sign: (call, keying) => schemeFor(keying.options).sign(call, keying),
   signAfresh: async (call, keying) => schemeFor(keying.options).signAfresh?.(call, keying) ?? { headers: {} },

@@ -31,6 +31,7 @@ Copy the client secret from the app's Auth tab.`,
   testedAgainst: 'sdk',
   ...documented,
   signatureHeaders: (options) => [...documented.signatureHeaders(options), 'x-hubspot-signature'],
+  signsUrl: () => true,
   recognises: hasHeader('x-hubspot-signature-v3'),
 
   async verify(call, keying) {

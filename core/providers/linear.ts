@@ -1,12 +1,21 @@
+import { sha256Hex } from '../crypto.ts';
+import { isObject, stringifyValue } from '../payloads/value.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { dotted, fieldsOf, fromHeader, withJsonBody } from './fields.ts';
-import type { Provider } from './provider.ts';
+import type { Provider, ReceivedCall } from './provider.ts';
 import { type HmacRule, bodyHmac, requireHmac } from './schemes/hmac.ts';
 import { Refusal, verifier } from './schemes/scheme.ts';
 import { type Timed, requireRecent, timedOptions } from './schemes/timestamps.ts';
 
 const rule: HmacRule = { header: 'Linear-Signature', encoding: 'hex' };
 const scheme = bodyHmac(rule);
+
+/** With `createdAt` to tell events apart, the hash can leave out the time of sending, in case a retry renews that. */
+function signedId({ payload, body }: ReceivedCall) {
+  const fields = payload.at();
+  if (!isObject(fields) || !fields.webhookTimestamp) return undefined;
+  return sha256Hex(fields.createdAt ? stringifyValue({ ...fields, webhookTimestamp: 0 }) : body);
+}
 
 export const linear: Provider<Timed> = {
   name: 'linear',
@@ -15,7 +24,8 @@ export const linear: Provider<Timed> = {
 Copy the signing secret from the webhook's page.`,
   testedAgainst: 'sdk',
   ...scheme,
-  options: timedOptions(60),
+  // Retries come after 1 minute, 1 hour and 6 hours, each with the first attempt's timestamp.
+  options: timedOptions(8 * HOUR_SECONDS),
   recognises: (headers) => 'linear-delivery' in headers || 'linear-signature' in headers,
 
   verify: verifier(async (call, keying) => {
@@ -28,7 +38,8 @@ Copy the signing secret from the webhook's page.`,
   sign: (call, keying) =>
     scheme.sign(withJsonBody(call, { ...fieldsOf(call, 'data'), webhookTimestamp: keying.now }), keying),
 
-  eventId: fromHeader('linear-delivery'),
+  eventId: (call) => fromHeader('linear-delivery')(call) ?? signedId(call),
+  signedId,
   eventType: ({ headers, payload }) =>
     dotted(payload.textAt('type') ?? headers['linear-event'], payload.textAt('action')),
   retryHorizonSeconds: 8 * HOUR_SECONDS,

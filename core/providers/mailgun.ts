@@ -1,7 +1,6 @@
 import { hex } from '@scure/base';
 import { randomBytes } from '../bytes.ts';
 import { hmac } from '../crypto.ts';
-import { providerLimits } from '../limits.ts';
 import { isObject } from '../payloads/value.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { fieldsOf, fromBody, withJsonBody } from './fields.ts';
@@ -52,6 +51,5 @@ Copy the HTTP webhook signing key, which is not the API key.`,
   // Only time and token are signed. With the token as the key, a captured signature cannot bring in a second body.
   eventId: (call) => signatureField(call, 'token'),
   eventType: fromBody('event-data', 'event'),
-  // Longer than Mailgun retries: a token must be remembered for as long as the tolerance lets it in.
-  retryHorizonSeconds: providerLimits.toleranceSeconds,
+  retryHorizonSeconds: 8 * HOUR_SECONDS,
 };

@@ -2,7 +2,7 @@ import { equalBytes } from '@noble/curves/utils.js';
 import { type Bytes, toBytes } from '../bytes.ts';
 import { sha256Hex } from '../crypto.ts';
 import { MASK } from '../mask.ts';
-import { Payload } from '../payloads/payload.ts';
+import { type Payload, shallowPayload } from '../payloads/payload.ts';
 import { isObject } from '../payloads/value.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { allHave, fieldsOf, listOf, sharedType, textIn, withJsonBody } from './fields.ts';
@@ -42,7 +42,7 @@ Enter that clientState here.`,
 
   secretInBody: {
     hide({ body, headers }) {
-      const states = statesOf({ payload: new Payload(body, headers) });
+      const states = statesOf({ payload: shallowPayload(body, headers) });
       const [first, ...others] = states;
       if (states.size === 0) return { body };
       // Restoring would fill in masks that the sender wrote too, and so swell a forgery up to 60 times.

@@ -61,6 +61,8 @@ export interface Provider<Options = Record<string, unknown>> {
   signatureHeaders(options: Options): string[];
   /** Only where the signature or token is in the body: whether the call has one, right or wrong. */
   isSignedInBody?(call: ReceivedCall): boolean;
+  /** Whether the signature covers the URL that was called. */
+  signsUrl?(options: Options): boolean;
   /** Whether these headers are this provider's, which gives its event id and type with verification off. */
   recognises?(headers: HeaderMap): boolean;
 
@@ -85,6 +87,8 @@ export interface Provider<Options = Record<string, unknown>> {
 
   /** The same for every retry of one event, and never for two events. */
   eventId(call: ReceivedCall, options: Options): Promise<string | undefined> | string | undefined;
+  /** Only where `eventId` is not signed: the dedup key in its place, so that a captured call cannot pass under a new id. */
+  signedId?(call: ReceivedCall): Promise<string> | undefined;
   eventType(call: ReceivedCall, options: Options): string | undefined;
   severity?(call: ReceivedCall): 'info' | 'warning' | 'critical' | undefined;
   /** How long the provider keeps retrying one event. */

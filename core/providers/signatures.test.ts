@@ -133,7 +133,7 @@ test.each(['a:b%20c', 'a%3Ab%20c'])('HubSpot may have signed the query as %s', a
 test('Zoom may count in milliseconds', async () => {
   const headers = { 'x-zm-signature': `v0=${mac(SECRET, `v0:${NOW}:${body}`)}`, 'x-zm-request-timestamp': String(NOW) };
   expect(await outcome('zoom', { headers })).toBe('valid');
-  expect(await outcome('zoom', { headers }, SECRET, {}, NOW + 600_000)).toMatch(/10 minutes old/);
+  expect(await outcome('zoom', { headers }, SECRET, {}, NOW + 3 * 3_600_000)).toMatch(/3 hours old/);
 });
 
 test("Shopify's Events deliveries verify", async () => {

@@ -10,6 +10,7 @@ export const square: Provider = {
 Copy the subscription's signature key.`,
   testedAgainst: 'sdk',
   ...urlHmac({ header: 'x-square-hmacsha256-signature', encoding: 'base64', signed: ({ url, body }) => [url, body] }),
+  signsUrl: () => true,
   recognises: hasHeader('x-square-hmacsha256-signature'),
   eventId: fromBody('event_id'),
   eventType: fromBody('type'),

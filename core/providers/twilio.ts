@@ -31,7 +31,9 @@ const ruleFor = ({ headers }: Call): HmacRule & { hash: 'SHA-1' | 'SHA-256' } =>
 
 /** Twilio signs some URLs with their port and some without, and may encode the query its own way. */
 function spellings(address: string): string[] {
-  const { protocol, hostname, port, pathname, search, searchParams } = new URL(address);
+  const { protocol, hostname, port, pathname, searchParams } = new URL(address);
+  // Not the parser's `search`, which escapes apostrophes.
+  const search = /\?.*/s.exec(address)?.[0] ?? '';
   const pairs = [...searchParams].map((pair) => pair.map(encodeURIComponent).join('='));
   const hosts = [hostname, `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`];
   const queries = [search, search && `?${pairs.join('&')}`];
@@ -68,6 +70,7 @@ export const twilio: Provider = {
 Enter this URL exactly as shown, with the method POST: Twilio signs it.`,
   testedAgainst: 'sdk',
   signatureHeaders: () => ['x-twilio-signature', 'x-twilio-webhooks-signature-settings'],
+  signsUrl: () => true,
   recognises: hasHeader('x-twilio-signature'),
 
   verify: verifier(async (call, { secret }) => {

@@ -7,7 +7,7 @@ import { bodyHashWith, fromBody, hasHeader } from './fields.ts';
 import { handshakePayload } from './handshakes.ts';
 import type { Provider } from './provider.ts';
 import { v0Hmac } from './schemes/hmac.ts';
-import type { Timed } from './schemes/timestamps.ts';
+import { type Timed, timedOptions } from './schemes/timestamps.ts';
 
 /** With no colon, a token can never be the `v0:…` text that an event's signature covers. */
 const PLAIN_TOKEN = /^[\w+/=-]{1,256}$/;
@@ -26,6 +26,8 @@ export const zoom: Provider<Timed> = {
 Save it here first: Zoom validates this URL with a challenge that needs the secret.`,
   testedAgainst: 'sdk',
   ...inSeconds,
+  // The last retry comes after 85 minutes, and Zoom does not promise to sign it again.
+  options: timedOptions(2 * HOUR_SECONDS),
   verify: (call, keying) => schemeOf(call).verify(call, keying),
   signAfresh: (call, keying) => schemeOf(call).signAfresh(call, keying),
   recognises: hasHeader('x-zm-signature'),

@@ -6,12 +6,11 @@ import { discardBody } from '../bodies.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
 import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
 import { createTrial } from '../runs/create.ts';
-import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
 import { count } from '../tally.ts';
 import { claimKey, originalOf } from './dedup.ts';
 import { keepRepeat } from './kept-calls.ts';
-import { secondsUntilRoom } from './rate-window.ts';
+import { refuseOverRate, takePlace } from './rate-window.ts';
 import { createWork } from './work.ts';
 
 /** Set while the API deletes something on the strength of its having no undelivered events. */
@@ -65,13 +64,9 @@ export function accept(
   const room = checkRoom(store, now);
   if (room === 'full') return refuse({ status: 'unavailable', reason: FULL });
   if (now < closing(store).until) return refuse({ status: 'unavailable', reason: 'The webhook is being changed.' });
-  const retryAfterSeconds = arrival.call
-    ? secondsUntilRoom(store, settingsOf(store).webhook.rateLimitPerMinute, now)
-    : 0;
-  if (retryAfterSeconds > 0) {
-    count(store, { rateLimited: 1 }, now);
-    return refuse({ status: 'rate_limited', retryAfterSeconds });
-  }
+  const overRate = arrival.call && refuseOverRate(store, now);
+  if (overRate) return refuse(overRate);
+  if (arrival.call) takePlace(store, now);
 
   const seq = insertArrival(store, arrival, { ...columns, outcome: arrival.call && 'accepted', isEvent: 1 }, now);
   claimKey(store, admission.dedup, seq, now);

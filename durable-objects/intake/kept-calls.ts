@@ -1,8 +1,8 @@
 // Calls that made no accepted event. Each kind has its own budget, so a flood of one cannot push out another.
 import { Allowance } from '../../core/allowance.ts';
-import { heldCallLimits, isBudgetUsedUp, NO_USAGE, usageAt } from '../../core/held-calls.ts';
+import { isBudgetUsedUp, NO_USAGE, usageAt } from '../../core/held-calls.ts';
 import { stampAt } from '../../core/ids.ts';
-import { callBudgets, floodLimits, storageLimits } from '../../core/limits.ts';
+import { callBudgets, floodLimits, heldCallLimits, storageLimits } from '../../core/limits.ts';
 import { GB, MINUTE_MS } from '../../core/units.ts';
 import { type Budget, insertArrival, IS_HELD } from '../arrivals.ts';
 import { discardBody } from '../bodies.ts';
@@ -28,14 +28,14 @@ const weightOf = ({ body, headers, query, reply }: Arrival, columns: object) =>
 
 function keepUnderBudget(
   store: Store,
-  budget: Exclude<Budget, 'signature'>,
+  budget: keyof typeof callBudgets,
   arrival: Arrival,
   columns: Record<string, string | number | null>,
   now: number,
 ): number {
   const weight = weightOf(arrival, columns);
   const totals = totalsOf(store, budget);
-  const limit = callBudgets[budget === 'unsigned' ? 'signature' : budget];
+  const limit = callBudgets[budget];
   while (totals.calls > 0 && (totals.calls >= limit.calls || totals.bytes + weight > limit.bytes)) {
     const oldest = store.value('SELECT min(seq) FROM arrivals WHERE budget = ?', budget);
     if (oldest === null) break;
@@ -103,7 +103,7 @@ export function countShed(store: Store, { refused, notKept }: ShedCounts, now: n
   const total = usage.notKept + notKept;
   usageSlot.set(store, { ...usage, notKept: total });
   const detail = `Calls that fail the signature check are not being kept: ${lack.reason}. Not kept today: ${total}.`;
-  raiseAlert(store, 'webhook.bad_signatures', null, detail, now);
+  raiseAlert(store, 'webhook.calls_not_kept', null, detail, now);
 }
 
 function holdSigned(store: Store, call: Unaccepted, columns: Record<string, string | number | null>, now: number) {

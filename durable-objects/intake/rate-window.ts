@@ -1,7 +1,9 @@
 // An exact sliding minute. The accepted calls themselves are its record, so it writes nothing.
 import { stampAt, timeOfStamp } from '../../core/ids.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { settingsOf } from '../settings.ts';
 import { mirror, type Store } from '../store.ts';
+import { count } from '../tally.ts';
 
 const window = mirror((): { times?: number[] } => ({}));
 
@@ -14,15 +16,24 @@ function acceptedTimes(store: Store, now: number): number[] {
   return times;
 }
 
-/** Takes a place in the window, or says in how many seconds there will be one. */
-export function secondsUntilRoom(store: Store, limit: number, now: number): number {
-  if (limit === 0) {
-    delete window(store).times;
-    return 0;
-  }
+/** In how many seconds there will be a place in the window. 0 if there is one now. */
+function secondsUntilRoom(store: Store, limit: number, now: number): number {
+  if (limit === 0) return 0;
   const times = acceptedTimes(store, now);
   const blocking = times.at(-limit);
-  if (blocking !== undefined) return Math.ceil((blocking + MINUTE_MS - now) / SECOND_MS);
-  times.push(now);
-  return 0;
+  return blocking === undefined ? 0 : Math.ceil((blocking + MINUTE_MS - now) / SECOND_MS);
+}
+
+/** Counts a call that the limit turns away, and gives its answer. */
+export function refuseOverRate(store: Store, now: number) {
+  const retryAfterSeconds = secondsUntilRoom(store, settingsOf(store).webhook.rateLimitPerMinute, now);
+  if (retryAfterSeconds === 0) return undefined;
+  count(store, { rateLimited: 1 }, now);
+  return { status: 'rate_limited', retryAfterSeconds } as const;
+}
+
+/** Follows `refuseOverRate`, which has loaded the window. */
+export function takePlace(store: Store, now: number) {
+  if (settingsOf(store).webhook.rateLimitPerMinute === 0) delete window(store).times;
+  else window(store).times?.push(now);
 }

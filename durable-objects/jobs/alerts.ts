@@ -24,6 +24,7 @@ const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: n
   'delivery.dead_lettered': { line: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
   'run.failed': { line: 'runs', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
   'webhook.bad_signatures': { line: 'signatures', gatherMs: 0, quietMs: HOUR_MS },
+  'webhook.calls_not_kept': { line: 'not-kept', gatherMs: 0, quietMs: HOUR_MS },
   'webhook.storage_nearly_full': { line: 'storage', gatherMs: 0, quietMs: DAY_MS },
 };
 

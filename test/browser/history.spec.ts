@@ -173,20 +173,24 @@ test('kept bad signatures are verified again, and a dropped repeat is run anyway
   const signature = `sha256=${createHmac('sha256', 'right').update(order(1)).digest('hex')}`;
   const post = () => send(webhook.url, order(1), { 'x-hub-signature-256': signature, 'x-github-delivery': 'one' });
   await post();
+  await post();
   await page.goto('/');
-  await page.getByRole('link', { name: '1 call failed the signature check' }).click();
+  await page.getByRole('link', { name: '2 calls failed the signature check' }).click();
   await button(page, 'Verify again').click();
-  await expect(page.getByText('1 call still fails')).toBeVisible();
+  await expect(page.getByText('2 calls still fail')).toBeVisible();
   await expect(button(page, 'Release 0 calls')).toBeDisabled();
   await button(page, 'Cancel').click();
   await expectAccessible(page);
 
   await postern.patch(`/webhooks/${webhook.id}`, { verification: { secret: 'right' } });
   await button(page, 'Verify again').click();
+  await expect(page.getByText('1 call repeats another event, and will be dropped.')).toBeVisible();
   await button(page, 'Release 1 call').click();
   await receiver.waitFor(1);
+  await expect(page.getByText('No such calls')).toBeVisible();
+  await button(page, 'Released').click();
+  await expect(rows(page).filter({ hasText: 'Released' })).toHaveCount(1);
 
-  await post();
   await button(page, 'Repeat').click();
   await rows(page).filter({ hasText: 'Repeat' }).click();
   await expect(page.getByRole('region', { name: 'Body' })).toContainText('no-1');

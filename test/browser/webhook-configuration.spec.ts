@@ -36,6 +36,8 @@ test("a webhook's cards save its settings", async ({ page, postern }) => {
   await configure(page, 'Rate limit', { 'Calls a minute': 600 });
   await configure(page, 'Repeats', { Key: '{{payload.ref}}', Window: 3600 });
   await expect(card(page, 'Repeats')).toContainText('Within 1 h, a call is dropped if it has the same {{payload.ref}}');
+  await configure(page, 'Repeats', { 'Drop repeats': false });
+  await expect(card(page, 'Repeats')).toContainText('Off: every call is an event of its own');
   await configure(page, 'Type, severity and category', { Type: '{{payload.kind}}' });
   await configure(page, 'Size and browsers', { 'Largest body': 0.5, 'Allowed origins': 'https://example.com/' });
 
@@ -44,7 +46,7 @@ test("a webhook's cards save its settings", async ({ page, postern }) => {
     requireApiKey: true,
     allowedApiKeyIds: [key.id],
     rateLimitPerMinute: 600,
-    dedup: { key: '{{payload.ref}}', windowSeconds: 3600 },
+    dedup: { enabled: false, key: '{{payload.ref}}', windowSeconds: 3600 },
     classify: { type: '{{payload.kind}}' },
     maxBodyBytes: 512 * 1024,
     allowedOrigins: ['https://example.com'],

@@ -25,7 +25,7 @@ test('export, apply to an empty installation, export again: the same file, and w
     },
     requireApiKey: true,
     allowedApiKeyIds: [keyId],
-    dedup: { key: '{{payload.id}}' },
+    dedup: { enabled: false, key: '{{payload.id}}' },
     params: { order: '{{payload.id}}' },
     schedules: [{ name: 'yearly', cron: '0 0 1 1 *', enabled: false, payload: { cursor: null } }],
     destinations: [

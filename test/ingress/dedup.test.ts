@@ -88,3 +88,20 @@ test('a dropped repeat shows in the history, and can be run anyway, once', async
   expect((await postern.api('POST', `/calls/${repeat.id}/run`)).status).toBe(409);
   expect((await send({ n: 3 }, { 'idempotency-key': 'k' })).eventId).toBe(eventId);
 });
+
+test('a form that holds only an id is a ping, and never a repeat', async () => {
+  const { send, events } = await relay(postern);
+  const form = (body, headers = {}) => [body, { 'content-type': 'application/x-www-form-urlencoded', ...headers }];
+  const [ping, full] = [form('id=tr_abc123'), form('id=tr_abc123&status=paid')];
+  const keyed = form('id=tr_abc123', { 'idempotency-key': 'k' });
+  expect(await outcomes(send, [ping, ping, full, full, keyed, keyed])).toBe('aaadad');
+  expect((await events()).at(-1).senderId).toBe('tr_abc123');
+});
+
+test('with dedup off, every call is an event', async () => {
+  const { send, webhook } = await relay(postern, { webhook: { dedup: { enabled: false, key: '{{payload.order}}' } } });
+  const call = [{ order: 1 }, { 'idempotency-key': 'k' }];
+  expect(await outcomes(send, [call, call])).toBe('aa');
+  await postern.patch(`/webhooks/${webhook.id}`, { dedup: { enabled: true } });
+  expect(await outcomes(send, [call, call])).toBe('ad');
+});

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { heldCallLimits } from '../../core/held-calls.ts';
-import { ingressLimits, storageLimits } from '../../core/limits.ts';
+import { heldCallLimits, ingressLimits, storageLimits } from '../../core/limits.ts';
 import { startPostern, usePostern } from '../support/index.ts';
 import { DAY, githubHeaders, HOUR, MINUTE, pass, relay, SECOND, times } from '../support/scenario.ts';
 
@@ -55,7 +54,7 @@ describe('the budget', () => {
     const { webhook, receiver } = await relay(postern);
     await postern.patch(`/workspaces/${webhook.workspaceId}`, { alertWebhookId: webhook.id });
     return () =>
-      receiver.requests.map(({ text }) => JSON.parse(text)).filter(({ type }) => type === 'webhook.bad_signatures');
+      receiver.requests.map(({ text }) => JSON.parse(text)).filter(({ type }) => type === 'webhook.calls_not_kept');
   }
 
   test(
@@ -77,7 +76,7 @@ describe('the budget', () => {
       await pass(postern, 2 * HOUR, 30 * MINUTE);
       expect(await counts()).toMatchObject({ refused: large + 10, notKept: 10 });
       expect(await calls('limit=200')).toHaveLength(large);
-      expect(alerts().at(-1)).toMatchObject({ severity: 'warning', message: expect.stringContaining('today: 10.') });
+      expect(alerts().at(-1)).toMatchObject({ severity: 'critical', message: expect.stringContaining('today: 10.') });
 
       await setSecret();
       expect((await call({})).status).toBe(200);

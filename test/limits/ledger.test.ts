@@ -13,7 +13,6 @@ describe.each([
   ['repeat', {}],
   ['other', { enabled: false }],
 ])('kept calls under the %s budget', (budget, webhook) => {
-  const limit = callBudgets[budget] ?? callBudgets.signature;
   async function withOneKept() {
     const postern = await startPostern();
     const { send } = await relay(postern, { webhook });
@@ -31,7 +30,7 @@ describe.each([
   }
 
   test('stop at their number', async () => {
-    const { calls } = limit;
+    const { calls } = callBudgets[budget];
     const { first, keep, rewrite } = await withOneKept();
     await rewrite(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${calls - 2})
       INSERT INTO arrivals (seq, source, isEvent, budget, weight, requestId, query, headers)
@@ -45,7 +44,7 @@ describe.each([
     [1, false],
   ])('%i bytes past their size, the oldest stays: %s', async (more, stays) => {
     const { first, keep, rewrite } = await withOneKept();
-    const weight = limit.bytes - first.weight + more;
+    const weight = callBudgets[budget].bytes - first.weight + more;
     await rewrite(`UPDATE arrivals SET weight = ${weight} WHERE seq = ${first.seq}`);
     expect((await keep()).map((call) => call.weight)).toEqual(stays ? [weight, first.weight] : [first.weight]);
   });

@@ -98,7 +98,7 @@ const definitions = {
     },
   ),
   telegram: inHeader('x-telegram-bot-api-secret-token', ({ secret }) => secret, { type: 'message', signsBody: false }),
-  linear: bodyMac('linear-signature', 'Issue.create', { timed: true }),
+  linear: bodyMac('linear-signature', 'Issue.create', { timed: true, staleMs: 9 * HOUR_MS }),
   jira: bodyMac('x-hub-signature', 'jira:issue_created', { prefix: 'sha256=' }),
   notion: inHeader('x-notion-signature', ({ secret, body }) => signNotion({ body, verificationToken: secret }), {
     type: 'page.created',
@@ -106,11 +106,12 @@ const definitions = {
   typeform: bodyMac('typeform-signature', 'form_response', { prefix: 'sha256=', encoding: 'base64' }),
   calendly: inHeader('calendly-webhook-signature', stripeHeader, {
     type: 'invitee.created',
+    staleMs: 26 * HOUR_MS,
     timed: true,
     afresh: true,
   }),
   calcom: bodyMac('x-cal-signature-256', 'BOOKING_CREATED'),
-  zoom: v0('x-zm-signature', 'x-zm-request-timestamp', 'meeting.started'),
+  zoom: { ...v0('x-zm-signature', 'x-zm-request-timestamp', 'meeting.started'), staleMs: 3 * HOUR_MS },
   sendgrid: {
     keys() {
       const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
@@ -118,6 +119,7 @@ const definitions = {
     },
     proof: 'x-twilio-email-event-webhook-signature',
     type: 'batch',
+    staleMs: 26 * HOUR_MS,
     timed: true,
     sign: ({ privateKey, body, now }) => ({
       'x-twilio-email-event-webhook-signature': sign('sha256', Buffer.from(seconds(now) + body), privateKey).toString(
@@ -145,6 +147,7 @@ const definitions = {
     proof: 'x-signature-ed25519',
     request: () => json({ id: randomUUID(), type: 2, data: { name: 'status' } }),
     type: 'application_command',
+    staleMs: HOUR_MS,
     timed: true,
     reply: { status: 200, body: /^\{"type":5\}$/ },
     sign: ({ privateKey, body, now }) => ({

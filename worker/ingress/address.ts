@@ -9,6 +9,7 @@ import { webhooks } from '../../core/tables/settings.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { listOf, settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';
+import { hasCachedSettings } from '../settings/cache.ts';
 import { publish } from '../settings/publish.ts';
 import { sleep } from '../sleep.ts';
 
@@ -66,6 +67,9 @@ async function lookUpTogether(env: Env, background: Background, token: string) {
   }
   throw unavailable('Postern could not look this address up. Try again shortly.');
 }
+
+/** Whether a call to this address has to wait for D1 or a ledger before its settings are known. */
+export const needsLookup = (token: string) => isToken(token) && !hasCachedSettings(ledgers.get(token) ?? '');
 
 export async function ledgerOfToken(env: Env, background: Background, token: string): Promise<string | undefined> {
   if (!isToken(token)) return undefined;

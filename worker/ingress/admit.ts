@@ -1,9 +1,10 @@
 import { identify } from '../../core/dedup.ts';
 import { scopeOf, UNLABELLED } from '../../core/events.ts';
 import { ingressLimits } from '../../core/limits.ts';
+import { Payload } from '../../core/payloads/payload.ts';
 import { defaultOptions, recogniseProvider } from '../../core/providers/index.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
-import { classify, label, type Route, routeTo, type Sender } from '../../core/routing.ts';
+import { classify, label, readsPayload, type Route, routeTo, type Sender } from '../../core/routing.ts';
 import type { Admission, Arrival, Verified } from '../../durable-objects/protocol.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 
@@ -27,7 +28,9 @@ export async function admit(
   receivedAt: number,
 ): Promise<Admission> {
   const sender = senderOf(settings, received);
-  const call = { ...received, headers: stored.headers };
+  const unpacksAll = received.payload.isPacked && readsPayload(settings);
+  const payload = unpacksAll ? new Payload(received.body, received.headers) : received.payload;
+  const call = { ...received, payload, headers: stored.headers };
   const unlabelled = { ...stored, ...UNLABELLED, id: null, receivedAt };
   const bare = { ...scopeOf(settings, unlabelled, call.body), payload: call.payload };
   const labels = classify(settings, sender, call, bare);

@@ -29,24 +29,33 @@ function syncOf({ webhook, flow }: OpenSettings, seq: number, callSeq: number): 
   return { seq, callSeq, waitSeconds: runLimits.syncSeconds[flow.answers] };
 }
 
+function rateLimited({ webhook }: OpenSettings, retryAfterSeconds: number, requestId: string): Conclusion {
+  const message = `This webhook takes ${webhook.rateLimitPerMinute} events a minute.`;
+  return { reply: refusalReply(new Refusal('rate_limited', message, { retryAfterSeconds }), requestId), leases: [] };
+}
+
+/** Gives nothing if the rate limit has room now. */
+export async function checkRate(env: Env, settings: OpenSettings, requestId: string) {
+  if (settings.webhook.rateLimitPerMinute === 0) return undefined;
+  const answer = await askLedger(env, settings.ledger, (stub) => stub.checkRate(settings.version));
+  return answer?.status === 'rate_limited' ? rateLimited(settings, answer.retryAfterSeconds, requestId) : answer;
+}
+
 async function accept(
   env: Env,
   settings: OpenSettings,
   { draft, bytes, admission, reply }: Extract<Decision, { admission: unknown }>,
   options: AcceptOptions,
 ): Promise<Conclusion | Stale> {
-  const { ledger, webhook } = settings;
+  const { ledger } = settings;
   const answer = await acceptEvent(env, settings, { ...draft, bytes, reply }, admission, options);
-  const refused = (refusal: Refusal) => ({ reply: refusalReply(refusal, draft.requestId), leases: [] });
   switch (answer.status) {
     case 'stale':
       return answer;
     case 'unavailable':
-      return refused(unavailable(answer.reason));
-    case 'rate_limited': {
-      const message = `This webhook takes ${webhook.rateLimitPerMinute} events a minute.`;
-      return refused(new Refusal('rate_limited', message, { retryAfterSeconds: answer.retryAfterSeconds }));
-    }
+      return { reply: refusalReply(unavailable(answer.reason), draft.requestId), leases: [] };
+    case 'rate_limited':
+      return rateLimited(settings, answer.retryAfterSeconds, draft.requestId);
     case 'deduplicated': {
       const sync = syncOf(settings, answer.seq, answer.callSeq);
       return { reply: reply ?? eventReply('deduplicated', eventIdOf(ledger, answer.seq)), leases: [], sync };

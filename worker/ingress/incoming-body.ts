@@ -2,11 +2,14 @@ import { type Bytes, joinBytes } from '../../core/bytes.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
 import { ingressLimits, memoryLimits, storageLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { reserve } from '../memory.ts';
+import { reserve, tryReserve } from '../memory.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 
 const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;
 const DISCARD_MS = 2 * SECOND_MS;
+
+/** Addresses that are still being looked up share one owner's room, so that guessing cannot fill a pool. */
+const UNKNOWN_OWNER = 'read-ahead';
 
 function brokeOff(): never {
   throw new Refusal('bad_request', 'The body broke off before its end.');
@@ -23,11 +26,23 @@ export class IncomingBody {
   #release = () => {};
 
   constructor(
-    private readonly request: Request,
+    private request: Request | Response,
     private readonly owner: string,
   ) {
     const header = request.headers.get('content-length');
     this.#declared = header === null ? undefined : Number(header);
+  }
+
+  /** Buffers the body while its webhook is looked up. Once the sender has hung up, what is unread is gone. */
+  readAhead() {
+    const { body } = this.request;
+    const bytes = this.#declared ?? storageLimits.inlineBodyBytes;
+    const release = body && bytes <= memoryLimits.readAheadBytes && tryReserve(UNKNOWN_OWNER, bytes, READ_MS);
+    if (!release) return;
+    this.#release = release;
+    // One more than the body, so that its end is read too.
+    const buffer = new ByteLengthQueuingStrategy({ highWaterMark: bytes + 1 });
+    this.request = new Response(body.pipeThrough(new TransformStream({}, undefined, buffer)));
   }
 
   /** Nothing if it is longer than the limit. */

@@ -4,7 +4,7 @@ import type { Call, Reply } from '../../core/call.ts';
 import { Refusal } from '../../core/errors.ts';
 import { isSigned } from '../../core/held-calls.ts';
 import { maskHeaders, maskQuery } from '../../core/masking.ts';
-import { Payload } from '../../core/payloads/payload.ts';
+import { shallowPayload } from '../../core/payloads/payload.ts';
 import { generalHandshake } from '../../core/providers/handshakes.ts';
 import type { Handshake, ReceivedCall } from '../../core/providers/provider.ts';
 import { withoutInternalMarks } from '../../core/relay-headers.ts';
@@ -23,7 +23,7 @@ export type Decision = { draft: Draft; bytes: Bytes | null } & (
 );
 
 /** What verifying a kept call again needs, and history must not show. */
-export type SealedRequest = Pick<Call, 'url' | 'headers'> & { bodySecret?: string };
+export type SealedRequest = Pick<Call, 'url' | 'otherOrigins' | 'headers'> & { bodySecret?: string };
 
 export function draftOf(
   { verifier }: OpenSettings,
@@ -58,16 +58,20 @@ async function handshakeOf(settings: OpenSettings, call: ReceivedCall, now: numb
 }
 
 /** Only this provider's own credentials: an API key or a cookie is never needed again. */
-function credentialsOf({ provider, options }: Verifier, { url, headers }: Call, draft: Draft): SealedRequest {
+function credentialsOf(
+  { provider, options }: Verifier,
+  { url, otherOrigins, headers }: Call,
+  draft: Draft,
+): SealedRequest {
   const names = provider.credentials?.(options).headers?.map((name) => name.toLowerCase()) ?? [];
   const needed = (name: string) => names.includes(name) || !['authorization', 'cookie'].includes(name);
   const masked = Object.entries(headers).filter(([name, value]) => draft.headers[name] !== value && needed(name));
-  return { url, headers: Object.fromEntries(masked) };
+  return { url, otherOrigins, headers: Object.fromEntries(masked) };
 }
 
 export async function judge(settings: OpenSettings, request: Call, draft: Draft, now: number): Promise<Decision> {
   const { verifier } = settings;
-  const call = { ...request, payload: new Payload(request.body, request.headers) };
+  const call = { ...request, payload: shallowPayload(request.body, request.headers) };
   const hidden = verifier?.provider.secretInBody?.hide(call);
   const bytes = hidden?.body ?? call.body;
 
@@ -94,7 +98,7 @@ export async function judge(settings: OpenSettings, request: Call, draft: Draft,
     const toSeal = { ...credentialsOf(verifier, call, draft), bodySecret: hidden?.secret };
     return { draft, bytes, outcome: 'signature_invalid', reason, signed: isSigned(verifier, call), reply, toSeal };
   }
-  const stored = hidden ? { ...request, body: bytes, payload: new Payload(bytes, request.headers) } : call;
+  const stored = hidden ? { ...request, body: bytes, payload: shallowPayload(bytes, request.headers) } : call;
   const admission = await admit(settings, stored, draft, verification?.valid ? verification.verified : null, now);
   return { draft, bytes, admission, reply: senderOf(settings, call)?.provider.reply?.(call) ?? null };
 }

@@ -3,14 +3,15 @@ import type { Call, HeaderMap } from '../../core/call.ts';
 import { notFound, Refusal } from '../../core/errors.ts';
 import { newRequestId } from '../../core/ids.ts';
 import { runnerLimits, storageLimits } from '../../core/limits.ts';
+import { isGzip } from '../../core/payloads/unpack.ts';
 import { refusalReply } from '../../core/replies.ts';
 import { noteKeyUse } from '../auth/api-keys.ts';
 import { type Background, type Env, publicOrigin } from '../env.ts';
 import { asRefusal } from '../faults.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
-import { isAddressOf, ledgerOfToken } from './address.ts';
+import { isAddressOf, ledgerOfToken, needsLookup } from './address.ts';
 import { clientAddress } from './client-address.ts';
-import { conclude, type Conclusion, keep } from './conclude.ts';
+import { checkRate, conclude, type Conclusion, keep } from './conclude.ts';
 import { AFTER_REPLY_MS, followUp } from './follow-up.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { type Decision, draftOf, judge, refuse } from './judge.ts';
@@ -39,19 +40,24 @@ async function checkProtections(settings: OpenSettings, { env, background, head,
   return undefined;
 }
 
-async function decide(settings: OpenSettings, incoming: Incoming, now: number): Promise<Decision> {
-  const { head, body, requestId, clientIp } = incoming;
+async function handle(settings: OpenSettings, incoming: Incoming, now: number) {
+  const { env, head, body, requestId, clientIp } = incoming;
   const { maxBodyBytes } = settings.webhook;
   const draft = draftOf(settings, head, { source: 'call', requestId, clientIp });
+  const finish = (decision: Decision) =>
+    conclude(env, settings, decision, { capacity: { jobs: runnerLimits.connections, withinMs: AFTER_REPLY_MS } });
   const refusal = await checkProtections(settings, incoming, now);
   // A refused call's body is worth keeping for the history only if it is small.
   if (refusal) {
     const small = await body.upTo(Math.min(maxBodyBytes, storageLimits.inlineBodyBytes));
     const hidden = small && settings.verifier?.provider.secretInBody?.hide({ ...head, body: small });
-    return refuse(draft, hidden?.body ?? small ?? null, refusal);
+    return finish(refuse(draft, hidden?.body ?? small ?? null, refusal));
   }
   const bytes = await body.upTo(maxBodyBytes);
-  return bytes ? judge(settings, { ...head, body: bytes }, draft, now) : refuse(draft, null, tooLarge(settings));
+  if (!bytes) return finish(refuse(draft, null, tooLarge(settings)));
+  // Unpacking can cost far more than asking the ledger.
+  const limited = isGzip(bytes, head.headers['content-encoding']) && (await checkRate(env, settings, requestId));
+  return limited || finish(await judge(settings, { ...head, body: bytes }, draft, now));
 }
 
 /** `forEach` takes half as long as the iterator. */
@@ -71,7 +77,15 @@ async function receive(request: Request, env: Env, background: Background, url: 
   let cors: HeaderMap | undefined;
 
   try {
-    const head = { method: request.method, url: publicOrigin(env, url) + url.pathname + url.search, headers };
+    // A proxy that ends TLS passes the call on over HTTP.
+    const otherOrigins = [url.origin, `https://${url.host}`];
+    const head = {
+      method: request.method,
+      url: publicOrigin(env, url) + url.pathname + url.search,
+      otherOrigins,
+      headers,
+    };
+    if (needsLookup(token)) body.readAhead();
     const ledger = await ledgerOfToken(env, background, token);
     if (!ledger) return respond(unknown());
     const conclusion = await underSettings<Conclusion>(env, ledger, async (settings) => {
@@ -79,10 +93,7 @@ async function receive(request: Request, env: Env, background: Background, url: 
       cors = known ? corsHeaders(settings.webhook.allowedOrigins, headers) : undefined;
       if (!known) return keep(env, settings, unknown());
       if (cors && head.method === 'OPTIONS') return keep(env, settings, preflightReply(headers));
-      const decision = await decide(settings, { env, background, head, body, requestId, clientIp }, now);
-      return conclude(env, settings, decision, {
-        capacity: { jobs: runnerLimits.connections, withinMs: AFTER_REPLY_MS },
-      });
+      return handle(settings, { env, background, head, body, requestId, clientIp }, now);
     });
     if (!conclusion) return respond(unknown());
     // A sync caller may be held for long, and the body's room must not be.
@@ -100,5 +111,9 @@ async function receive(request: Request, env: Env, background: Background, url: 
 export function receiveCall(request: Request, env: Env, background: Background) {
   const url = new URL(request.url);
   const token = /^\/api\/in\/([^/]+)\/?$/.exec(url.pathname)?.[1];
-  return token === undefined ? undefined : receive(request, env, background, url, token);
+  if (token === undefined) return undefined;
+  const response = receive(request, env, background, url, token);
+  // Cloudflare cancels a request whose sender hangs up, and some senders neither wait nor retry.
+  background.waitUntil(response);
+  return response;
 }

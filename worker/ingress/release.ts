@@ -2,12 +2,12 @@
 import type { Bytes } from '../../core/bytes.ts';
 import type { Dedup } from '../../core/dedup.ts';
 import { eventIdOf } from '../../core/ids.ts';
-import { Payload } from '../../core/payloads/payload.ts';
+import { shallowPayload } from '../../core/payloads/payload.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
 import type { Release } from '../../durable-objects/intake/release.ts';
 import type { StoredArrival } from '../../durable-objects/protocol.ts';
 import { withBytes } from '../bodies.ts';
-import type { Env } from '../env.ts';
+import { type Env, publicOrigin } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
 import { unseal } from '../settings/seal.ts';
@@ -18,7 +18,14 @@ import { verify } from './verify.ts';
 function callOf(arrival: StoredArrival, body: Bytes, sealed?: SealedRequest): ReceivedCall {
   const headers = { ...arrival.headers, ...sealed?.headers };
   const url = sealed?.url ?? `${arrival.url}${arrival.query && `?${arrival.query}`}`;
-  return { method: 'POST', url, headers, body, payload: new Payload(body, headers) };
+  return {
+    method: 'POST',
+    url,
+    otherOrigins: sealed?.otherOrigins,
+    headers,
+    body,
+    payload: shallowPayload(body, headers),
+  };
 }
 
 async function admitIfValid(settings: OpenSettings, arrival: StoredArrival, bytes: Bytes, sealed?: SealedRequest) {
@@ -39,6 +46,8 @@ async function verifyOne(env: Env, ledger: string, seq: number, release: boolean
   const body = arrival?.held === 'signature' && arrival.body;
   if (!arrival || !body) return { status: 'not_held' };
   const sealed = arrival.sealed ? await unseal<SealedRequest>(env, arrival.sealed) : undefined;
+  // What was corrected since may be the public URL rather than the secret.
+  if (sealed) sealed.otherOrigins = [...(sealed.otherOrigins ?? []), publicOrigin(env, new URL(sealed.url))];
   const answer = await underSettings<VerifiedAgain>(env, ledger, async (settings) => {
     const admission = await withBytes(env, ledger, body, (bytes) => admitIfValid(settings, arrival, bytes, sealed));
     if (typeof admission === 'string') return { status: 'invalid', reason: admission };

@@ -1,5 +1,6 @@
 import { sha256Hex } from '../../core/crypto.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
+import { signedUrls } from '../../core/providers/signed-urls.ts';
 import type { Verified } from '../../durable-objects/protocol.ts';
 import type { Verifier } from '../settings/cache.ts';
 
@@ -24,13 +25,16 @@ export type Verification = { valid: true; secret: string; verified: Verified } |
 export async function verify(verifier: Verifier, call: ReceivedCall, now: number): Promise<Verification> {
   const { provider, options, secrets } = verifier;
   const reasons: string[] = [];
+  const calls = provider.signsUrl?.(options) ? signedUrls(call).map((url) => ({ ...call, url })) : [call];
   for (const [index, secret] of secrets.entries()) {
-    const verdict = await provider.verify(call, { secret, options, now });
-    if (verdict.valid) {
-      const secretTag = (await tagsOf(verifier))[index] ?? '';
-      return { valid: true, secret, verified: { provider: provider.name, secretTag } };
+    for (const each of calls) {
+      const verdict = await provider.verify(each, { secret, options, now });
+      if (verdict.valid) {
+        const secretTag = (await tagsOf(verifier))[index] ?? '';
+        return { valid: true, secret, verified: { provider: provider.name, secretTag } };
+      }
+      reasons.push(verdict.reason);
     }
-    reasons.push(verdict.reason);
   }
   // During a change-over one secret is bound not to match, so what the other says tells more.
   const telling = reasons.find((reason) => !reason.includes('not match')) ?? reasons[0];

@@ -57,6 +57,8 @@ async function remember(env: Env, ledger: string, settings: LedgerSettings | nul
   return open;
 }
 
+export const hasCachedSettings = (ledger: string) => cache.has(ledger);
+
 /** Null if the webhook is gone. Without `version`, any cached copy will do. */
 export async function settingsFor(env: Env, ledger: string, version = 0): Promise<OpenSettings | null> {
   const cached = cache.get(ledger);

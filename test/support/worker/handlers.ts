@@ -1,5 +1,6 @@
 import { workerEnv } from './bindings.ts';
 import { runControl } from './controls.ts';
+import { hangUp } from './hang-up.ts';
 import { invoke } from './invocation.ts';
 import { counted, countWaitUntil, outstanding } from './work.ts';
 
@@ -7,7 +8,9 @@ export const harnessed = (worker): ExportedHandler => ({
   fetch(request, _env, context) {
     const control = /^\/__harness\/(\w+)$/.exec(new URL(request.url).pathname)?.[1];
     if (control) return runControl(control, request);
-    return counted('requests', () => invoke('fetch', () => worker.fetch(request, workerEnv, countWaitUntil(context))));
+    const handle = (each, background) => worker.fetch(each, workerEnv, background);
+    const serve = request.headers.has('x-test-hang-up') ? hangUp : handle;
+    return counted('requests', () => invoke('fetch', () => serve(request, countWaitUntil(context), handle)));
   },
 
   async queue(batch, _env, context) {

@@ -21,6 +21,8 @@ export class Invocation {
   #subrequests = 0;
   #queries = 0;
   #endsAt = Infinity;
+  /** Cloudflare has cancelled it, so it makes no further request. */
+  cancelled = false;
   #offsetMs = state.offsetMs;
 
   /** A ledger's requests share its connections, and each renews its other allowances. */
@@ -52,6 +54,7 @@ export class Invocation {
   }
 
   async subrequest<T>(target: string, call: () => Promise<T>, deadline = Infinity): Promise<T> {
+    if (this.cancelled) throw new Error('The invocation was cancelled.');
     const isQuery = target === 'DB' || target === 'LOG';
     const connection = { target, deadline: isQuery ? Date.now() + D1_TIMEOUT_MS : deadline };
     this.#count(isQuery);

@@ -3,7 +3,7 @@ import { exampleSchema, providerSchema } from '../../../core/api/catalog.ts';
 import { pageOf } from '../../../core/api/common.ts';
 import { defaultWindowSeconds } from '../../../core/dedup.ts';
 import { examples } from '../../../core/examples/index.ts';
-import { providers } from '../../../core/providers/index.ts';
+import { defaultOptions, providers } from '../../../core/providers/index.ts';
 import { operation } from '../operation.ts';
 
 const listProviders = operation({
@@ -19,7 +19,7 @@ const listProviders = operation({
         title,
         setup,
         testedAgainst,
-        dedupWindowSeconds: defaultWindowSeconds(provider),
+        dedupWindowSeconds: defaultWindowSeconds(provider.retryHorizonSeconds, defaultOptions(provider)),
         options: options ? z.toJSONSchema(options, { io: 'input' }) : null,
         secretOptions: [...secretOptions],
       };

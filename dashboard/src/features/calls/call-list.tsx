@@ -4,8 +4,7 @@ import { useState } from 'react';
 import { callOutcomes, type CallSummary } from '~core/api/call.ts';
 import { NOT_KEPT_SHOWN_DAYS, type Stats } from '~core/api/stats.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { heldCallLimits } from '~core/held-calls.ts';
-import { callBudgets } from '~core/limits.ts';
+import { heldCallLimits } from '~core/limits.ts';
 import { DAY_MS, GB } from '~core/units.ts';
 import { usePages, useResource } from '~/api/queries.ts';
 import { Reason } from '~/features/events/status.tsx';
@@ -75,9 +74,9 @@ function NotKeptNotice({ webhookId }: { webhookId: string }) {
       tone="bad"
       title={`${plural(notKept, 'call was', 'calls were')} not kept in the last ${NOT_KEPT_SHOWN_DAYS} days`}
     >
-      A webhook keeps up to {formatCount(heldCallLimits.callsPerDay)} calls or {heldCallLimits.bytesPerDay / GB} GB a
-      day with a wrong signature, and the newest {formatCount(callBudgets.signature.calls)} with none. To get the
-      others, have the sender send them again.
+      Calls with a wrong signature are kept up to {formatCount(heldCallLimits.callsPerDay)} or{' '}
+      {heldCallLimits.bytesPerDay / GB} GB a day. Calls with no signature are dropped first in a flood. To get a missing
+      event, have the sender send it again.
     </Notice>
   );
 }

@@ -2,6 +2,7 @@ import { defaultWindowSeconds } from '~core/dedup.ts';
 import { MiB } from '~core/units.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { useProvider } from '~/features/webhooks/catalog.ts';
+import { SwitchField } from '~/forms/choice-fields.tsx';
 import { Row } from '~/forms/labelled.tsx';
 import { ListField, NumberField, TextField } from '~/forms/text-fields.tsx';
 import { formatBytes, formatSeconds } from '~/lib/format.ts';
@@ -21,8 +22,8 @@ export function GeneralCard({ webhook }: OfWebhook) {
 
 export function DedupCard({ webhook }: OfWebhook) {
   const provider = useProvider(webhook);
-  const { key, windowSeconds } = webhook.dedup;
-  const usualSeconds = provider?.dedupWindowSeconds ?? defaultWindowSeconds();
+  const { enabled, key, windowSeconds } = webhook.dedup;
+  const usualSeconds = defaultWindowSeconds(provider?.dedupWindowSeconds, webhook.verification ?? {});
   const general = (
     <>
       the same <code>Idempotency-Key</code> header, or else the same <code>id</code> and body
@@ -48,7 +49,16 @@ export function DedupCard({ webhook }: OfWebhook) {
     </>
   );
   return (
-    <WebhookCard webhook={webhook} title="Repeats" summary={summary}>
+    <WebhookCard
+      webhook={webhook}
+      title="Repeats"
+      summary={enabled ? summary : 'Off: every call is an event of its own'}
+    >
+      <SwitchField
+        name="dedup.enabled"
+        label="Drop repeats"
+        hint="Turn this off for a sender whose different events look the same."
+      />
       <TemplateField
         name="dedup.key"
         label="Key"

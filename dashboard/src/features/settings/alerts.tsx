@@ -25,6 +25,7 @@ const KINDS: Record<Alert['type'], string> = {
   'delivery.dead_lettered': 'Deliveries failed for good.',
   'run.failed': 'Runs of a flow failed.',
   'webhook.bad_signatures': 'Calls are failing the signature check.',
+  'webhook.calls_not_kept': 'Such calls can no longer be kept.',
   'webhook.storage_nearly_full': 'A webhook is running out of room.',
 };
 
