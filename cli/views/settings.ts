@@ -1,6 +1,7 @@
 import { formatDeliveryCount } from '../../core/api/delivery-count.ts';
 import type { DestinationView } from '../../core/api/destination.ts';
 import type { WebhookView } from '../../core/api/webhook.ts';
+import { describeAwaitedRecovery, describeExtraAttempts } from '../../core/recovery-text.ts';
 import { type Columns, note, print, printFields, printTable, styled } from '../output.ts';
 import { counted, sizePart, statusPart, timePart } from './parts.ts';
 
@@ -84,6 +85,8 @@ export function printDestination(destination: DestinationView) {
     Headers: Object.keys(destination.headers).join(', '),
     Auth: destination.auth?.type,
     Retries: retry.maxRetries ? `${retry.maxRetries}, ${retry.strategy} from ${retry.delaySeconds} s` : 'none',
+    Recovery:
+      destination.awaitingRecovery > 0 ? describeAwaitedRecovery(destination) : describeExtraAttempts(destination),
     Timeout: `${destination.timeoutSeconds} s`,
     State: statusPart(stateOf(destination)),
     'Paused because': destination.pausedReason,
