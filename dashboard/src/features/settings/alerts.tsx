@@ -22,7 +22,7 @@ const KINDS: Record<Alert['type'], string> = {
   'destination.down': 'A target keeps failing.',
   'destination.recovered': 'It answers again.',
   'destination.paused': 'Postern paused a destination, as a 410 makes it do.',
-  'delivery.dead_lettered': 'Deliveries failed for good.',
+  'delivery.dead_lettered': 'Deliveries failed, with no retry left.',
   'run.failed': 'Runs of a flow failed.',
   'webhook.bad_signatures': 'Calls are failing the signature check.',
   'webhook.calls_not_kept': 'Such calls can no longer be kept.',
