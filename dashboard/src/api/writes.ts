@@ -1,7 +1,5 @@
 // Sends each change under an Idempotency-Key, so that a lost reply or a second click never makes it twice.
-import { hex } from '@scure/base';
 import { IN_PROGRESS_DELAY_SECONDS, LOST_REPLY_DELAYS_MS, REPLAYED_HEADER } from '~core/api/idempotency.ts';
-import { randomBytes } from '~core/bytes.ts';
 import { SECOND_MS } from '~core/units.ts';
 import { toast } from '~/ui/toast.tsx';
 import { ApiError, type ApiRequest, send } from './send.ts';
@@ -15,6 +13,9 @@ interface Write {
 
 /** Writes that are under way, or that ended without a sure answer. Sending one again reuses its key. */
 const unanswered = new Set<Write>();
+
+/** Browsers offer `crypto.randomUUID` only over https or on localhost. */
+const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join('-');
 
 const sleep = (ms: number) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -75,7 +76,7 @@ export async function sendWrite(request: ApiRequest): Promise<Response> {
   if (!earlier) forgetOverridden(request);
   const isSentAgain = earlier && !earlier.reply && request.revision === undefined;
   try {
-    const response = await perform(earlier ?? { request, key: hex.encode(randomBytes(16)) });
+    const response = await perform(earlier ?? { request, key: newKey() });
     if (isSentAgain && response.headers.has(REPLAYED_HEADER)) {
       toast('Your first try had gone through, so nothing was done twice.');
     }
