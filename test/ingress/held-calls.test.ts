@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { heldCallLimits, ingressLimits, storageLimits } from '../../core/limits.ts';
+import { asAdmin, runCommand } from '../cli/command.ts';
 import { startPostern, usePostern } from '../support/index.ts';
 import { DAY, githubHeaders, HOUR, MINUTE, pass, relay, SECOND, times } from '../support/scenario.ts';
 
@@ -90,11 +91,13 @@ describe('the budget', () => {
   test("leaves the last of a ledger's room to calls that pass", async () => {
     const postern = await startPostern();
     const alerts = await alerted(postern);
-    const { call, calls } = await mistyped(postern);
+    const { call, calls, webhook } = await mistyped(postern);
     await postern.setLedgerSize(storageLimits.ledgerFillingBytes);
     await call({});
     await pass(postern, 2 * SECOND, SECOND);
     expect([await calls(), alerts()]).toMatchObject([[], [{ message: expect.stringContaining('nearly full') }]]);
+    const { err } = await runCommand(['calls', 'verify-again', webhook.id], { env: asAdmin(postern) });
+    expect(err).toContain('Not kept in the last 7 days: 1 call.');
   });
 });
 
