@@ -1,65 +1,73 @@
-// The one alarm of a ledger. Every write arms it soon, and each run works out afresh when it is next needed.
+// The one alarm of a ledger. Setting it costs a row, so it is set only for work that waits, and never set later or again.
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
 import type { Chore } from './chores/chore.ts';
-import { expiringKeys } from './chores/dedup-keys.ts';
-import { discardedObjects, orphanedObjects } from './chores/objects.ts';
+import { dailySweeps } from './chores/daily.ts';
+import { discardedObjects } from './chores/objects.ts';
 import { expiringJobs, redelivering } from './chores/outages.ts';
-import { LOG_DELAY_MS, outbox } from './chores/outbox.ts';
+import { LOG_INTERVAL_MS, outbox } from './chores/outbox.ts';
 import { closingDestinations, purgingWebhook } from './chores/purge.ts';
 import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
 import { firingSchedules } from './chores/schedules.ts';
 import { expireLeases } from './jobs/settle.ts';
-import { writeJobs } from './jobs/unwritten.ts';
 import { wakeRunners } from './jobs/wakeups.ts';
 import { expireRunLeases } from './runs/progress.ts';
 import { liveSettings } from './settings.ts';
 import type { Store } from './store.ts';
-import { storeTally } from './tally.ts';
 
-const liveChores = [
-  outbox,
-  firingSchedules,
-  redelivering,
-  discardedObjects,
-  closingDestinations,
-  expiringJobs,
-  expiringEvents,
-  expiringDeliveries,
-  expiringKeys,
-  orphanedObjects,
-];
+/** These run as soon as they are due, and the alarm is set for them. */
+const promptTasks = [firingSchedules, redelivering, closingDestinations, discardedObjects, outbox];
 
-/** A chore that has not come back by then is taken for dead, and started again. */
-const CHORE_TIMEOUT_MS = 20 * SECOND_MS;
+/** These run one after another when cron wakes the ledger. The last one saves the cursors of all, once a day. */
+const upkeepTasks = [expiringJobs, expiringEvents, expiringDeliveries, dailySweeps];
+
+/** A task that has not come back by then is taken for dead, and started again. */
+const TASK_TIMEOUT_MS = 20 * SECOND_MS;
 const AFTER_ERROR_MS = 5 * SECOND_MS;
 
 export class Alarm {
-  /** Unknown in a new instance, whose first write may therefore put off an earlier alarm by half a second. */
   #armedAt = Infinity;
-  readonly #rests = new Map<Chore, { until: number; failures: number }>();
+  #upkeepLeft: Chore[] = [];
+  readonly #running = new Map<Chore, { until: number }>();
+  readonly #failed = new Map<Chore, { times: number; retryAt: number }>();
 
   constructor(
     private readonly store: Store,
     private readonly ctx: DurableObjectState,
-  ) {}
-
-  /** Call it with no `await` since the write, so that both commit together. */
-  afterWrite(now: number) {
-    this.#noLaterThan(
-      Math.min(now + LOG_DELAY_MS, liveSettings(this.store) ? wakeRunners(this.store, now) : Infinity),
-      now,
-    );
+  ) {
+    void ctx.blockConcurrencyWhile(() => store.storage.getAlarm().then((time) => (this.#armedAt = time ?? Infinity)));
   }
 
-  /** Chores run beside it and are not waited for, so that a log or a bucket that hangs delays no retry. */
-  ring(now: number, stoppedAt = 0) {
-    if (!this.store.exists) return;
+  /** Call it with no `await` since the write, so that the alarm commits together with the work. */
+  afterWrite(now: number) {
+    // On a busy ledger the alarm is about to ring anyway, and will see to the tasks.
+    this.#look(now, this.#armedAt < now || this.#armedAt > now + LOG_INTERVAL_MS);
+  }
+
+  ring(now: number) {
     this.#armedAt = Infinity;
-    const times = [this.#guarded(() => this.#tendJobs(now, stoppedAt), now)];
-    for (const chore of liveSettings(this.store) ? liveChores : [purgingWebhook]) {
-      times.push(this.#guarded(() => this.#tend(chore, now), now));
-    }
-    this.#noLaterThan(Math.min(...times), now);
+    this.#tend(now, 0);
+  }
+
+  /** `armedAt` is what storage says, in case the alarm was lost. */
+  wake(armedAt: number | null, now: number, stoppedAt: number) {
+    this.#armedAt = armedAt ?? Infinity;
+    this.#upkeepLeft = [...upkeepTasks];
+    this.#tend(now, stoppedAt);
+  }
+
+  #tend(now: number, stoppedAt: number) {
+    const { store } = this;
+    const expire = () => {
+      expireLeases(store, now, stoppedAt);
+      expireRunLeases(store, now, stoppedAt);
+      return Infinity;
+    };
+    if (liveSettings(store))
+      this.#arm(
+        this.#guarded(() => store.transaction(expire), now),
+        now,
+      );
+    this.#look(now, true);
   }
 
   #guarded(work: () => number, now: number): number {
@@ -71,55 +79,70 @@ export class Alarm {
     }
   }
 
-  #tendJobs(now: number, stoppedAt: number): number {
+  /** Tasks are not waited for, so that a log or a bucket that hangs delays no retry. */
+  #look(now: number, atTasks: boolean) {
     const { store } = this;
-    if (!liveSettings(store)) return Infinity;
-    store.transaction(() => {
-      writeJobs(store);
-      expireLeases(store, now, stoppedAt);
-      expireRunLeases(store, now, stoppedAt);
-    });
-    // Only now are the counts of those expiries in the tally.
-    store.transaction(() => storeTally(store, now));
-    return wakeRunners(store, now);
+    if (!store.exists) return;
+    const tasks = !atTasks ? [] : liveSettings(store) ? promptTasks : [purgingWebhook];
+    const times = tasks.map((task) => this.#guarded(() => this.#startIfDue(task, now), now));
+    if (liveSettings(store)) {
+      if (atTasks) times.push(this.#guarded(() => this.#continueUpkeep(now), now));
+      times.push(this.#guarded(() => wakeRunners(store, now), now));
+    }
+    this.#arm(Math.min(...times), now);
   }
 
-  #nextRunAt(chore: Chore): number {
-    const dueAt = chore === purgingWebhook || liveSettings(this.store) ? chore.dueAt(this.store) : null;
-    return Math.max(dueAt ?? Infinity, this.#rests.get(chore)?.until ?? 0);
+  #isRunning = (task: Chore, now: number) => now < (this.#running.get(task)?.until ?? 0);
+
+  #dueAt = (task: Chore) => Math.max(task.dueAt(this.store) ?? Infinity, this.#failed.get(task)?.retryAt ?? 0);
+
+  /** Gives the time for the alarm. */
+  #startIfDue(task: Chore, now: number): number {
+    if (!this.#isRunning(task, now)) {
+      const dueAt = this.#dueAt(task);
+      if (dueAt > now) return dueAt;
+      this.ctx.waitUntil(this.#run(task, now));
+    }
+    // After a crash, cron starts a task again. It does not wake a deleted webhook.
+    return task === purgingWebhook ? now + TASK_TIMEOUT_MS : Infinity;
   }
 
-  #tend(chore: Chore, now: number): number {
-    const at = this.#nextRunAt(chore);
-    if (at > now) return at;
-    this.ctx.waitUntil(this.#run(chore, now));
-    return now + CHORE_TIMEOUT_MS;
+  #continueUpkeep(now: number): number {
+    if ([outbox, ...upkeepTasks].some((task) => this.#isRunning(task, now))) return Infinity;
+    for (let task; (task = this.#upkeepLeft[0]); this.#upkeepLeft.shift()) {
+      if (this.#dueAt(task) <= now) return this.#startIfDue(task, now);
+    }
+    return Infinity;
   }
 
-  async #run(chore: Chore, startedAt: number) {
-    const failures = this.#rests.get(chore)?.failures ?? 0;
-    this.#rests.set(chore, { until: startedAt + CHORE_TIMEOUT_MS, failures });
+  async #run(task: Chore, startedAt: number) {
+    const run = { until: startedAt + TASK_TIMEOUT_MS };
+    this.#running.set(task, run);
     try {
-      await chore.run(this.store, startedAt);
-      this.#rests.delete(chore);
+      await task.run(this.store, startedAt);
+      this.#failed.delete(task);
     } catch (error) {
-      console.error(`${chore.name} failed, and will be tried again.`, error);
-      const restMs = Math.min(2 ** failures * SECOND_MS, MINUTE_MS);
-      this.#rests.set(chore, { until: Date.now() + restMs, failures: failures + 1 });
+      console.error(`${task.name} failed, and will be tried again.`, error);
+      const times = this.#failed.get(task)?.times ?? 0;
+      this.#failed.set(task, { times: times + 1, retryAt: Date.now() + Math.min(2 ** times * SECOND_MS, MINUTE_MS) });
     }
     const now = Date.now();
     // Wiping a ledger takes its alarm too.
-    if (chore === purgingWebhook) this.#armedAt = Infinity;
-    // Any chore but the outbox may have left something for the others.
-    if (chore !== outbox) this.afterWrite(now);
-    this.#noLaterThan(this.#nextRunAt(chore), now);
+    if (task === purgingWebhook) this.#armedAt = Infinity;
+    if (this.#running.get(task) === run) this.#running.delete(task);
+    // The next piece of a long task gets an alarm of its own, and with it fresh CPU time.
+    const isDue =
+      (task === purgingWebhook || liveSettings(this.store)) && this.#guarded(() => this.#dueAt(task), now) <= now;
+    if (isDue) this.#arm(now, now);
+    this.afterWrite(now);
   }
 
-  #noLaterThan(time: number, now: number) {
+  #arm(time: number, now: number) {
     const lost = this.#armedAt < now - MINUTE_MS;
-    if (time === Infinity || (this.#armedAt <= time && !lost)) return;
     // The clock stands still during an alarm, and one that is set for that same time would not ring.
-    this.#armedAt = Math.max(time, now + 1);
-    void this.store.storage.setAlarm(this.#armedAt);
+    const at = Math.max(time, now + 1);
+    if (time === Infinity || (this.#armedAt <= at && !lost)) return;
+    this.#armedAt = at;
+    void this.store.storage.setAlarm(at);
   }
 }

@@ -5,10 +5,10 @@ import type { Caller } from '../core/events.ts';
 import { eventIdOf, timeOfStamp } from '../core/ids.ts';
 import type { callBudgets } from '../core/limits.ts';
 import type { Labels } from '../core/routing.ts';
-import { type BodyColumns, bodyOf, keepBody } from './bodies.ts';
+import { type BodyColumns, bodyOf, discardObjects, keepBody } from './bodies.ts';
+import { markChanged } from './changes.ts';
 import type { Admission, Arrival, StoredArrival } from './protocol.ts';
 import { settingsOf } from './settings.ts';
-import { nextStamp } from './stamps.ts';
 import type { Store } from './store.ts';
 
 /** `signature` has a daily budget. In the others, a new call pushes out the oldest. */
@@ -62,7 +62,7 @@ interface ArrivalRow extends ArrivalSummary, BodyColumns {
   headers: string;
 }
 
-export const OUTLINE_COLUMNS = `seq, source, isEvent, budget, expired, releasedAt, reason, type, severity, category,
+const OUTLINE_COLUMNS = `seq, source, isEvent, budget, expired, releasedAt, reason, type, severity, category,
   senderId, caller, contentType, size`;
 
 export const SUMMARY_COLUMNS = `${OUTLINE_COLUMNS}, outcome, repeatOf, requestId, method, clientIp, verifiedBy, reply`;
@@ -80,11 +80,10 @@ export const admissionColumns = ({ type, severity, category, senderId, verified,
 
 export function insertArrival(
   store: Store,
+  seq: number,
   { source, requestId, call, headers, query, body, reply }: Arrival,
   more: Record<string, string | number | null>,
-  now: number,
 ): number {
-  const seq = nextStamp(store, now);
   store.put('arrivals', {
     seq,
     source,
@@ -104,6 +103,43 @@ export const callerOf = ({ caller }: EventOutline) => (caller === null ? null : 
 
 export const summaryOf = (store: Store, seq: number) =>
   store.first<ArrivalSummary>(`SELECT ${SUMMARY_COLUMNS} FROM arrivals WHERE seq = ?`, seq);
+
+export const summariesBetween = (store: Store, after: number, below: number, limit: number) =>
+  store.all<ArrivalSummary>(
+    `SELECT ${SUMMARY_COLUMNS} FROM arrivals WHERE seq > ? AND seq < ? ORDER BY seq LIMIT ?`,
+    after,
+    below,
+    limit,
+  );
+
+/** `counts` is JSON. */
+export const eventsBetween = (store: Store, from: number, to: number) =>
+  store.all<EventOutline & { counts: string | null }>(
+    `SELECT ${OUTLINE_COLUMNS}, counts FROM arrivals WHERE seq BETWEEN ? AND ? AND isEvent = 1 ORDER BY seq`,
+    from,
+    to,
+  );
+
+export const lastSeq = (store: Store) => store.number('SELECT max(seq) FROM arrivals');
+
+export const seqsAfter = (store: Store, after: number, limit: number) =>
+  store.column('SELECT seq FROM arrivals WHERE seq > ? ORDER BY seq LIMIT ?', after, limit);
+
+/** Newest first. */
+export const seqsBelow = (store: Store, below: number, limit: number) =>
+  store.column('SELECT seq FROM arrivals WHERE seq < ? ORDER BY seq DESC LIMIT ?', below, limit);
+
+export function updateArrival(store: Store, seq: number, changes: Record<string, string | number | null>, now: number) {
+  store.update('arrivals', { seq }, changes);
+  markChanged(store, seq, now);
+}
+
+/** Removes the request, and keeps what lists of deliveries show. */
+export function emptyArrival(store: Store, seq: number, deliveries: string | null) {
+  discardObjects(store, store.all('SELECT objectKey FROM arrivals WHERE seq = ?', seq));
+  const emptied = { bytes: null, objectKey: null, headers: '{}', query: '', url: null, clientIp: null, reply: null };
+  store.update('arrivals', { seq }, { ...emptied, deliveries, expired: 1 });
+}
 
 export function readArrival(store: Store, seq: number): StoredArrival | undefined {
   const row = store.first<ArrivalRow>('SELECT * FROM arrivals WHERE seq = ?', seq);

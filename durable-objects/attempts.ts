@@ -1,8 +1,9 @@
-// A delivery's first attempt is a column of its row. Later ones have rows of their own.
+// A delivery's first attempt is stored with the delivery. Later ones have rows of their own.
 import { isoTime } from '../core/api/common.ts';
 import type { Attempt, Try } from '../core/api/delivery.ts';
+import { toBytes } from '../core/bytes.ts';
 import type { DeliveryRef } from '../core/ids.ts';
-import type { DeliveryChanges } from './deliveries.ts';
+import { type DeliveryChanges, firstAttemptOf } from './deliveries.ts';
 import type { AttemptStart } from './protocol.ts';
 import type { Store } from './store.ts';
 
@@ -19,11 +20,10 @@ export function recordAttempt(
   const last = earlierTries.pop();
   if (!last) throw new Error('An attempt has at least one try.');
   const attempt: Attempt = { number, startedAt: isoTime(startsAt), trigger, probe, ...last, earlierTries };
-  const record = JSON.stringify(attempt);
   const endedAt = tries.reduce((time, { durationMs }) => time + (durationMs ?? 0), startsAt);
   const changes = { attempts: number, triedAt: endedAt, lastStatusCode: last.statusCode };
-  if (number === 1) return { ...changes, firstAttempt: record };
-  store.put('attempts', { seq, n, number, record });
+  if (number === 1) return { ...changes, firstAttempt: attempt };
+  store.put('attempts', { seq, n, number, record: JSON.stringify(attempt) });
   return changes;
 }
 
@@ -33,8 +33,26 @@ export function replaceAttempt(store: Store, ref: DeliveryRef, start: AttemptSta
   return recordAttempt(store, ref, start, tries);
 }
 
-/** Newest first. */
-export function attemptsOf(store: Store, { seq, n }: DeliveryRef, limit: number, below = Number.MAX_SAFE_INTEGER) {
-  const query = 'SELECT record FROM all_attempts WHERE seq = ? AND n = ? AND number < ? ORDER BY number DESC LIMIT ?';
-  return store.all<{ record: string }>(query, seq, n, below, limit).map(({ record }) => JSON.parse(record) as Attempt);
+const NEWEST_WITHIN = `SELECT record FROM (
+    SELECT record, number, sum(octet_length(record)) OVER newest AS bytes, row_number() OVER newest AS place FROM (
+      SELECT * FROM attempts WHERE seq = ? AND n = ? AND number < ? ORDER BY number DESC LIMIT ?)
+    WINDOW newest AS (ORDER BY number DESC))
+  WHERE bytes <= ? OR place = 1 ORDER BY number DESC`;
+
+/** Newest first, as many as fit into `bytes`. The newest is there whatever its size. */
+export function attemptsOf(
+  store: Store,
+  ref: DeliveryRef,
+  limit: number,
+  below = Number.MAX_SAFE_INTEGER,
+  bytes = Number.MAX_SAFE_INTEGER,
+) {
+  const records = store
+    .all<{ record: string }>(NEWEST_WITHIN, ref.seq, ref.n, below, limit, bytes)
+    .map(({ record }) => record);
+  const attempts = records.map((record) => JSON.parse(record) as Attempt);
+  const reachesFirst = attempts.length < limit && below > 1 && (attempts.at(-1)?.number ?? 2) === 2;
+  const first = reachesFirst ? firstAttemptOf(store, ref) : undefined;
+  const fits = () => records.length === 0 || toBytes(records.join('') + JSON.stringify(first)).length <= bytes;
+  return first && fits() ? [...attempts, first] : attempts;
 }

@@ -1,5 +1,5 @@
-import type { Body } from './protocol.ts';
-import { sizeOf } from './protocol.ts';
+import type { DeliveryRef } from '../core/ids.ts';
+import { type Body, type FrozenBody, sizeOf } from './protocol.ts';
 import type { Store } from './store.ts';
 
 export interface BodyColumns {
@@ -30,4 +30,15 @@ export function discardObjects(store: Store, rows: readonly { objectKey: string 
 /** For one that a request brought in vain. It stays if the same request, sent before, has put it to use. */
 export function discardBody(store: Store, body: Body | null) {
   if (body && 'key' in body) store.run('INSERT OR IGNORE INTO objects VALUES (?, 1)', body.key);
+}
+
+/** What a delivery sends in place of its event's body. */
+export const keepFrozenBody = (store: Store, { seq, n }: DeliveryRef, { format, contentType, body }: FrozenBody) =>
+  store.put('frozen_bodies', { seq, n, format, contentType, ...keepBody(store, body) });
+
+export function frozenBodyOf(store: Store, { seq, n }: DeliveryRef): FrozenBody | undefined {
+  type Row = BodyColumns & Omit<FrozenBody, 'body'>;
+  const row = store.first<Row>('SELECT * FROM frozen_bodies WHERE seq = ? AND n = ?', seq, n);
+  const body = row && bodyOf(row);
+  return body ? { body, contentType: row.contentType, format: row.format } : undefined;
 }

@@ -1,14 +1,12 @@
 import type { LedgerSettings, Snapshot } from '../core/ledger-settings.ts';
 import { DAY_MS } from '../core/units.ts';
-import { orphanSweepSlot } from './chores/objects.ts';
-import { purgeSlot, webhookPurgeSlot } from './chores/purge.ts';
+import { closingSlot, webhookPurgeSlot } from './chores/purge.ts';
 import { planSchedules } from './chores/schedules.ts';
+import { saveCursors } from './cursors.ts';
 import { closing } from './intake/accept.ts';
 import { resetRate } from './jobs/gate.ts';
 import { tryAgainNow } from './jobs/health.ts';
-import { dropJobsOf } from './jobs/table.ts';
 import { forgetState } from './jobs/target-state.ts';
-import { writeJobs } from './jobs/unwritten.ts';
 import { replaceFlow } from './runs/versions.ts';
 import { settingsSlot } from './settings.ts';
 import type { Store } from './store.ts';
@@ -18,10 +16,9 @@ function applyDestinationChanges(store: Store, before: LedgerSettings, after: Le
     const { id } = old;
     const current = after.destinations.find((destination) => destination.id === id);
     if (!current) {
-      dropJobsOf(store, id);
       forgetState(store, id);
       store.put('deleted_destinations', { id, name: old.name });
-      purgeSlot.set(store, { destinationIds: [...purgeSlot.get(store).destinationIds, id], after: [0, 0] });
+      closingSlot.set(store, [...closingSlot.get(store), id]);
       continue;
     }
     // An edit to a failing destination is likely the fix.
@@ -40,11 +37,10 @@ export function configure(store: Store, snapshot: Snapshot, now: number) {
     return webhookPurgeSlot.set(store, { dueAt: now, last: false });
   }
 
-  if (before) writeJobs(store);
   const { graph, ...next } = snapshot;
   settingsSlot.set(store, next);
   if (before) applyDestinationChanges(store, before, next, now);
-  else orphanSweepSlot.set(store, { dueAt: now + DAY_MS });
+  else saveCursors(store, { dailyAt: now + DAY_MS, rolledUpTo: now });
   if (next.flow?.version !== before?.flow?.version)
     replaceFlow(store, next.flow && graph && { version: next.flow.version, flow: graph }, now);
   planSchedules(store, now);

@@ -1,8 +1,13 @@
-import type { Cause, DeliveryStatus, Trigger } from '../core/api/delivery.ts';
-import type { DeliveryRef } from '../core/ids.ts';
-import { type BodyColumns, bodyOf, discardObjects } from './bodies.ts';
-import { markChanged } from './changes.ts';
-import type { FrozenBody } from './protocol.ts';
+// An event's first deliveries are a list in its own row, so that an ordinary delivery costs no row. A delivery gets a row
+// in `deliveries` when it fails, is retried or is made later. That row takes the place of its entry in the list.
+import { type Attempt, type Cause, type DeliveryStatus, type Trigger } from '../core/api/delivery.ts';
+import { rejectionStatuses } from '../core/circuit.ts';
+import { type DeliveryRef, timeOfStamp } from '../core/ids.ts';
+import { addSums, type Sums } from '../core/log/counts.ts';
+import { MINUTE_MS } from '../core/units.ts';
+import { discardObjects } from './bodies.ts';
+import { markChanged, mayBeLogged } from './changes.ts';
+import { count } from './counts.ts';
 import { destinationOf } from './settings.ts';
 import type { Store } from './store.ts';
 
@@ -27,22 +32,190 @@ export type DeliveryRow = {
   createdAt: number;
   triedAt: number | null;
   finishedAt: number | null;
+  /** Only in an event's list: when the lease that the accepting request got for it ends. */
+  firstLeaseUntil?: number;
+};
+
+export type DeliveryChanges = Partial<DeliveryRow> & { firstAttempt?: Attempt };
+
+type ListEntry = DeliveryChanges & Pick<DeliveryRow, 'n' | 'destinationId' | 'trigger' | 'status' | 'createdAt'>;
+
+/** What an entry leaves out. */
+const BLANK = {
+  cause: null,
+  reason: null,
+  line: null,
+  frozen: null,
+  attempts: 0,
+  lastStatusCode: null,
+  recovered: 0,
+  bulkId: null,
+  triedAt: null,
+  finishedAt: null,
 };
 
 /** All but the first attempt, which may be large. */
-export const DELIVERY_COLUMNS = `seq, n, destinationId, trigger, status, cause, reason, line, frozen, attempts,
-  lastStatusCode, recovered, bulkId, createdAt, triedAt, finishedAt`;
+const COLUMNS = `seq, n, destinationId, trigger, status, createdAt, ${Object.keys(BLANK).join()}`;
 
-/** A destination's dead letters, for after `FROM`. The binding is its id. */
-export const DEAD_LETTERS = "deliveries WHERE status = 'failed' AND destinationId = ? AND cause != 'test'";
+const fitsList = ({ status, attempts = 0 }: ListEntry) => status !== 'failed' && attempts <= 1;
 
-export type DeliveryChanges = Partial<DeliveryRow & { firstAttempt: string }>;
+function withoutBlanks(entry: ListEntry): ListEntry {
+  const kept: Record<string, unknown> = {};
+  for (const [name, value] of Object.entries(entry)) if (value && name !== 'seq') kept[name] = value;
+  return kept as ListEntry;
+}
 
-export const deliveryAt = (store: Store, { seq, n }: DeliveryRef) =>
-  store.first<DeliveryRow>(`SELECT ${DELIVERY_COLUMNS} FROM deliveries WHERE seq = ? AND n = ?`, seq, n);
+const parseList = (json: string | null | undefined) => JSON.parse(json ?? '[]') as ListEntry[];
 
-export const deliveriesOf = (store: Store, seq: number) =>
-  store.all<DeliveryRow>(`SELECT ${DELIVERY_COLUMNS} FROM deliveries WHERE seq = ? ORDER BY n`, seq);
+const fromEntry = (seq: number, { firstAttempt: _attempt, ...entry }: ListEntry): DeliveryRow => ({
+  ...BLANK,
+  ...entry,
+  seq,
+});
+
+function listOf(store: Store, seq: number) {
+  type Row = { deliveries: string | null; counts: string | null };
+  const row = store.first<Row>('SELECT deliveries, counts FROM arrivals WHERE seq = ?', seq);
+  return { entries: parseList(row?.deliveries), counts: row?.counts ?? '{}' };
+}
+
+const selectRows = (store: Store, rest: string, ...bindings: (string | number)[]) =>
+  store.all<DeliveryRow>(`SELECT ${COLUMNS} FROM deliveries ${rest}`, ...bindings);
+
+const rowAt = (store: Store, { seq, n }: DeliveryRef) => selectRows(store, 'WHERE seq = ? AND n = ?', seq, n)[0];
+
+function putRow(store: Store, { firstAttempt, firstLeaseUntil: _lease, ...row }: DeliveryRow & DeliveryChanges) {
+  store.put('deliveries', { ...row, firstAttempt: firstAttempt ? JSON.stringify(firstAttempt) : null });
+}
+
+export function deliveryAt(store: Store, ref: DeliveryRef): DeliveryRow | undefined {
+  const row = rowAt(store, ref);
+  const entry = row ? undefined : listOf(store, ref.seq).entries.find(({ n }) => n === ref.n);
+  return entry ? fromEntry(ref.seq, entry) : row;
+}
+
+/** The deliveries of the events in this range, by event and in the order of their making. */
+export function deliveriesBetween(store: Store, from: number, to: number): Map<number, DeliveryRow[]> {
+  const byEvent = Map.groupBy(
+    selectRows(store, 'WHERE seq BETWEEN ? AND ? ORDER BY seq, n', from, to),
+    ({ seq }) => seq,
+  );
+  const query = 'SELECT seq, deliveries FROM arrivals WHERE seq BETWEEN ? AND ? AND deliveries IS NOT NULL';
+  for (const { seq, deliveries } of store.all<{ seq: number; deliveries: string }>(query, from, to)) {
+    const rows = byEvent.get(seq) ?? [];
+    const listed = parseList(deliveries).filter(({ n }) => !rows.some((row) => row.n === n));
+    byEvent.set(
+      seq,
+      [...listed.map((entry) => fromEntry(seq, entry)), ...rows].toSorted((a, b) => a.n - b.n),
+    );
+  }
+  return byEvent;
+}
+
+export const deliveriesOf = (store: Store, seq: number) => deliveriesBetween(store, seq, seq).get(seq) ?? [];
+
+/** The deliveries after this event that the accepting request began, and that are still pending. */
+export function pendingFirstAttempts(store: Store, after: number): DeliveryRow[] {
+  const query = "SELECT seq FROM arrivals WHERE seq > ? AND instr(deliveries, 'firstLeaseUntil')";
+  return store
+    .column(query, after)
+    .flatMap((seq) => deliveriesOf(store, seq))
+    .filter(({ status, firstLeaseUntil }) => status === 'pending' && firstLeaseUntil);
+}
+
+export function firstAttemptOf(store: Store, { seq, n }: DeliveryRef): Attempt | undefined {
+  const query = 'SELECT firstAttempt FROM deliveries WHERE seq = ? AND n = ?';
+  const row = store.first<{ firstAttempt: string | null }>(query, seq, n);
+  if (!row) return listOf(store, seq).entries.find((entry) => entry.n === n)?.firstAttempt;
+  return row.firstAttempt === null ? undefined : (JSON.parse(row.firstAttempt) as Attempt);
+}
+
+/** For an event that is about to be stored. Gives the list for its row, and stores those that cannot be in it. */
+export function listDeliveries(store: Store, deliveries: readonly DeliveryRow[]): string | null {
+  for (const delivery of deliveries) if (!fitsList(delivery)) putRow(store, delivery);
+  return deliveries.length > 0 ? JSON.stringify(deliveries.filter(fitsList).map(withoutBlanks)) : null;
+}
+
+/** For an event that is stored already. */
+export function addDeliveries(store: Store, deliveries: readonly DeliveryRow[], now: number) {
+  for (const delivery of deliveries) putRow(store, delivery);
+  if (deliveries[0]) markChanged(store, deliveries[0].seq, now);
+}
+
+export interface Update {
+  /** What the change adds to the counts. */
+  counts?: Sums;
+  /** The caller knows that the log has never had this event. */
+  unlogged?: boolean;
+}
+
+export function updateDelivery(
+  store: Store,
+  { seq, n }: DeliveryRef,
+  changes: DeliveryChanges,
+  now: number,
+  update: Update = {},
+) {
+  const { counts = {}, unlogged = !mayBeLogged(store, seq) } = update;
+  if (!unlogged) markChanged(store, seq, now);
+  const list = rowAt(store, { seq, n }) ? undefined : listOf(store, seq);
+  const before = list?.entries.find((entry) => entry.n === n);
+  const after = before && { ...before, ...changes };
+
+  if (!list || !after) {
+    const { firstAttempt, ...columns } = changes;
+    store.update(
+      'deliveries',
+      { seq, n },
+      { ...columns, ...(firstAttempt && { firstAttempt: JSON.stringify(firstAttempt) }) },
+    );
+  } else if (!fitsList(after)) {
+    putRow(store, { ...BLANK, ...after, seq });
+  } else {
+    if (after.status !== 'pending') delete after.firstLeaseUntil;
+    const deliveries = JSON.stringify(list.entries.map((entry) => (entry === before ? withoutBlanks(after) : entry)));
+    // The log takes an event's counts only once, and under the time of its arrival.
+    if (unlogged && now - timeOfStamp(seq) < MINUTE_MS) {
+      const sums = JSON.stringify(addSums(JSON.parse(list.counts) as Sums, counts));
+      return store.update('arrivals', { seq }, { deliveries, counts: sums });
+    }
+    store.update('arrivals', { seq }, { deliveries });
+  }
+  count(store, counts, now);
+}
+
+/** The log does not show this. */
+export const setFrozen = (store: Store, ref: DeliveryRef, frozen: DeliveryRow['frozen'], now: number) =>
+  updateDelivery(store, ref, { frozen }, now, { unlogged: true });
+
+/** A failure that a replay has made good must not stay a dead letter: it would be sent again, under another id. */
+export function cancelReplaced(store: Store, { seq, n }: DeliveryRef, destinationId: string, now: number) {
+  const query = "WHERE seq = ? AND n < ? AND destinationId = ? AND status = 'failed'";
+  for (const failed of selectRows(store, query, seq, n, destinationId))
+    updateDelivery(store, failed, { status: 'cancelled', cause: null, reason: 'a replay has delivered it' }, now);
+}
+
+/** Keeps auto-recovery from sending the event's failed deliveries: those to one destination, or all. */
+export function excludeFromRecovery(store: Store, seq: number, destinationId: string | null = null) {
+  const query =
+    "UPDATE deliveries SET recovered = 1 WHERE seq = ?1 AND status = 'failed' AND destinationId = coalesce(?2, destinationId)";
+  store.run(query, seq, destinationId);
+}
+
+/** For an event that expires. Blanks the reasons that quote it, and gives the list for its row. */
+export function blankQuotes(store: Store, seq: number): string | null {
+  store.run("UPDATE deliveries SET reason = NULL WHERE seq = ? AND cause IN ('filtered', 'rejected')", seq);
+  const { entries } = listOf(store, seq);
+  for (const entry of entries) if (entry.cause === 'filtered' || entry.cause === 'rejected') delete entry.reason;
+  return entries.length > 0 ? JSON.stringify(entries) : null;
+}
+
+/** The list goes with the event's row. */
+export function deleteDeliveries(store: Store, seq: number) {
+  discardObjects(store, store.all('DELETE FROM frozen_bodies WHERE seq = ? RETURNING objectKey', seq));
+  store.run('DELETE FROM attempts WHERE seq = ?', seq);
+  store.run('DELETE FROM deliveries WHERE seq = ?', seq);
+}
 
 export const deletedDestinationName = (store: Store, id: string) =>
   store.first<{ name: string }>('SELECT name FROM deleted_destinations WHERE id = ?', id)?.name ?? null;
@@ -51,20 +224,31 @@ export const deletedDestinationName = (store: Store, id: string) =>
 export const isVisible = (store: Store, { destinationId }: DeliveryRow) =>
   destinationOf(store, destinationId) !== undefined || deletedDestinationName(store, destinationId) !== null;
 
-export function updateDelivery(store: Store, { seq, n }: DeliveryRef, changes: DeliveryChanges, now: number) {
-  store.update('deliveries', { seq, n }, changes);
-  markChanged(store, seq, now);
-}
+const FAILED = "INDEXED BY deliveries_failed WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ?";
+const DEAD_LETTERS = `${FAILED} AND cause NOT IN ('test', 'destination_deleted')`;
+const RECOVERABLE = `${FAILED} AND cause = 'exhausted' AND recovered = 0
+  AND line IS NULL AND coalesce(lastStatusCode, 0) NOT IN (${rejectionStatuses.join()})`;
 
-export function frozenBodyOf(store: Store, { seq, n }: DeliveryRef): FrozenBody | undefined {
-  type Row = BodyColumns & Omit<FrozenBody, 'body'>;
-  const row = store.first<Row>('SELECT * FROM frozen_bodies WHERE seq = ? AND n = ?', seq, n);
-  const body = row && bodyOf(row);
-  return body ? { body, contentType: row.contentType, format: row.format } : undefined;
-}
+const counter = (rows: string) => (store: Store, destinationId: string, since: number, limit: number) =>
+  store.number(`SELECT count(*) FROM (SELECT 1 FROM deliveries ${rows} LIMIT ?)`, destinationId, since, limit);
 
-export function deleteDelivery(store: Store, { seq, n }: DeliveryRef) {
-  discardObjects(store, store.all('DELETE FROM frozen_bodies WHERE seq = ? AND n = ? RETURNING objectKey', seq, n));
-  store.run('DELETE FROM attempts WHERE seq = ? AND n = ?', seq, n);
-  store.run('DELETE FROM deliveries WHERE seq = ? AND n = ?', seq, n);
-}
+export const countDeadLetters = counter(DEAD_LETTERS);
+export const countRecoverable = counter(RECOVERABLE);
+
+export const deadLetters = (store: Store, destinationId: string, limit: number) =>
+  selectRows(store, `${DEAD_LETTERS} LIMIT ?`, destinationId, 0, limit);
+
+/** Failed deliveries of this span that auto-recovery may send again. */
+export const recoverable = (store: Store, destinationId: string, from: number, to: number, limit: number) =>
+  selectRows(store, `${RECOVERABLE} AND finishedAt <= ? LIMIT ?`, destinationId, from, to, limit);
+
+export const isRecoverable = (store: Store, { destinationId, finishedAt, seq, n }: DeliveryRow, since: number) =>
+  selectRows(
+    store,
+    `${RECOVERABLE} AND (finishedAt, seq, n) = (?, ?, ?)`,
+    destinationId,
+    since,
+    finishedAt ?? 0,
+    seq,
+    n,
+  ).length > 0;

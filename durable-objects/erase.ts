@@ -1,6 +1,6 @@
 import { discardObjects } from './bodies.ts';
 import { markGone } from './changes.ts';
-import { deleteDelivery, deliveriesOf } from './deliveries.ts';
+import { deleteDeliveries, deliveriesOf } from './deliveries.ts';
 import { endJob, jobAt } from './jobs/table.ts';
 import { deleteReplies } from './listen/replies.ts';
 import { deleteRuns } from './runs/table.ts';
@@ -14,8 +14,8 @@ export function deleteArrival(store: Store, seq: number, now: number) {
   for (const delivery of deliveriesOf(store, seq)) {
     const job = jobAt(store, delivery);
     if (job) endJob(store, job, now);
-    deleteDelivery(store, delivery);
   }
+  deleteDeliveries(store, seq);
   deleteReplies(store, seq);
   deleteRuns(store, seq, now);
   type Deleted = { objectKey: string | null; budget: string | null; weight: number };

@@ -24,7 +24,6 @@ import { freeze } from './jobs/grant.ts';
 import { settle } from './jobs/hand-over.ts';
 import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
 import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
-import { recoverJobs } from './jobs/unwritten.ts';
 import { noteClaim, runnersWanted } from './jobs/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { recordReply, repliesTo } from './listen/replies.ts';
@@ -66,7 +65,6 @@ export class Ledger extends DurableObject<LedgerEnv> {
   /** Gives nothing if the webhook does not exist. */
   #read<T>(work: (store: Store, now: number) => T): T | undefined {
     if (!liveSettings(this.#store)) return undefined;
-    recoverJobs(this.#store);
     return work(this.#store, Date.now());
   }
 
@@ -99,9 +97,9 @@ export class Ledger extends DurableObject<LedgerEnv> {
     this.#alarm.ring(Date.now());
   }
 
-  /** Cron calls this, in case an alarm was lost. Leases from before `stoppedAt` are known to have lost their runners. */
+  /** Cron calls this for upkeep, and in case an alarm was lost. Leases from before `stoppedAt` are known to have lost their runners. */
   wake(stoppedAt = 0) {
-    this.#alarm.ring(Date.now(), stoppedAt);
+    return this.ctx.storage.getAlarm().then((armedAt) => this.#alarm.wake(armedAt, Date.now(), stoppedAt));
   }
 
   configure(settings: Snapshot) {
@@ -187,7 +185,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   freeze(ticket: Ticket, frozen: FrozenBody | 'event') {
-    return this.#write((store) => freeze(store, ticket, frozen));
+    return this.#write((store, now) => freeze(store, ticket, frozen, now));
   }
 
   replay(version: number, seq: number, routes: Route[], options: { runFlow: boolean; bulkId?: string }) {

@@ -187,5 +187,38 @@ export const migrations = [
   `
   -- Their deliveries stay in the history.
   CREATE TABLE deleted_destinations (id TEXT PRIMARY KEY, name TEXT NOT NULL) WITHOUT ROWID;
+
+  -- An event's first deliveries, and what it adds to the counts.
+  ALTER TABLE arrivals ADD COLUMN counts TEXT;
+  ALTER TABLE arrivals ADD COLUMN deliveries TEXT;
+  DROP VIEW all_attempts;
+
+  CREATE TABLE counts (startsAt INTEGER PRIMARY KEY, stamp INTEGER NOT NULL, sums TEXT NOT NULL);
+  INSERT INTO counts SELECT startsAt, stamp, sums FROM rollups WHERE spanMs = 60000;
+  DROP TABLE rollups;
+
+  -- First attempts that were under way had their jobs in memory.
+  INSERT OR IGNORE INTO jobs
+    SELECT seq, n, destinationId, 'leased', createdAt + 30000, NULL, createdAt, 0, 0,
+      json_object('trigger', trigger, 'firstNumber', 1, 'retriesSpent', 0, 'lostLeases', 0, 'postponements', 0,
+        'lease', json_object('number', 1, 'trigger', trigger, 'probe', json('false'), 'startsAt', createdAt, 'token', 'first'))
+    FROM deliveries WHERE status = 'pending' AND seq > coalesce((SELECT value ->> 'seq' FROM state WHERE name = 'logged'), 0)
+      AND destinationId IN (SELECT destination.value ->> 'id' FROM state, json_each(state.value, '$.destinations') AS destination WHERE name = 'settings');
+
+  -- A deleted destination's pending deliveries, if their purge was cut short. They have no jobs any more.
+  UPDATE deliveries SET status = 'cancelled', finishedAt = createdAt
+    WHERE seq >= (SELECT value ->> '$.after[0]' FROM state WHERE name = 'purge' AND value ->> '$.destinationIds[0]' IS NOT NULL)
+      AND status = 'pending'
+      AND destinationId IN (SELECT id.value FROM state, json_each(state.value, '$.destinationIds') AS id WHERE name = 'purge');
+
+  -- The log has new tables, which each ledger fills again.
+  INSERT INTO state SELECT 'cursors', json_object(
+      'logged', newest,
+      'rebuildBelow', newest + 1,
+      'logStamp', coalesce((SELECT CAST(value AS INTEGER) FROM state WHERE name = 'batchStamp'), 0),
+      'eventDays', coalesce((SELECT value ->> 'floor' FROM state WHERE name = 'eventDays'), 0),
+      'deliveryDays', coalesce((SELECT value ->> 'floor' FROM state WHERE name = 'deliveryDays'), 0))
+    FROM (SELECT max(seq) AS newest FROM arrivals) WHERE newest IS NOT NULL;
+  DELETE FROM state WHERE name IN ('logged', 'batchStamp', 'eventDays', 'deliveryDays', 'dedup', 'orphans', 'purge');
   `,
 ];

@@ -1,25 +1,22 @@
 import { stampAfter } from '../core/ids.ts';
-import { note, type Store, stateSlot } from './store.ts';
+import { cursorsOf } from './cursors.ts';
+import { note, type Store } from './store.ts';
 
-/** How far the log has come: every arrival up to `seq`, and every rollup up to `stamp`. */
-export const loggedSlot = stateSlot('logged', { seq: 0, stamp: 0 });
+const stamps = note((store) => {
+  const { logged, countsLogged, logStamp } = cursorsOf(store);
+  const stored = store.number(`SELECT max(stamp) FROM (SELECT max(seq) AS stamp FROM arrivals
+    UNION ALL SELECT max(seq) FROM jobs UNION ALL SELECT max(stamp) FROM changed
+    UNION ALL SELECT stamp FROM counts WHERE startsAt = (SELECT max(startsAt) FROM counts))`);
+  const atStart = Math.max(stored, logged, countsLogged, logStamp);
+  return { atStart, last: atStart };
+});
 
-/** That of the latest batch for the log, where only a higher stamp replaces a row. */
-export const batchStampSlot = stateSlot('batchStamp', 0);
-
-const last = note((store) => ({
-  stamp: Math.max(
-    store.number('SELECT max(seq) FROM arrivals'),
-    store.number('SELECT max(seq) FROM jobs'),
-    store.number('SELECT max(stamp) FROM changed'),
-    store.number('SELECT max(stamp) FROM rollups'),
-    batchStampSlot.get(store),
-  ),
-}));
+/** Whatever has a higher stamp was made since this ledger last woke. */
+export const stampAtStart = (store: Store) => stamps(store).atStart;
 
 /** Higher than any before it, also when the clock has stepped back. */
 export function nextStamp(store: Store, now: number): number {
-  const state = last(store);
-  state.stamp = stampAfter(state.stamp, now);
-  return state.stamp;
+  const state = stamps(store);
+  state.last = stampAfter(state.last, now);
+  return state.last;
 }

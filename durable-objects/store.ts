@@ -1,4 +1,3 @@
-import { remembering } from '../core/remembering.ts';
 import { migrations } from './schema.ts';
 
 export interface LedgerEnv {
@@ -9,10 +8,6 @@ export interface LedgerEnv {
 
 type Binding = string | number | null | Uint8Array;
 type Columns = Record<string, Binding>;
-
-const insertQuery = remembering((into) => `INSERT OR REPLACE INTO ${into} VALUES (${into.replace(/[^,]+/g, '?')})`);
-
-const jsonObjectOf = remembering((columns) => `json_object(${columns.replace(/\w+/g, "'$&', $&")})`);
 
 /** A ledger's SQLite storage, and the memory that the modules keep beside it. */
 export class Store {
@@ -78,17 +73,13 @@ export class Store {
     return this.storage.sql.exec(query, ...bindings).toArray() as Row[];
   }
 
-  /**
-   * For many small rows, which arrive sooner as JSON than cell by cell. `rest` is the query from `FROM` on.
-   * At most 16 columns: Cloudflare promises an SQL function only 32 arguments.
-   */
-  many<Row>(columns: string, rest: string, ...bindings: Binding[]): Row[] {
-    const rows = this.all<{ json: string }>(`SELECT ${jsonObjectOf(columns)} AS json ${rest}`, ...bindings);
-    return rows.map(({ json }) => JSON.parse(json) as Row);
-  }
-
   first<Row>(query: string, ...bindings: Binding[]): Row | undefined {
     return this.all<Row>(query, ...bindings)[0];
+  }
+
+  /** The first column of every row. */
+  column(query: string, ...bindings: Binding[]): number[] {
+    return Array.from(this.storage.sql.exec(query, ...bindings).raw(), ([value]) => Number(value));
   }
 
   /** The first column of the first row, or null. */
@@ -109,7 +100,8 @@ export class Store {
   put(table: string, row: Columns) {
     // Binding a value costs more than SQLite spends on storing it, and a column that is left out is null.
     const names = Object.keys(row).filter((name) => row[name] !== null);
-    this.run(insertQuery(`${table} (${names.join()})`), ...names.map((name) => row[name] as Binding));
+    const query = `INSERT OR REPLACE INTO ${table} (${names.join()}) VALUES (?${',?'.repeat(names.length - 1)})`;
+    this.run(query, ...names.map((name) => row[name] as Binding));
   }
 
   update(table: string, key: Columns, changes: Columns) {

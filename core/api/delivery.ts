@@ -60,7 +60,7 @@ export const deliverySummarySchema = z
     attemptCount: z.int(),
     lastStatusCode: z.int().nullable(),
     createdAt: time,
-    lastAttemptAt: time.nullable().optional().describe('When its last attempt ended.'),
+    lastAttemptAt: time.nullable().describe('When its last attempt ended.'),
     finishedAt: time.nullable(),
   })
   .meta({ id: 'DeliverySummary' });

@@ -1,38 +1,40 @@
-// The D1 database `LOG`. Only ledgers fill it. Every index costs a written row per event, so there are few.
+// The D1 database `LOG`: an index of what the ledgers hold, from which it can be rebuilt. It has no payload text.
+// Each index costs a written row, and an ordinary event is in only one. Every table is WITHOUT ROWID, which drizzle-kit
+// cannot write: add that to a generated migration by hand.
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
-import type { DeliverySummary } from '../api/delivery.ts';
 import type { EventStatus, Source } from '../api/event.ts';
 import type { LogEntry, RunSummary } from '../api/run.ts';
-import type { Sums } from '../rollups.ts';
+import type { Sums } from '../log/counts.ts';
+import type { LoggedDelivery } from '../log/deliveries.ts';
 import type { Severity } from '../templates/scope.ts';
-
-export type LoggedDelivery = Omit<DeliverySummary, 'eventId' | 'webhookId' | 'eventType'>;
 
 export type LoggedRun = RunSummary & { logs: LogEntry[] };
 
 export const loggedEvents = sqliteTable(
-  'events',
+  'event_index',
   {
+    workspaceId: text('workspace_id').notNull(),
     id: text('id').notNull(),
     webhookId: text('webhook_id').notNull(),
-    workspaceId: text('workspace_id').notNull(),
+    receivedAt: integer('received_at').notNull(),
+    /** What its arrival and first attempts add to the counts. It never changes. */
+    counts: text('counts', { mode: 'json' }).$type<Sums>(),
     /** Orders the writes of one ledger, so that a late one cannot undo a newer. */
     stamp: integer('stamp').notNull(),
     status: text('status').$type<EventStatus>().notNull(),
     reason: text('reason'),
     source: text('source').$type<Source>().notNull(),
-    test: integer('test', { mode: 'boolean' }).notNull().default(false),
+    test: integer('test', { mode: 'boolean' }).notNull(),
     type: text('type'),
     severity: text('severity').$type<Severity>().notNull(),
     category: text('category'),
     senderId: text('sender_id'),
     contentType: text('content_type'),
     sizeBytes: integer('size_bytes').notNull(),
-    receivedAt: integer('received_at').notNull(),
     /** Null while there is unfinished work. Retention counts from here. */
     endedAt: integer('ended_at'),
-    /** Only its delivery log is left. */
+    /** Only its deliveries are left. */
     expired: integer('expired', { mode: 'boolean' }).notNull(),
     /** It did not verify, or has a delivery or a run that is pending or failed. */
     troubled: integer('troubled', { mode: 'boolean' }).notNull(),
@@ -42,39 +44,55 @@ export const loggedEvents = sqliteTable(
     correlationId: text('correlation_id'),
   },
   (table) => [
-    primaryKey({ columns: [table.webhookId, table.id] }),
-    index('events_by_workspace').on(table.workspaceId, table.id),
-    index('events_troubled')
+    primaryKey({ columns: [table.workspaceId, table.id] }),
+    index('event_index_by_webhook').on(table.webhookId, table.id),
+    index('event_index_troubled')
       .on(table.workspaceId, table.id)
       .where(sql`troubled = 1`),
-    index('events_troubled_by_webhook')
+    index('event_index_troubled_by_webhook')
       .on(table.workspaceId, table.webhookId, table.id)
       .where(sql`troubled = 1`),
-    index('events_with_runs')
+    index('event_index_with_runs')
       .on(table.workspaceId, table.id)
       .where(sql`runs IS NOT NULL`),
-    index('events_by_correlation')
+    index('event_index_by_correlation')
       .on(table.correlationId)
       .where(sql`correlation_id IS NOT NULL`),
   ],
 );
 
-export const rollups = sqliteTable(
-  'rollups',
+/** What no event's row counts, such as retries, repeats and refusals. */
+export const minuteCounts = sqliteTable(
+  'minute_counts',
   {
-    /** Or the workspace's id, for its totals. */
-    webhookId: text('webhook_id').notNull(),
-    spanMs: integer('span_ms').notNull(),
-    startsAt: integer('starts_at').notNull(),
     workspaceId: text('workspace_id').notNull(),
+    startsAt: integer('starts_at').notNull(),
+    webhookId: text('webhook_id').notNull(),
     stamp: integer('stamp').notNull(),
     sums: text('sums', { mode: 'json' }).$type<Sums>().notNull(),
   },
   (table) => [
-    primaryKey({ columns: [table.webhookId, table.spanMs, table.startsAt] }),
-    index('rollups_by_workspace').on(table.workspaceId, table.spanMs, table.startsAt),
+    primaryKey({ columns: [table.workspaceId, table.startsAt, table.webhookId] }),
+    index('minute_counts_by_webhook').on(table.webhookId, table.startsAt),
+  ],
+);
+
+/** The sums of the other two tables over a busy minute or hour, so that a chart need not read their rows. */
+export const rollups = sqliteTable(
+  'count_rollups',
+  {
+    /** A webhook's id or a workspace's. */
+    scopeId: text('scope_id').notNull(),
+    spanMs: integer('span_ms').notNull(),
+    startsAt: integer('starts_at').notNull(),
+    workspaceId: text('workspace_id').notNull(),
+    sums: text('sums', { mode: 'json' }).$type<Sums>().notNull(),
+  },
+  (table) => [
+    primaryKey({ columns: [table.scopeId, table.spanMs, table.startsAt] }),
+    index('count_rollups_by_workspace').on(table.workspaceId, table.spanMs, table.startsAt),
   ],
 );
 
 export type LoggedEvent = typeof loggedEvents.$inferSelect;
-export type LoggedRollup = typeof rollups.$inferSelect;
+export type MinuteCounts = typeof minuteCounts.$inferSelect;

@@ -1,93 +1,125 @@
+// Writes a ledger's batches to the log. Every write is stamped, so a batch may repeat, overlap another or land late.
 import { getTableColumns, getTableName } from 'drizzle-orm';
-import { loggedEvents, type LoggedRollup, rollups } from '../../core/tables/log.ts';
+import { adjustRollups, rollUp, type Statement } from '../../core/log/rollups.ts';
+import { type LoggedEvent, loggedEvents, type MinuteCounts, minuteCounts } from '../../core/tables/log.ts';
+import { MINUTE_MS } from '../../core/units.ts';
 
-type Table = typeof loggedEvents | typeof rollups;
+type Table = typeof loggedEvents | typeof minuteCounts;
 
 export interface LogBatch {
+  workspaceId: string;
   webhookId: string;
-  stamp: number;
-  /** Each from `encodeRow`, as are the rollups. */
-  events: string[];
-  goneEventIds: string[];
-  rollups: string[];
+  events: LoggedEvent[];
+  /** The same, each from `encodeEvent`. */
+  encodedEvents: string[];
+  counts: MinuteCounts[];
+  /** Removes these, unless a row's stamp is higher. */
+  gone: { ids: string[]; stamp: number };
+  /** Makes the rollups of these windows afterwards. */
+  busy: { from: number; to: number }[];
 }
 
 /** A JSON list in the order of the table's columns, which SQLite takes apart sooner than an object. */
-export const encodeRow = <T extends Table>(table: T, row: T['$inferSelect']) =>
-  JSON.stringify(Object.keys(getTableColumns(table)).map((key) => row[key as keyof typeof row]));
-
-/**
- * All rows travel as one JSON parameter, since D1 takes at most 100. Only a higher stamp replaces a row.
- * The `OFFSET` keeps SQLite from merging the queries, after which it would extract a row anew for each column.
- */
-function upsertInto(table: Table, key: string) {
-  const names = Object.values(getTableColumns(table)).map(({ name }) => `"${name}"`);
-  const name = getTableName(table);
-  return `INSERT INTO ${name} (${names.join()}) SELECT ${names.map((_, index) => `value ->> ${index}`).join()}
-    FROM (SELECT value FROM json_each(?1) LIMIT -1 OFFSET 0) WHERE true ON CONFLICT (${key}) DO UPDATE
-    SET ${names.map((each) => `${each} = excluded.${each}`).join()} WHERE excluded.stamp > ${name}.stamp`;
+function encoderFor<T extends Table>(table: T) {
+  const keys = Object.keys(getTableColumns(table)) as (keyof T['$inferSelect'])[];
+  return (row: T['$inferSelect']) => JSON.stringify(keys.map((key) => row[key]));
 }
 
+export const encodeEvent = encoderFor(loggedEvents);
+const encodeCounts = encoderFor(minuteCounts);
+
 /**
- * A workspace's totals are a rollup under its own id, so that reading them takes no longer with more webhooks.
- * `changes` gives rollups of the webhook ?2 with the `sums` that replace the `old` ones.
+ * All rows travel as one JSON parameter, since D1 takes at most 100. The columns before `stamp` never change, and setting
+ * a key column would cost further rows. The `OFFSET` keeps SQLite from extracting a row anew for each column.
  */
-const shiftTotals = (changes: string) => `WITH changes AS (${changes}),
-  parts AS (
-    SELECT workspace, span, start, sums, 1 AS sign FROM changes
-    UNION ALL SELECT workspace, span, start, old, -1 FROM changes
-    UNION ALL SELECT workspace, span, start, total.sums, 1 FROM changes CROSS JOIN rollups AS total
-      ON (total.webhook_id, total.span_ms, total.starts_at) = (workspace, span, start)),
-  amounts AS (
-    SELECT workspace, span, start, substr(key, 1, instr(key || '/', '/') - 1) AS name, sum(sign * value) AS amount
-    FROM parts, json_each(sums) GROUP BY 1, 2, 3, 4)
-  INSERT INTO rollups (webhook_id, span_ms, starts_at, workspace_id, stamp, sums)
-  SELECT workspace, span, start, workspace, 0, json_group_object(name, amount) FROM amounts WHERE true GROUP BY 1, 2, 3
-  ON CONFLICT (webhook_id, span_ms, starts_at) DO UPDATE SET sums = excluded.sums`;
+function upsertInto(table: Table) {
+  const names = Object.values(getTableColumns(table)).map(({ name }) => name);
+  const name = getTableName(table);
+  const assignments = names.slice(names.indexOf('stamp')).map((each) => `${each} = excluded.${each}`);
+  return `INSERT INTO ${name} (${names.join()}) SELECT ${names.map((_, index) => `value ->> ${index}`).join()}
+    FROM (SELECT value FROM json_each(?1) LIMIT -1 OFFSET 0) WHERE true
+    ON CONFLICT DO UPDATE SET ${assignments.join()} WHERE excluded.stamp > ${name}.stamp`;
+}
 
-const place = (column: keyof LoggedRollup) =>
-  `fresh.value ->> ${Object.keys(getTableColumns(rollups)).indexOf(column)}`;
+const UPSERT_EVENTS = upsertInto(loggedEvents);
+const UPSERT_COUNTS = upsertInto(minuteCounts);
 
-const UPSERT_EVENTS = upsertInto(loggedEvents, 'webhook_id, id');
-const UPSERT_ROLLUPS = upsertInto(rollups, 'webhook_id, span_ms, starts_at');
-const ADD_TO_TOTALS = shiftTotals(`
-  SELECT ${place('workspaceId')} AS workspace, ${place('spanMs')} AS span, ${place('startsAt')} AS start,
-    ${place('sums')} AS sums, stored.sums AS old
-  FROM json_each(?1) AS fresh LEFT JOIN rollups AS stored
-    ON (stored.webhook_id, stored.span_ms, stored.starts_at) = (?2, ${place('spanMs')}, ${place('startsAt')})
-  WHERE ${place('stamp')} > coalesce(stored.stamp, 0)`);
-/** A repeat that is run anyway becomes an event, which a batch from before that must not take away. */
-const DELETE_EVENTS =
-  'DELETE FROM events WHERE webhook_id = ?2 AND id IN (SELECT value FROM json_each(?1)) AND stamp < ?3';
+/** ?3 lists each event's id, time and counts, and ?4 their minutes. */
+const ADD_EVENTS = adjustRollups(
+  `SELECT value ->> 1, 1, value ->> 2 FROM json_each(?3)
+   WHERE NOT EXISTS (SELECT 1 FROM event_index WHERE workspace_id = ?1 AND event_index.id = value ->> 0)`,
+  'SELECT value FROM json_each(?4)',
+);
 
-export async function writeLog(log: D1Database, { webhookId, stamp, events, goneEventIds, rollups: counts }: LogBatch) {
-  const list = (rows: string[]) => `[${rows.join()}]`;
-  const statements = [
-    events.length > 0 && log.prepare(UPSERT_EVENTS).bind(list(events)),
-    counts.length > 0 && log.prepare(ADD_TO_TOTALS).bind(list(counts), webhookId),
-    counts.length > 0 && log.prepare(UPSERT_ROLLUPS).bind(list(counts)),
-    goneEventIds.length > 0 && log.prepare(DELETE_EVENTS).bind(JSON.stringify(goneEventIds), webhookId, stamp),
-  ].filter((statement) => statement !== false);
-  if (statements.length > 0) await log.batch(statements);
+/** ?3 lists each minute's start, stamp and sums, which replace the stored ones. */
+const ADD_COUNTS = adjustRollups(
+  `SELECT fresh.value ->> 0, sign.value, iif(sign.value = 1, fresh.value ->> 2, stored.sums)
+   FROM json_each(?3) AS fresh CROSS JOIN json_each('[1,-1]') AS sign
+   LEFT JOIN minute_counts AS stored ON workspace_id = ?1 AND starts_at = fresh.value ->> 0 AND webhook_id = ?2
+   WHERE fresh.value ->> 1 > coalesce(stored.stamp, 0)`,
+  'SELECT value ->> 0 FROM json_each(?3)',
+);
+
+/** `rows` is a condition that may use the workspace ?1 and the webhook ?2. */
+function deleteRows(table: 'event_index' | 'minute_counts', rows: string, ...values: (string | number)[]): Statement[] {
+  const [time, sums] = table === 'event_index' ? ['received_at', 'counts'] : ['starts_at', 'sums'];
+  const from = `FROM ${table} WHERE workspace_id = ?1 AND +webhook_id = ?2 AND ${rows}`;
+  return [
+    [adjustRollups(`SELECT ${time}, -1, ${sums} ${from}`, 'SELECT time FROM changes'), ...values],
+    [`DELETE ${from}`, ...values],
+  ];
+}
+
+function statementsOf({ workspaceId, webhookId, events, encodedEvents, counts, gone, busy }: LogBatch, now: number) {
+  const scopes = [workspaceId, webhookId];
+  const statements: Statement[] = [];
+  if (events.length > 0) {
+    // A batch can have an event twice: as changed and as new.
+    const added = [...new Map(events.map((event) => [event.id, [event.id, event.receivedAt, event.counts]])).values()];
+    const minutes = new Set(events.map(({ receivedAt }) => receivedAt - (receivedAt % MINUTE_MS)));
+    statements.push([ADD_EVENTS, ...scopes, JSON.stringify(added), JSON.stringify([...minutes])]);
+    statements.push([UPSERT_EVENTS, `[${encodedEvents.join()}]`]);
+  }
+  if (counts.length > 0) {
+    statements.push([ADD_COUNTS, ...scopes, JSON.stringify(counts.map((row) => [row.startsAt, row.stamp, row.sums]))]);
+    statements.push([UPSERT_COUNTS, `[${counts.map(encodeCounts).join()}]`]);
+  }
+  if (gone.ids.length > 0) {
+    const rows = 'id IN (SELECT value FROM json_each(?3)) AND stamp <= ?4';
+    statements.push(...deleteRows('event_index', rows, ...scopes, JSON.stringify(gone.ids), gone.stamp));
+  }
+  for (const { from, to } of busy)
+    statements.push(...[webhookId, undefined].flatMap((id) => rollUp(workspaceId, id, from, to, now)));
+  return statements;
+}
+
+const run = (log: D1Database, statements: Statement[]) =>
+  log.batch(statements.map(([query, ...values]) => log.prepare(query).bind(...values)));
+
+export async function writeLog(log: D1Database, batch: LogBatch, now: number) {
+  const statements = statementsOf(batch, now);
+  if (statements.length > 0) await run(log, statements);
 }
 
 const PURGE_ROWS = 1000;
 
-const someOf = (table: string, order: string) =>
-  `rowid IN (SELECT rowid FROM ${table} WHERE webhook_id = ?2 ORDER BY ${order} LIMIT ?1)`;
-const SOME_ROLLUPS = someOf('rollups', 'span_ms, starts_at');
-
-const PURGE = [
-  `DELETE FROM events WHERE ${someOf('events', 'id')}`,
-  shiftTotals(`SELECT workspace_id AS workspace, span_ms AS span, starts_at AS start, NULL AS sums, sums AS old
-    FROM rollups WHERE ${SOME_ROLLUPS}`),
-  `DELETE FROM rollups WHERE NOT EXISTS (SELECT 1 FROM json_each(sums) WHERE value != 0)
-    AND (webhook_id, span_ms, starts_at) IN (SELECT workspace_id, span_ms, starts_at FROM rollups WHERE ${SOME_ROLLUPS})`,
-  `DELETE FROM rollups WHERE ${SOME_ROLLUPS}`,
-];
+const firstOf = (table: string, key: string) =>
+  `${key} IN (SELECT ${key} FROM ${table} WHERE webhook_id = ?2 ORDER BY ${key} LIMIT ${PURGE_ROWS})`;
 
 /** Deletes some of a webhook's rows, and says whether any may be left. */
 export async function purgeLog(log: D1Database, webhookId: string): Promise<boolean> {
-  const results = await log.batch(PURGE.map((query) => log.prepare(query).bind(PURGE_ROWS, webhookId)));
-  return results.some(({ meta }) => meta.changes >= PURGE_ROWS);
+  const owner = `SELECT workspace_id FROM event_index WHERE webhook_id = ?1
+    UNION ALL SELECT workspace_id FROM minute_counts WHERE webhook_id = ?1 LIMIT 1`;
+  const someRollups = `SELECT span_ms, starts_at FROM count_rollups WHERE scope_id = ?1 LIMIT ${PURGE_ROWS}`;
+  const [found, dropped] = await run(log, [
+    [owner, webhookId],
+    [`DELETE FROM count_rollups WHERE scope_id = ?1 AND (span_ms, starts_at) IN (${someRollups})`, webhookId],
+  ]);
+  const workspaceId = (found?.results[0] as { workspace_id: string } | undefined)?.workspace_id;
+  if (!workspaceId) return (dropped?.meta.changes ?? 0) >= PURGE_ROWS;
+  await run(log, [
+    ...deleteRows('event_index', firstOf('event_index', 'id'), workspaceId, webhookId),
+    ...deleteRows('minute_counts', firstOf('minute_counts', 'starts_at'), workspaceId, webhookId),
+  ]);
+  return true;
 }

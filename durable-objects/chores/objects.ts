@@ -1,8 +1,9 @@
 // Keeps R2 free of bodies that no row refers to.
 import { timeOfObjectKey } from '../../core/ids.ts';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';
+import { discardBody } from '../bodies.ts';
 import { liveSettings, settingsOf } from '../settings.ts';
-import { type Store, stateSlot } from '../store.ts';
+import type { Store } from '../store.ts';
 import type { Chore } from './chore.ts';
 
 /** A request whose answer was lost comes again with the same body, and may then be accepted. */
@@ -26,22 +27,13 @@ export const discardedObjects: Chore = {
   },
 };
 
-export const orphanSweepSlot = stateSlot<{ dueAt: number; after?: string }>('orphans', { dueAt: 0 });
-
 /** A body is written before `accept`, so one whose call then failed is left behind. */
-export const orphanedObjects: Chore = {
-  name: 'Sweeping R2',
-  dueAt: (store) => orphanSweepSlot.get(store).dueAt,
-  async run(store, now) {
-    const { after } = orphanSweepSlot.get(store);
-    const listed = await store.env.BODIES.list({ prefix: `${settingsOf(store).ledger}/`, startAfter: after });
-    if (!liveSettings(store)) return;
-    store.transaction(() => {
-      for (const { key } of listed.objects) {
-        if (timeOfObjectKey(key) < now - DAY_MS) store.run('INSERT OR IGNORE INTO objects VALUES (?, 1)', key);
-      }
-      const next = listed.truncated ? { dueAt: now, after: listed.objects.at(-1)?.key } : { dueAt: now + DAY_MS };
-      orphanSweepSlot.set(store, next);
-    });
-  },
-};
+export async function sweepOrphans(store: Store, after: string, now: number) {
+  const listed = await store.env.BODIES.list({
+    prefix: `${settingsOf(store).ledger}/`,
+    startAfter: after || undefined,
+  });
+  const old = listed.objects.filter(({ key }) => timeOfObjectKey(key) < now - DAY_MS);
+  if (liveSettings(store)) for (const { key, size } of old) discardBody(store, { key, size });
+  return listed.truncated ? listed.objects.at(-1)?.key : undefined;
+}

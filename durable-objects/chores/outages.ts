@@ -3,11 +3,10 @@ import { healthOf, mayRedeliver } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { deliveryLimits } from '../../core/limits.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
-import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
+import { recoverable } from '../deliveries.ts';
 import { fail } from '../jobs/outcome.ts';
-import { RECOVERABLE } from '../jobs/probes.ts';
 import { reopen } from '../jobs/resend.ts';
-import { selectJobs } from '../jobs/table.ts';
+import { jobsOf } from '../jobs/table.ts';
 import { changeState, stateOf } from '../jobs/target-state.ts';
 import { settingsOf } from '../settings.ts';
 import { note, type Store } from '../store.ts';
@@ -24,8 +23,7 @@ export const redelivering: Chore = {
         const { id } = destination;
         const span = stateOf(store, id).redelivering;
         if (!span) continue;
-        const query = `SELECT ${DELIVERY_COLUMNS} ${RECOVERABLE} AND finishedAt <= ? LIMIT ${BATCH_ROWS}`;
-        const failed = mayRedeliver(destination) ? store.all<DeliveryRow>(query, id, span.from, span.to) : [];
+        const failed = mayRedeliver(destination) ? recoverable(store, id, span.from, span.to, BATCH_ROWS) : [];
         for (const delivery of failed) reopen(store, delivery, { recovered: 1 }, now);
         if (failed.length < BATCH_ROWS) changeState(store, id, { redelivering: null });
       }
@@ -56,11 +54,7 @@ export const expiringJobs: Chore = {
       const cutoff = now - LONGEST_WAIT_MS;
       const jobs = settingsOf(store)
         .destinations.filter((destination) => (deadSince(store, destination) ?? Infinity) <= cutoff)
-        .flatMap(({ id }) => {
-          // Parked jobs go first, so that ending the head of a line changes none of those still to come.
-          const query = "FROM jobs WHERE target = ? AND state != 'leased' AND createdAt <= ? ORDER BY state LIMIT ?";
-          return selectJobs(store, query, id, cutoff, BATCH_ROWS);
-        });
+        .flatMap(({ id }) => jobsOf(store, id, BATCH_ROWS, cutoff));
       for (const job of jobs) fail(store, job, 'expired', EXPIRED, {}, now);
       if (jobs.length < BATCH_ROWS) lastPass(store).endedAt = now;
     }),

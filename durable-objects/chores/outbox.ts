@@ -1,176 +1,212 @@
-// Copies what changed to the log. Writes are idempotent and stamped, so batches may repeat, overlap or land late.
+// Sends the log what is new and what has changed.
 import { eventIdOf, timeOfStamp } from '../../core/ids.ts';
-import { searchLimits } from '../../core/limits.ts';
-import type { Sums } from '../../core/rollups.ts';
-import { type LoggedEvent, loggedEvents, rollups as rollupTable } from '../../core/tables/log.ts';
-import { KiB, MINUTE_MS } from '../../core/units.ts';
-import { unquotedReason, unquotedState } from '../../core/unquoted.ts';
-import { type EventOutline, OUTLINE_COLUMNS } from '../arrivals.ts';
-import { markGone, readThrough } from '../changes.ts';
-import { DELIVERY_COLUMNS, type DeliveryRow, isVisible } from '../deliveries.ts';
-import { writeJobs } from '../jobs/unwritten.ts';
-import { summariseRun } from '../reads/runs.ts';
-import { summariseDelivery, summariseEvent } from '../reads/summaries.ts';
-import { runsBetween } from '../runs/table.ts';
+import { BUSY_ROWS } from '../../core/log/rollups.ts';
+import { DAY_MS, KiB, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { lastSeq, seqsAfter, seqsBelow } from '../arrivals.ts';
+import { forgetChanges, lastSent, markGone, someChanges } from '../changes.ts';
+import { countsSince } from '../counts.ts';
+import { cursorsOf, moveCursors, saveCursors } from '../cursors.ts';
+import { firstAttemptJobs, leasedEvents, saveJob } from '../jobs/table.ts';
 import { liveSettings, settingsOf } from '../settings.ts';
-import { batchStampSlot, loggedSlot, nextStamp } from '../stamps.ts';
+import { nextStamp, stampAtStart } from '../stamps.ts';
 import { note, type Store } from '../store.ts';
-import { storeTally } from '../tally.ts';
 import type { Chore } from './chore.ts';
-import { encodeRow, type LogBatch, writeLog } from './log-writer.ts';
+import { loggedEventsBetween } from './log-rows.ts';
+import { encodeEvent, type LogBatch, writeLog } from './log-writer.ts';
 
-/** Long enough for a first attempt to end, which spares the log a second write. */
-export const LOG_DELAY_MS = 500;
+/** A busy ledger writes to the log this often. */
+export const LOG_INTERVAL_MS = 500;
+/** An event is logged once its first attempts have ended, which spares a second write. Later events wait this long for it. */
+const HOLD_UP_MS = 5 * SECOND_MS;
 
 const BATCH_ROWS = 500;
 /** Few enough that their runs fit in memory, however much each has waiting. */
 const RANGE_ROWS = 25;
-/** In characters, of up to three bytes each, against D1's 2 MB for one parameter. */
-const BATCH_LENGTH = 400 * KiB;
+/** For each half of a batch. In characters of up to three bytes, against D1's 2 MB for one parameter. */
+const PART_LENGTH = 200 * KiB;
 
-/** Of one event's runs. It keeps the largest row below 300 Ki characters, so that two halves of a batch always fit. */
-const LOG_LINES_LENGTH = 100 * KiB;
+const writes = note(() => ({
+  lastAt: 0,
+  /** The last batch had no room for all that was ready. */
+  wasFull: false,
+  /** When each write that the log has not answered began. D1 gives up well within a minute. */
+  underWay: new Set<{ at: number }>(),
+  forReaders: undefined as Promise<void> | undefined,
+}));
 
-type RollupRow = { spanMs: number; startsAt: number; stamp: number; sums: string };
-
-export function oldestUnloggedAt(store: Store): number | null {
-  const logged = loggedSlot.get(store);
-  const oldest = store.value(
-    `SELECT min(stamp) FROM (
-       SELECT min(seq) AS stamp FROM arrivals WHERE seq > ?
-       UNION ALL SELECT min(stamp) FROM (SELECT stamp FROM changed LIMIT ${BATCH_ROWS})
-       UNION ALL SELECT min(stamp) FROM rollups WHERE stamp > ?)`,
-    logged.seq,
-    logged.stamp,
-  );
-  return oldest === null ? null : timeOfStamp(oldest);
-}
-
-/** A busy ledger logs hundreds of neighbouring events at once, so they are read as a range and not one by one. */
-function readRange(store: Store, from: number, to: number) {
-  const range = <Row>(columns: string, table: string, order: string) =>
-    store.many<Row>(columns, `FROM ${table} WHERE seq BETWEEN ? AND ? ORDER BY ${order}`, from, to);
-  const visible = range<DeliveryRow>(DELIVERY_COLUMNS, 'deliveries', 'seq, n').filter((row) => isVisible(store, row));
-  const deliveries = Map.groupBy(visible, ({ seq }) => seq);
-  const runs = Map.groupBy(runsBetween(store, from, to), ({ seq }) => seq);
-  return range<EventOutline>(OUTLINE_COLUMNS, 'arrivals', 'seq').map((arrival) => {
-    return { arrival, deliveries: deliveries.get(arrival.seq) ?? [], runs: runs.get(arrival.seq) ?? [] };
-  });
-}
-
-type Entry = ReturnType<typeof readRange>[number];
-
-function loggedEventOf(store: Store, { arrival, ...work }: Entry, stamp: number): LoggedEvent {
-  const deliveries = work.deliveries.map((row) => ({
-    ...row,
-    reason: row.reason && unquotedReason(row.reason, row.cause),
-  }));
-  const runs = work.runs.map((run) => ({ ...run, state: unquotedState(run.state) }));
-  const { ledger } = settingsOf(store);
-  let length = 0;
-  // The newest runs come first to the room for log lines. The ledger has all of them.
-  const shownRuns = runs
-    .slice(-searchLimits.runsShown)
-    .toReversed()
-    .map((run) => {
-      length += JSON.stringify(run.state.logs).length;
-      return { ...summariseRun(store, arrival, run), logs: length <= LOG_LINES_LENGTH ? run.state.logs : [] };
-    })
-    .toReversed();
-  return {
-    ...summariseEvent(store, arrival, deliveries, runs),
-    stamp,
-    deliveries: deliveries.slice(-searchLimits.deliveriesShown).map((row) => summariseDelivery(ledger, row)),
-    runs: runs.length > 0 ? shownRuns : null,
-    correlationId: shownRuns[0]?.correlationId ?? null,
-  };
+/** Gives the function that says from when a new arrival may be logged. */
+function readiness(store: Store) {
+  const [leased, newest] = [leasedEvents(store), lastSeq(store)];
+  return (seq: number) => (!leased.has(seq) ? 0 : seq === newest ? Infinity : timeOfStamp(seq) + HOLD_UP_MS);
 }
 
 /** Adds events to the batch while they fit, and gives those that did. `neighbours` have no other arrival between them. */
-function fill(store: Store, batch: LogBatch, rows: { seq: number }[], neighbours: boolean, stamp: number): number[] {
-  const { ledger } = settingsOf(store);
+function fill(store: Store, batch: LogBatch, seqs: number[], neighbours: boolean, stamp?: number): number[] {
   const size = neighbours ? RANGE_ROWS : 1;
-  const taken: number[] = [];
-  let entries: Entry[] = [];
   let length = 0;
-  for (const [index, { seq }] of rows.entries()) {
-    if (index % size === 0) entries = readRange(store, seq, rows[Math.min(index + size, rows.length) - 1]?.seq ?? seq);
-    const entry = entries[index % size];
-    if (entry?.arrival.isEvent) {
-      const row = encodeRow(loggedEvents, loggedEventOf(store, entry, stamp));
-      length += row.length;
-      if (length > BATCH_LENGTH / 2 && taken.length > 0) break;
-      batch.events.push(row);
-    } else {
-      batch.goneEventIds.push(eventIdOf(ledger, seq));
+  for (let start = 0; start < seqs.length; start += size) {
+    const range = seqs.slice(start, start + size);
+    for (const [seq, event] of loggedEventsBetween(store, Math.min(...range), Math.max(...range), stamp)) {
+      const encoded = encodeEvent(event);
+      length += encoded.length;
+      if (length > PART_LENGTH && seq !== seqs[0]) {
+        writes(store).wasFull = true;
+        return seqs.slice(0, seqs.indexOf(seq));
+      }
+      batch.events.push(event);
+      batch.encodedEvents.push(encoded);
     }
-    taken.push(seq);
   }
-  return taken;
+  writes(store).wasFull ||= seqs.length === BATCH_ROWS;
+  return seqs;
 }
 
-/** The stamps of batches that the log has not answered yet. D1 gives up on a request well within a minute. */
-const underWay = note(() => new Set<number>());
+/** A new arrival's row has its own `seq` as the stamp, so sending it again writes nothing. */
+function addNew(store: Store, batch: LogBatch, now: number, forced: boolean) {
+  const seqs = seqsAfter(store, cursorsOf(store).logged, BATCH_ROWS);
+  const readyAt = readiness(store);
+  const waiting = forced ? -1 : seqs.findIndex((seq) => readyAt(seq) > now);
+  return fill(store, batch, waiting < 0 ? seqs : seqs.slice(0, waiting), true);
+}
 
-async function flushLog(store: Store, now: number) {
-  writeJobs(store);
-  const { ledger, webhookId, workspace } = settingsOf(store);
-  const logged = loggedSlot.get(store);
-  const stamp = nextStamp(store, now);
-  batchStampSlot.set(store, stamp);
-  const rollupRows = store.all<RollupRow>(
-    'SELECT * FROM rollups WHERE stamp > ? ORDER BY stamp LIMIT 50',
-    logged.stamp,
+function addChanged(store: Store, batch: LogBatch) {
+  const changes = someChanges(store, BATCH_ROWS);
+  const stamp = Math.max(0, ...changes.map((change) => change.stamp));
+  const seqs = fill(
+    store,
+    batch,
+    changes.map(({ seq }) => seq),
+    false,
+    stamp,
   );
-  const rollups = rollupRows.map((row) => {
-    return encodeRow(rollupTable, { ...row, webhookId, workspaceId: workspace.id, sums: JSON.parse(row.sums) as Sums });
-  });
-  const batch: LogBatch = { webhookId, stamp, events: [], goneEventIds: [], rollups };
-  const changed = fill(store, batch, store.all('SELECT seq FROM changed LIMIT ?', BATCH_ROWS), false, stamp);
-  const freshQuery = 'SELECT seq FROM arrivals WHERE seq > ? ORDER BY seq LIMIT ?';
-  const seq = fill(store, batch, store.all(freshQuery, logged.seq, BATCH_ROWS), true, stamp).at(-1) ?? logged.seq;
-  readThrough(store).seq = Math.max(readThrough(store).seq, seq);
+  const present = new Set(batch.events.map(({ id }) => id));
+  const gone = seqs.filter((seq) => !present.has(eventIdOf(settingsOf(store).ledger, seq)));
+  batch.gone = { ids: gone.map((seq) => eventIdOf(settingsOf(store).ledger, seq)), stamp };
+  return { seqs, gone, stamp };
+}
 
-  const overtakes = [...underWay(store)].some((earlier) => timeOfStamp(earlier) > now - MINUTE_MS);
-  underWay(store).add(stamp);
-  await writeLog(store.env.LOG, batch).finally(() => underWay(store).delete(stamp));
+/** Newest first, since lists start there. Gives where to go on from, or 0 at the end. */
+function addRebuilt(store: Store, batch: LogBatch, now: number): number {
+  const { rebuildBelow } = cursorsOf(store);
+  if (rebuildBelow === 0) return 0;
+  const stamp = nextStamp(store, now);
+  saveCursors(store, { logStamp: stamp });
+  const seqs = fill(store, batch, seqsBelow(store, rebuildBelow, BATCH_ROWS), false, stamp);
+  const last = seqs.at(-1);
+  if (last) batch.busy.push({ from: timeOfStamp(last), to: timeOfStamp(seqs[0] ?? last) + 1 });
+  return last ?? 0;
+}
+
+/** A busy ledger has the log make its rollups, once for each minute of its events. */
+function addRollUp(store: Store, batch: LogBatch, rows: number, upTo: number) {
+  const { rolledUpTo, rowsSinceRollUp } = cursorsOf(store);
+  const to = upTo - (upTo % MINUTE_MS);
+  if (rowsSinceRollUp + rows < BUSY_ROWS || to <= rolledUpTo) return { rowsSinceRollUp: rowsSinceRollUp + rows };
+  batch.busy.push({ from: Math.max(rolledUpTo, to - DAY_MS), to });
+  // These rows may be of a minute that is still going on.
+  return { rolledUpTo: to, rowsSinceRollUp: rows };
+}
+
+function newBatch(store: Store, now: number, forced: boolean) {
+  const { webhookId, workspace } = settingsOf(store);
+  const owner = { workspaceId: workspace.id, webhookId };
+  const counts = countsSince(store, cursorsOf(store).countsLogged, BATCH_ROWS).map((row) => ({ ...row, ...owner }));
+  const batch: LogBatch = { ...owner, events: [], encodedEvents: [], counts, gone: { ids: [], stamp: 0 }, busy: [] };
+  writes(store).wasFull = counts.length === BATCH_ROWS;
+  const changed = addChanged(store, batch);
+  const fresh = addNew(store, batch, now, forced);
+  const rebuildBelow = changed.seqs.length > 0 ? cursorsOf(store).rebuildBelow : addRebuilt(store, batch, now);
+
+  const lastNew = fresh.at(-1);
+  const rows = fresh.length + counts.length;
+  const rolledUp = addRollUp(store, batch, rows, lastNew ? timeOfStamp(lastNew) : now);
+  lastSent(store).seq = Math.max(lastSent(store).seq, lastNew ?? 0);
+  // Only a job with a row tells the log of its end.
+  for (const job of firstAttemptJobs(store)) {
+    if (job.seq <= (lastNew ?? 0) || changed.seqs.includes(job.seq)) saveJob(store, job);
+  }
+  return { batch, changed, rows, rolledUp, rebuildBelow, lastNew: lastNew ?? 0, lastCount: counts.at(-1)?.stamp ?? 0 };
+}
+
+/** Keeps the search for first attempts after a restart short, however far the log falls behind. */
+function noteFailure(store: Store) {
+  const oldest = Math.min(lastSeq(store) + 1, ...firstAttemptJobs(store).map(({ seq }) => seq));
+  saveCursors(store, { logFailing: true, firstAttemptsAfter: oldest - 1 });
+}
+
+async function flush(store: Store, now: number, forced = false) {
+  const rebuiltFrom = cursorsOf(store).rebuildBelow;
+  const { batch, changed, ...sent } = store.transaction(() => newBatch(store, now, forced));
+  const state = writes(store);
+  if (batch.events.length + batch.counts.length > 0) state.lastAt = now;
+  const overtakes = [...state.underWay].some(({ at }) => at > now - MINUTE_MS);
+  const write = { at: now };
+  state.underWay.add(write);
+  try {
+    await writeLog(store.env.LOG, batch, now);
+  } catch (error) {
+    if (liveSettings(store)) noteFailure(store);
+    throw error;
+  } finally {
+    state.underWay.delete(write);
+  }
 
   if (!liveSettings(store)) return;
   store.transaction(() => {
-    const latest = loggedSlot.get(store);
-    const rollupStamp = rollupRows.at(-1)?.stamp ?? 0;
-    loggedSlot.set(store, { seq: Math.max(latest.seq, seq), stamp: Math.max(latest.stamp, rollupStamp) });
-    const query = 'DELETE FROM changed WHERE seq IN (SELECT value FROM json_each(?)) AND stamp < ?';
-    store.run(query, JSON.stringify(changed), stamp);
+    const { logged, countsLogged, logStamp, logFailing, rebuildBelow } = cursorsOf(store);
+    const cursors = {
+      ...sent.rolledUp,
+      logged: Math.max(logged, sent.lastNew),
+      countsLogged: Math.max(countsLogged, sent.lastCount),
+      logStamp: Math.max(logStamp, changed.stamp),
+      logFailing: false,
+      rebuildBelow: rebuildBelow === rebuiltFrom ? sent.rebuildBelow : rebuildBelow,
+    };
+    if (changed.stamp > 0 || logFailing || rebuildBelow > 0) saveCursors(store, cursors);
+    else moveCursors(store, cursors, sent.rows);
+    if (changed.stamp > 0) forgetChanges(store, changed.seqs, changed.stamp);
     // A deletion leaves no stamp behind, so an earlier batch that lands after it would bring the event back.
-    for (const each of overtakes ? changed : []) {
-      if (batch.goneEventIds.includes(eventIdOf(ledger, each))) markGone(store, each, now);
-    }
-    // The log has these for good, and their time is too long past for anything to be added.
-    store.run('DELETE FROM rollups WHERE stamp <= ? AND startsAt + spanMs < ?', rollupStamp, now - 5 * MINUTE_MS);
+    for (const seq of overtakes ? changed.gone : []) markGone(store, seq, now);
   });
 }
 
+/** The time of the oldest thing that the log lacks. What lies between the saved cursors and `after` is taken as logged. */
+function oldestUnloggedAt(store: Store, after = 0): number {
+  const { logged, countsLogged } = cursorsOf(store);
+  const stamps = [
+    ...seqsAfter(store, Math.max(logged, after), 1),
+    ...[...someChanges(store, 1), ...countsSince(store, Math.max(countsLogged, after), 1)].map(({ stamp }) => stamp),
+  ];
+  return timeOfStamp(Math.min(...stamps));
+}
+
+export const logLagMs = (store: Store, now: number) =>
+  Math.max(0, now - oldestUnloggedAt(store, cursorsOf(store).logFailing ? 0 : stampAtStart(store)));
+
 const MOST_BATCHES_FOR_A_READER = 10;
 
-/** Readers share one write. Each with its own, they would take all six connections while D1 is slow, and hold up retries. */
-const forReaders = note((): { flush?: Promise<void> } => ({}));
-
-/** Writes what is unlogged now, without waiting for the alarm. */
+/** Writes what is unlogged now, pending events included. Readers share one write, and so one of the six connections. */
 export async function catchUpLog(store: Store, now: number) {
-  store.transaction(() => storeTally(store, now));
-  for (let batch = 0; batch < MOST_BATCHES_FOR_A_READER; batch++) {
-    if (!liveSettings(store) || (oldestUnloggedAt(store) ?? Infinity) > now) return;
-    const shared = forReaders(store);
-    await (shared.flush ??= flushLog(store, now).finally(() => delete shared.flush));
+  const isBehind = () => oldestUnloggedAt(store) <= now || cursorsOf(store).rebuildBelow > 0;
+  for (let batch = 0; batch < MOST_BATCHES_FOR_A_READER && liveSettings(store) && isBehind(); batch++) {
+    const state = writes(store);
+    await (state.forReaders ??= flush(store, now, true).finally(() => (state.forReaders = undefined)));
   }
 }
 
 export const outbox: Chore = {
   name: 'Writing to the log',
   dueAt(store) {
-    const oldest = oldestUnloggedAt(store);
-    return oldest === null ? null : oldest + LOG_DELAY_MS;
+    const { logged, countsLogged, rebuildBelow } = cursorsOf(store);
+    const readyAt = readiness(store);
+    // What may be logged already can go along with the event that is under way.
+    const after = readyAt(lastSeq(store)) > 0 ? stampAtStart(store) : 0;
+    const [first] = seqsAfter(store, Math.max(logged, after), 1);
+    const hasOther = someChanges(store, 1).length + countsSince(store, Math.max(countsLogged, after), 1).length > 0;
+    const at = hasOther ? 0 : first === undefined ? Infinity : readyAt(first);
+    const { wasFull, lastAt } = writes(store);
+    if (rebuildBelow > 0) return 0;
+    return at === Infinity ? null : Math.max(at, wasFull ? 0 : lastAt + LOG_INTERVAL_MS);
   },
-  run: flushLog,
+  run: flush,
 };

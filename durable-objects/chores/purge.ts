@@ -1,5 +1,6 @@
 // Closes the deliveries of a deleted destination, and removes the history of a deleted webhook.
-import { DELIVERY_COLUMNS, type DeliveryRow, updateDelivery } from '../deliveries.ts';
+import { deadLetters, deliveryAt, updateDelivery } from '../deliveries.ts';
+import { countBacklog, endJob, jobsOf, leasedJobs } from '../jobs/table.ts';
 import { settingsSlot } from '../settings.ts';
 import { stateSlot } from '../store.ts';
 import type { Chore } from './chore.ts';
@@ -7,32 +8,28 @@ import { purgeLog } from './log-writer.ts';
 
 const BATCH_ROWS = 1000;
 
-export const purgeSlot = stateSlot<{ destinationIds: string[]; after: [seq: number, n: number] }>('purge', {
-  destinationIds: [],
-  after: [0, 0],
-});
+/** Deleted destinations that may still have jobs or dead letters. */
+export const closingSlot = stateSlot<string[]>('closing', []);
 
 const CANCELLED = { status: 'cancelled', cause: 'destination_deleted', reason: 'the destination was deleted' } as const;
 
 export const closingDestinations: Chore = {
   name: "Closing a deleted destination's deliveries",
-  dueAt: (store) => (purgeSlot.get(store).destinationIds.length > 0 ? 0 : null),
+  dueAt: (store) => (closingSlot.get(store).length > 0 ? 0 : null),
   run: (store, now) =>
     store.transaction(() => {
-      const { destinationIds, after } = purgeSlot.get(store);
-      const query = `SELECT ${DELIVERY_COLUMNS} FROM deliveries WHERE (seq, n) > (?, ?) ORDER BY seq, n LIMIT ?`;
-      const rows = store.all<DeliveryRow>(query, ...after, BATCH_ROWS);
-      for (const row of rows.filter(({ destinationId }) => destinationIds.includes(destinationId))) {
-        if (row.status === 'pending') updateDelivery(store, row, { ...CANCELLED, finishedAt: now }, now);
-        // It stays failed, but is no dead letter any more, since it cannot be redelivered.
-        if (row.status === 'failed' && row.cause !== 'test')
-          updateDelivery(store, row, { cause: CANCELLED.cause }, now);
+      const [id = '', ...others] = closingSlot.get(store);
+      const waiting = jobsOf(store, id, BATCH_ROWS);
+      for (const job of waiting.length > 0 ? waiting : [...leasedJobs(store, id).values()]) {
+        endJob(store, job, now);
+        if (deliveryAt(store, job)?.status === 'pending')
+          updateDelivery(store, job, { ...CANCELLED, finishedAt: now }, now);
       }
-      const last = rows[BATCH_ROWS - 1];
-      purgeSlot.set(
-        store,
-        last ? { destinationIds, after: [last.seq, last.n] } : { destinationIds: [], after: [0, 0] },
-      );
+      // These stay failed, but are no dead letters any more, since they cannot be redelivered.
+      const failed = deadLetters(store, id, BATCH_ROWS);
+      for (const delivery of failed) updateDelivery(store, delivery, { cause: CANCELLED.cause }, now);
+      if (failed.length < BATCH_ROWS && countBacklog(store, id, 1) + leasedJobs(store, id).size === 0)
+        closingSlot.set(store, others);
     }),
 };
 

@@ -1,88 +1,81 @@
 // Lets go of what has been finished for long enough. The log applies the same periods by itself.
 import { stampAt, timeOfStamp } from '../../core/ids.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
-import { type ArrivalSummary, SUMMARY_COLUMNS, summaryOf } from '../arrivals.ts';
-import { discardObjects } from '../bodies.ts';
-import { markChanged } from '../changes.ts';
-import { deliveriesOf } from '../deliveries.ts';
+import { type ArrivalSummary, emptyArrival, seqsAfter, summariesBetween, summaryOf } from '../arrivals.ts';
+import { cursorsOf, moveCursors } from '../cursors.ts';
+import { blankQuotes, deliveriesOf, excludeFromRecovery } from '../deliveries.ts';
 import { deleteArrival } from '../erase.ts';
+import { hasJobs } from '../jobs/table.ts';
 import { deleteReplies } from '../listen/replies.ts';
 import { endOf } from '../reads/summaries.ts';
 import { deleteRuns, runsOf } from '../runs/table.ts';
 import { settingsOf } from '../settings.ts';
-import { type Store, stateSlot } from '../store.ts';
+import { note, type Store } from '../store.ts';
 import type { Chore } from './chore.ts';
 
 const BATCH_ROWS = 500;
 
-/** A pass takes up the arrivals that earlier ones had to leave, from `after`, and then goes on from `floor`. */
-interface Pass {
-  dueAt: number;
-  floor: number;
-  after: number;
-}
-
 type Period = 'eventDays' | 'deliveryDays';
 
-/** Expires arrivals whose outcome lies further back than the period. */
-function expiring(name: string, period: Period, expire: typeof expireEvent) {
-  const slot = stateSlot<Pass>(period, { dueAt: 0, floor: 0, after: 0 });
+/** Expires arrivals whose outcome lies further back than the period. Those that must stay are looked at again hourly. */
+function expiring(name: string, period: Period, expire: typeof expireEvent): Chore {
   const periodMs = (store: Store) => settingsOf(store).retention[period] * DAY_MS;
+  const leftAt = `${period}LeftAt` as const;
+  const leftCursor = note(() => ({ after: 0 }));
 
   /** False if it has to stay for now. */
-  const settle = (store: Store, row: ArrivalSummary | undefined, now: number) => {
+  function tryToExpire(store: Store, row: ArrivalSummary | undefined, now: number) {
     if (!row || (row.expired && period === 'eventDays')) return true;
     const deliveries = deliveriesOf(store, row.seq);
     const end = endOf(row, [...deliveries, ...runsOf(store, row.seq)]) ?? Infinity;
-    if (end >= now - periodMs(store) || store.first('SELECT 1 FROM jobs WHERE seq = ?', row.seq)) return false;
+    if (end >= now - periodMs(store) || hasJobs(store, row.seq)) return false;
     expire(store, row, deliveries.length > 0, now);
     return true;
-  };
+  }
 
-  const run = (store: Store, now: number) => {
-    const pass = slot.get(store);
-    const leftQuery = `SELECT seq FROM lingering WHERE period = ? AND seq > ? ORDER BY seq LIMIT ${BATCH_ROWS}`;
-    const left = store.all<{ seq: number }>(leftQuery, period, pass.after);
-    for (const { seq } of left) {
-      if (settle(store, summaryOf(store, seq), now))
+  const leftBehind = (store: Store, after: number, limit: number) =>
+    store.column('SELECT seq FROM lingering WHERE period = ? AND seq > ? ORDER BY seq LIMIT ?', period, after, limit);
+
+  function retryLeftBehind(store: Store, now: number) {
+    const seqs = leftBehind(store, leftCursor(store).after, BATCH_ROWS);
+    for (const seq of seqs) {
+      if (tryToExpire(store, summaryOf(store, seq), now))
         store.run('DELETE FROM lingering WHERE period = ? AND seq = ?', period, seq);
     }
-    const query = `SELECT ${SUMMARY_COLUMNS} FROM arrivals WHERE seq > ? AND seq < ? ORDER BY seq LIMIT ${BATCH_ROWS}`;
-    const rows = store.all<ArrivalSummary>(query, pass.floor, stampAt(now - periodMs(store)));
-    for (const row of rows) if (!settle(store, row, now)) store.put('lingering', { period, seq: row.seq });
+    const wasLong = leftCursor(store).after > 0;
+    leftCursor(store).after = seqs[BATCH_ROWS - 1] ?? 0;
+    if (seqs.length < BATCH_ROWS) moveCursors(store, { [leftAt]: now + HOUR_MS }, wasLong ? BATCH_ROWS : 0);
+  }
 
-    const floor = rows.at(-1)?.seq ?? pass.floor;
-    const more = left.length === BATCH_ROWS || rows.length === BATCH_ROWS;
-    slot.set(
-      store,
-      more ? { ...pass, floor, after: left.at(-1)?.seq ?? pass.after } : { dueAt: now + HOUR_MS, floor, after: 0 },
-    );
-  };
+  function passOldest(store: Store, now: number) {
+    const rows = summariesBetween(store, cursorsOf(store)[period], stampAt(now - periodMs(store)), BATCH_ROWS);
+    for (const { seq } of rows.filter((row) => !tryToExpire(store, row, now)))
+      store.run('INSERT OR IGNORE INTO lingering VALUES (?, ?)', period, seq);
+    moveCursors(store, { [period]: rows.at(-1)?.seq ?? cursorsOf(store)[period] }, rows.length);
+  }
 
   return {
     name,
-    dueAt(store: Store) {
-      const { dueAt, floor } = slot.get(store);
-      if (store.first('SELECT 1 FROM lingering WHERE period = ? LIMIT 1', period)) return dueAt;
-      const oldest = store.value('SELECT min(seq) FROM arrivals WHERE seq > ?', floor);
-      return oldest === null ? null : Math.max(dueAt, timeOfStamp(oldest) + periodMs(store) + 1);
+    dueAt(store) {
+      const [oldest = Infinity] = seqsAfter(store, cursorsOf(store)[period], 1);
+      const leftDueAt = leftBehind(store, 0, 1).length > 0 ? cursorsOf(store)[leftAt] : Infinity;
+      return Math.min(timeOfStamp(oldest) + periodMs(store) + 1, leftDueAt);
     },
-    run: (store, now) => store.transaction(() => run(store, now)),
-  } satisfies Chore;
+    run: (store, now) =>
+      store.transaction(() => {
+        passOldest(store, now);
+        if (cursorsOf(store)[leftAt] <= now) retryLeftBehind(store, now);
+      }),
+  };
 }
 
 /** The row stays, emptied, for as long as its deliveries do. */
 function expireEvent(store: Store, { seq }: ArrivalSummary, hasDeliveries: boolean, now: number) {
   if (!hasDeliveries) return deleteArrival(store, seq, now);
-  discardObjects(store, store.all('SELECT objectKey FROM arrivals WHERE seq = ?', seq));
   deleteReplies(store, seq);
   deleteRuns(store, seq, now);
-  const emptied = { bytes: null, objectKey: null, headers: '{}', query: '', url: null, clientIp: null, reply: null };
-  store.update('arrivals', { seq }, { ...emptied, expired: 1 });
-  store.run("UPDATE deliveries SET recovered = 1 WHERE seq = ? AND status = 'failed'", seq);
-  // Such a reason quotes the event.
-  const blank = "UPDATE deliveries SET reason = NULL WHERE seq = ? AND cause IN ('filtered', 'rejected') RETURNING n";
-  if (store.first(blank, seq)) markChanged(store, seq, now);
+  excludeFromRecovery(store, seq);
+  emptyArrival(store, seq, blankQuotes(store, seq));
 }
 
 export const expiringEvents = expiring('Expiring events', 'eventDays', expireEvent);

@@ -1,17 +1,19 @@
 import { stampAt } from '../../core/ids.ts';
 import { storageLimits } from '../../core/limits.ts';
+import type { Sums } from '../../core/log/counts.ts';
 import { GB, MINUTE_MS } from '../../core/units.ts';
 import { admissionColumns, insertArrival } from '../arrivals.ts';
 import { discardBody } from '../bodies.ts';
+import { listDeliveries } from '../deliveries.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
 import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
 import { createTrial } from '../runs/create.ts';
+import { nextStamp } from '../stamps.ts';
 import { note, type Store } from '../store.ts';
-import { count } from '../tally.ts';
 import { claimKey, originalOf } from './dedup.ts';
 import { keepRepeat } from './kept-calls.ts';
 import { refuseOverRate, takePlace } from './rate-window.ts';
-import { createWork } from './work.ts';
+import { planWork } from './work.ts';
 
 /** Set while the API deletes something on the strength of its having no undelivered events. */
 export const closing = note(() => ({ until: 0 }));
@@ -68,21 +70,25 @@ export function accept(
   if (overRate) return refuse(overRate);
   if (arrival.call) takePlace(store, now);
 
-  const seq = insertArrival(store, arrival, { ...columns, outcome: arrival.call && 'accepted', isEvent: 1 }, now);
-  claimKey(store, admission.dedup, seq, now);
-  noteEvent(store, admission, now);
+  const seq = nextStamp(store, now);
   const trigger = arrival.source === 'test' ? 'test' : 'initial';
   const { trial, capacity, once } = options;
-  const leases = trial
-    ? createTrial(store, seq, trial, capacity, now)
-    : createWork(store, seq, admission.routes, { trigger, capacity, once, firstNumber: 1, runsFlow: !once }, now)
-        .leases;
+  const { deliveries, leases } = trial
+    ? { deliveries: [], leases: createTrial(store, seq, trial, capacity, now) }
+    : planWork(store, seq, admission.routes, { trigger, capacity, once, firstNumber: 1, runsFlow: !once }, now);
+  insertArrival(store, seq, arrival, {
+    ...columns,
+    outcome: arrival.call && 'accepted',
+    isEvent: 1,
+    counts: JSON.stringify(countsOfAccepted(admission)),
+    deliveries: listDeliveries(store, deliveries),
+  });
+  claimKey(store, admission.dedup, seq, now);
+  store.onceCommitted(store.announce);
   return { status: 'accepted', seq, leases, filling: room === 'filling' };
 }
 
-/** Counts an event that has been accepted, and announces it. */
-export function noteEvent(store: Store, { routes }: Admission, now: number) {
+export function countsOfAccepted({ routes }: Admission): Sums {
   const filtered = routes.length > 0 && routes.every(({ stopped }) => stopped && stopped.cause !== 'loop');
-  count(store, { accepted: 1, filtered: Number(filtered) }, now);
-  store.onceCommitted(store.announce);
+  return filtered ? { accepted: 1, filtered: 1 } : { accepted: 1 };
 }

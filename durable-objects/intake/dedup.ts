@@ -32,3 +32,14 @@ export function claimKey(store: Store, dedup: Dedup | null, seq: number, claimed
     store.put('dedup', { ...earlier, key: earlierKey(key, earlier.seq) });
   if (latest === claim) store.put('dedup', { ...claim, key });
 }
+
+const KEYS_PER_SWEEP = 2000;
+
+export function sweepDedupKeys(store: Store, after: string, now: number) {
+  const query = 'SELECT key FROM dedup WHERE key > ? ORDER BY key LIMIT 1 OFFSET ?';
+  const last = store.first<{ key: string }>(query, after, KEYS_PER_SWEEP)?.key;
+  // Releasing a held call needs the keys that were live when it arrived, and all later ones.
+  const neededFrom = Math.min(now, oldestHeldAt(store) ?? now);
+  store.run('DELETE FROM dedup WHERE key > ? AND key <= ? AND expiresAt < ?', after, last ?? '~', neededFrom);
+  return last;
+}

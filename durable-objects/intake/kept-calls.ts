@@ -7,11 +7,12 @@ import { GB, MINUTE_MS } from '../../core/units.ts';
 import { type Budget, insertArrival, IS_HELD } from '../arrivals.ts';
 import { discardBody } from '../bodies.ts';
 import { markGone } from '../changes.ts';
+import { count } from '../counts.ts';
 import { budgetTotals, deleteArrival } from '../erase.ts';
 import { raiseAlert } from '../jobs/alerts.ts';
 import { type Arrival, type ShedCounts, sizeOf, type Unaccepted } from '../protocol.ts';
+import { nextStamp } from '../stamps.ts';
 import { note, type Store, stateSlot } from '../store.ts';
-import { count } from '../tally.ts';
 
 const BAD_SIGNATURES_FOR_ALERT = 5;
 const BAD_SIGNATURES_WITHIN_MS = 60 * MINUTE_MS;
@@ -46,7 +47,7 @@ function keepUnderBudget(
   }
   totals.calls += 1;
   totals.bytes += weight;
-  return insertArrival(store, arrival, { ...columns, budget, weight }, now);
+  return insertArrival(store, nextStamp(store, now), arrival, { ...columns, budget, weight });
 }
 
 const repeatAllowance = note(() => new Allowance(floodLimits.burstCalls, floodLimits.callsPerSecond));
@@ -110,7 +111,12 @@ function holdSigned(store: Store, call: Unaccepted, columns: Record<string, stri
   const usage = usageAt(usageSlot.get(store), now);
   const weight = weightOf(call, columns);
   usageSlot.set(store, { ...usage, calls: usage.calls + 1, bytes: usage.bytes + weight });
-  return insertArrival(store, call, { ...columns, budget: 'signature', weight }, now);
+  return insertArrival(store, nextStamp(store, now), call, {
+    ...columns,
+    budget: 'signature',
+    weight,
+    counts: '{"refused":1}',
+  });
 }
 
 /** With `fullUntil`, the call was not kept, and the Worker need bring no other signed call before that time. */
@@ -123,7 +129,8 @@ export function keepCall(store: Store, call: Unaccepted, now: number): { seq: nu
     return { seq: null, fullUntil: lack.until };
   }
   const badSignature = outcome === 'signature_invalid';
-  if (badSignature || outcome === 'refused') count(store, { refused: 1 }, now);
+  // A signed call stays, so its own row can count it.
+  if (!signed && (badSignature || outcome === 'refused')) count(store, { refused: 1 }, now);
   const columns = { outcome, reason, sealed, isEvent: Number(badSignature) };
   const seq = signed
     ? holdSigned(store, call, columns, now)

@@ -1,9 +1,9 @@
 // An exact sliding minute. The accepted calls themselves are its record, so it writes nothing.
 import { stampAt, timeOfStamp } from '../../core/ids.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { count } from '../counts.ts';
 import { settingsOf } from '../settings.ts';
 import { mirror, type Store } from '../store.ts';
-import { count } from '../tally.ts';
 
 const window = mirror((): { times?: number[] } => ({}));
 

@@ -1,13 +1,13 @@
 import { type Claim, claimOfReleased, type Dedup, originalOfHeld } from '../../core/dedup.ts';
-import { admissionColumns, heldAs, summaryOf } from '../arrivals.ts';
-import { markChanged, markGone } from '../changes.ts';
+import { admissionColumns, heldAs, summaryOf, updateArrival } from '../arrivals.ts';
+import { markGone } from '../changes.ts';
+import { count } from '../counts.ts';
 import { budgetTotals } from '../erase.ts';
 import type { Admission, HeldAs } from '../protocol.ts';
 import { note, type Store } from '../store.ts';
-import { count } from '../tally.ts';
-import { noteEvent } from './accept.ts';
+import { countsOfAccepted } from './accept.ts';
 import { claimKey, claimsAround } from './dedup.ts';
-import { createWork } from './work.ts';
+import { addWork } from './work.ts';
 
 export type Release = { status: 'released' } | { status: 'deduplicated'; seq: number } | { status: 'not_held' };
 
@@ -46,17 +46,18 @@ export function release(store: Store, seq: number, held: HeldAs, admission: Admi
   const { dedup } = admission;
   const repeatOf = dedup && originalOfHeld(dedup, seq, claimsAround(store, dedup.key, seq));
   if (repeatOf !== null) {
-    store.update('arrivals', { seq }, { ...columns, isEvent: 0, budget: 'repeat', repeatOf });
-    count(store, { deduplicated: 1 }, now);
+    store.update('arrivals', { seq }, { ...columns, isEvent: 0, budget: 'repeat', repeatOf, counts: null });
+    // Its row leaves the log, and with it the count of its refusal.
+    count(store, { deduplicated: 1, refused: Number(row.budget === 'signature') }, now);
     markGone(store, seq, now);
     return { status: 'deduplicated', seq: repeatOf };
   }
 
   if (dedup) claimKey(store, dedup, seq, claimOfReleased(dedup, seq, now).claimedAt);
-  store.update('arrivals', { seq }, { ...columns, isEvent: 1, budget: null, releasedAt: now });
-  noteEvent(store, admission, now);
+  updateArrival(store, seq, { ...columns, isEvent: 1, budget: null, releasedAt: now }, now);
+  count(store, countsOfAccepted(admission), now);
+  store.onceCommitted(store.announce);
   const trigger = row.source === 'test' ? 'test' : 'initial';
-  createWork(store, seq, admission.routes, { trigger, firstNumber: 1, runsFlow: true }, now);
-  markChanged(store, seq, now);
+  addWork(store, seq, admission.routes, { trigger, firstNumber: 1, runsFlow: true }, now);
   return { status: 'released' };
 }

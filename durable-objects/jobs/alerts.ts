@@ -6,7 +6,7 @@ import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { unquotedReason } from '../../core/unquoted.ts';
 import { callerOf, summaryOf } from '../arrivals.ts';
-import { DEAD_LETTERS } from '../deliveries.ts';
+import { countDeadLetters } from '../deliveries.ts';
 import type { AlertLease } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import { nextStamp } from '../stamps.ts';
@@ -86,8 +86,7 @@ export function announceDeadLetter(
 /** Leaves out the dead letters that were redelivered or dismissed while their alert waited. */
 function upToDate(store: Store, alert: Alert): Alert {
   if (alert.type !== 'delivery.dead_lettered' || !alert.destination) return alert;
-  const query = `SELECT count(*) FROM (SELECT 1 FROM ${DEAD_LETTERS} AND finishedAt >= ? LIMIT ?)`;
-  return { ...alert, count: store.number(query, alert.destination.id, alert.firstAt, alert.count) };
+  return { ...alert, count: countDeadLetters(store, alert.destination.id, alert.firstAt, alert.count) };
 }
 
 function extendQuietTime(store: Store, alert: Alert, now: number) {

@@ -8,8 +8,8 @@ import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { announceDeadLetter } from './alerts.ts';
 import { gateOf, leaseMs } from './gate.ts';
-import { grant, sendsEventBody } from './grant.ts';
-import { addJob, earliestDue, firstInLine, type Job, NEVER, newJob } from './table.ts';
+import { grant, leaseOf, sendsEventBody } from './grant.ts';
+import { addFirstAttempt, addJob, earliestDue, firstInLine, type Job, NEVER, newJob } from './table.ts';
 
 interface Options {
   trigger: Trigger;
@@ -29,8 +29,8 @@ function mayStartAtOnce(store: Store, job: Job, destination: SealedDestination, 
   return free > runnerLimits.connections || earliestDue(store, job.target) > now;
 }
 
-/** Makes an event's deliveries with their jobs, and leases those that the caller can start now. */
-export function createDeliveries(store: Store, seq: number, routes: readonly Route[], options: Options, now: number) {
+/** Makes the jobs of an event's deliveries, and leases those that can start now. The caller stores the deliveries. */
+export function planDeliveries(store: Store, seq: number, routes: readonly Route[], options: Options, now: number) {
   const { trigger, firstNumber, capacity, once, held, bulkId = null } = options;
   const leases: FirstLease[] = [];
   const deliveries = routes.map(({ destinationId, orderingKey, stopped }, index) => {
@@ -59,10 +59,13 @@ export function createDeliveries(store: Store, seq: number, routes: readonly Rou
       triedAt: null,
       finishedAt: stopped ? now : null,
     };
-    store.put('deliveries', delivery);
 
-    if (startsNow) {
-      leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, 'arrival', now));
+    // Ordering keys, tests and rate limits need the job's row.
+    if (startsNow && line === null && !once && destination.ratePerSecond === 0) {
+      delivery.firstLeaseUntil = now + leaseMs(destination);
+      leases.push(leaseOf(store, addFirstAttempt(store, delivery), delivery));
+    } else if (startsNow) {
+      leases.push(grant(store, once ? { ...job, once: 'test' } : job, delivery, destination, false, now));
     } else if (!stopped) {
       addJob(store, held ? { ...job, dueAt: NEVER, notBefore: NEVER } : job);
     } else if (ended === 'failed') {

@@ -9,17 +9,33 @@ import {
   mayRedeliver,
 } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { seqsBelow } from '../arrivals.ts';
+import { deliveriesBetween } from '../deliveries.ts';
 import { note, type Store } from '../store.ts';
 import { raiseAlert } from './alerts.ts';
-import { bringForward } from './table.ts';
+import { bringForward, NEVER } from './table.ts';
 import { changeState, stateOf } from './target-state.ts';
 
 export const GONE_REASON = 'The target answered 410 Gone. Set paused to false to resume.';
 
+/** Each destination's last success since the ledger woke. */
 export const deliveredAt = note(() => new Map<string, number>());
 
-const lastDeliveredAt = (store: Store, id: string) =>
-  Math.max(deliveredAt(store).get(id) ?? 0, stateOf(store, id).deliveredAt ?? 0);
+const RECENT_EVENTS = 20;
+
+/** After a hibernation, the latest events tell. */
+function recentlyDeliveredAt(store: Store, id: string) {
+  const seqs = seqsBelow(store, NEVER, RECENT_EVENTS);
+  const deliveries = [...deliveriesBetween(store, seqs.at(-1) ?? 0, seqs[0] ?? 0).values()].flat();
+  const delivered = deliveries.filter(({ destinationId, status }) => destinationId === id && status === 'delivered');
+  return Math.max(0, ...delivered.map(({ finishedAt }) => finishedAt ?? 0));
+}
+
+function lastDeliveredAt(store: Store, id: string) {
+  const known = deliveredAt(store).get(id) ?? recentlyDeliveredAt(store, id);
+  deliveredAt(store).set(id, known);
+  return Math.max(known, stateOf(store, id).deliveredAt ?? 0);
+}
 
 export function noteSuccess(store: Store, destination: SealedDestination, now: number) {
   const { id } = destination;

@@ -1,22 +1,18 @@
 // The ways in which a delivery's job can end or go back to waiting.
 import type { Cause } from '../../core/api/delivery.ts';
-import { type DeliveryChanges, updateDelivery } from '../deliveries.ts';
+import type { Sums } from '../../core/log/counts.ts';
+import { cancelReplaced, type DeliveryChanges, updateDelivery } from '../deliveries.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { count } from '../tally.ts';
 import { announceDeadLetter } from './alerts.ts';
 import { endJob, type Job, saveJob } from './table.ts';
 
-/** Left as a dead letter, what a replay has made good would be sent again, under an id that the target has not seen. */
-const REPLACED = `UPDATE deliveries SET status = 'cancelled', cause = NULL, reason = 'a replay has delivered it'
-  WHERE seq = ? AND n < ? AND destinationId = ? AND status = 'failed'`;
-
-export function finish(store: Store, job: Job, changes: DeliveryChanges, now: number) {
-  endJob(store, job, now);
-  updateDelivery(store, job, { cause: null, reason: null, ...changes, finishedAt: now }, now);
-  if (changes.status !== 'delivered') return;
-  if (!job.counted) count(store, { delivered: 1 }, now, job.target);
-  if (job.n > 1) store.run(REPLACED, job.seq, job.n, job.target);
+/** `counts` are those of the attempt that ended it. */
+export function finish(store: Store, job: Job, changes: DeliveryChanges, now: number, counts?: Sums) {
+  // An event is logged only after its jobs have got rows.
+  const unlogged = endJob(store, job, now) ? undefined : true;
+  updateDelivery(store, job, { cause: null, reason: null, ...changes, finishedAt: now }, now, { counts, unlogged });
+  if (changes.status === 'delivered' && job.n > 1) cancelReplaced(store, job, job.target, now);
 }
 
 export function fail(store: Store, job: Job, cause: Cause, reason: string, changes: DeliveryChanges, now: number) {

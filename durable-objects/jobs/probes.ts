@@ -1,7 +1,7 @@
 // While a destination is down, probes find out whether it is back: with its health URL, or else with a delivery.
-import { healthOf, mayRedeliver, nextProbeAt, rejectionStatuses } from '../../core/circuit.ts';
+import { healthOf, mayRedeliver, nextProbeAt } from '../../core/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
-import { DELIVERY_COLUMNS, type DeliveryRow } from '../deliveries.ts';
+import { countRecoverable, recoverable } from '../deliveries.ts';
 import type { Lease } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
@@ -9,11 +9,6 @@ import { leaseMs, takeRateSlot } from './gate.ts';
 import { grantWithEvent } from './grant.ts';
 import { earliestDue, type Job, leasedJobs, leastRecentlyTried, NEVER, newJob, PROBE_CANDIDATES } from './table.ts';
 import { changeState, stateOf } from './target-state.ts';
-
-/** A failed delivery that auto-recovery may send again. The bindings are the destination and the outage's start. */
-export const RECOVERABLE = `FROM deliveries INDEXED BY deliveries_failed
-  WHERE status = 'failed' AND destinationId = ? AND finishedAt >= ? AND cause = 'exhausted' AND recovered = 0
-    AND line IS NULL AND coalesce(lastStatusCode, 0) NOT IN (${rejectionStatuses.join()})`;
 
 /** The start of the outage whose failed deliveries the next success will redeliver. Null if it will redeliver none. */
 export function recoverySince(store: Store, destination: SealedDestination | undefined): number | null {
@@ -32,15 +27,15 @@ export function probeDueAt(store: Store, destination: SealedDestination): number
   if (leasedJobs(store, id).size > 0) return null;
   const hasDelivery =
     earliestDue(store, id) < Infinity ||
-    (mayRedeliver(destination) && store.first(`SELECT 1 ${RECOVERABLE} LIMIT 1`, id, outage.since));
+    (mayRedeliver(destination) && countRecoverable(store, id, outage.since, 1) > 0);
   return hasDelivery ? outage.probeAt : null;
 }
 
 function jobForFailedDelivery(store: Store, destination: SealedDestination, since: number, now: number) {
   // A waiting delivery that could not be taken is under `Retry-After`, and so is the target.
   if (!mayRedeliver(destination) || earliestDue(store, destination.id) < Infinity) return;
-  const query = `SELECT * FROM (SELECT ${DELIVERY_COLUMNS} ${RECOVERABLE} LIMIT ?) ORDER BY triedAt LIMIT 1`;
-  const failed = store.first<DeliveryRow>(query, destination.id, since, PROBE_CANDIDATES);
+  const candidates = recoverable(store, destination.id, since, NEVER, PROBE_CANDIDATES);
+  const [failed] = candidates.toSorted((a, b) => (a.triedAt ?? 0) - (b.triedAt ?? 0));
   if (!failed) return;
   const job = newJob(failed, destination.id, null, now);
   return { ...job, trigger: 'redeliver', firstNumber: failed.attempts + 1, once: 'probe' } satisfies Job;

@@ -3,10 +3,16 @@ import type { DeliveryStatus } from '../../core/api/delivery.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import type { Route } from '../../core/routing.ts';
 import { summaryOf } from '../arrivals.ts';
-import { markChanged } from '../changes.ts';
-import { deliveryAt, type DeliveryRow, isVisible, updateDelivery } from '../deliveries.ts';
-import { createWork } from '../intake/work.ts';
-import { nextNumber } from '../runs/table.ts';
+import {
+  deliveriesOf,
+  deliveryAt,
+  type DeliveryRow,
+  excludeFromRecovery,
+  isVisible,
+  updateDelivery,
+} from '../deliveries.ts';
+import { addWork } from '../intake/work.ts';
+import { nextNumber, runsOf } from '../runs/table.ts';
 import { destinationOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { tryAgainNow } from './health.ts';
@@ -31,19 +37,13 @@ export function replay(
   const event = summaryOf(store, seq);
   if (!event?.isEvent || event.expired) return 'not_found';
   if (event.budget) return 'unverified';
-  const touched = (table: string) =>
-    bulkId && store.first(`SELECT 1 FROM ${table} WHERE seq = ? AND bulkId = ?`, seq, bulkId);
-  if (touched('deliveries') || touched('runs')) return [];
+  if (bulkId && [...deliveriesOf(store, seq), ...runsOf(store, seq)].some((each) => each.bulkId === bulkId)) return [];
 
   // The replay takes the place of what failed, so auto-recovery must not send that as well.
-  for (const { destinationId, stopped } of routes) {
-    const query = "UPDATE deliveries SET recovered = 1 WHERE seq = ? AND destinationId = ? AND status = 'failed'";
-    if (!stopped) store.run(query, seq, destinationId);
-  }
+  for (const { destinationId, stopped } of routes) if (!stopped) excludeFromRecovery(store, seq, destinationId);
   if (runFlow) store.run('DELETE FROM descendants WHERE seq = ?', seq);
-  markChanged(store, seq, now);
   const options = { trigger: 'replay', firstNumber: nextNumber(store, seq), runsFlow: runFlow, bulkId } as const;
-  return createWork(store, seq, routes, options, now).deliveries;
+  return addWork(store, seq, routes, options, now);
 }
 
 /** Gives a delivery a fresh run of attempts under its own id. One that is still pending is brought forward. */

@@ -1,16 +1,16 @@
 import { formats } from '../../core/formats/index.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { deliveryLimits, runnerLimits } from '../../core/limits.ts';
+import { attemptSums } from '../../core/log/counts.ts';
 import { isRetried, nextRetryAt } from '../../core/retry.ts';
-import { latencySums } from '../../core/rollups.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { recordAttempt, replaceAttempt } from '../attempts.ts';
+import { count } from '../counts.ts';
 import { deliveryAt, updateDelivery } from '../deliveries.ts';
 import type { AttemptStart, Settlement, TryResult } from '../protocol.ts';
 import { createChain } from '../runs/create.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
-import { count } from '../tally.ts';
 import { deliveredAt, noteFailure, noteSuccess } from './health.ts';
 import { fail, finish, waitAgain } from './outcome.ts';
 import { backoffMs, type Job, jobAt, lostJobs } from './table.ts';
@@ -38,19 +38,15 @@ function settleTried(
   if (!main || !last) throw new Error('An attempt has at least one try.');
   const durationMs = tries.reduce((total, each) => total + (each.durationMs ?? 0), 0);
   const tellsHealth = leased.once !== 'test';
-  count(
-    store,
-    { attempts: 1, failedAttempts: Number(!succeeded(last)), ...latencySums(durationMs) },
-    now,
-    destination.id,
-  );
 
   if (succeeded(last)) {
-    finish(store, leased, { ...columns, status: 'delivered' }, now);
+    const counts = attemptSums(destination.id, durationMs, leased.counted ? 'redelivered' : 'delivered');
+    finish(store, leased, { ...columns, status: 'delivered' }, now, counts);
     deliveredAt(store).set(destination.id, now);
     if (tellsHealth) noteSuccess(store, destination, now);
     return;
   }
+  count(store, attemptSums(destination.id, durationMs, 'failed'), now);
   const reason = describe(main);
   const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
   const failure = { status: statusOf(main), error: reason, firstTriedAt, previousAt: leased.triedAt };
@@ -89,7 +85,8 @@ function settleLate(store: Store, job: Job | undefined, { ticket, attempt, resul
   }
   const undecided = job?.state === 'waiting' && job.firstNumber <= attempt.number;
   if (!undecided || !succeeded(last)) return updateDelivery(store, ticket, changes, now);
-  finish(store, job, { ...changes, status: 'delivered' }, now);
+  const counts = attemptSums(job.target, last.durationMs ?? 0, job.counted ? 'redelivered' : 'delivered');
+  finish(store, job, { ...changes, status: 'delivered' }, now, counts);
   if (result.chain) createChain(store, job, result.chain, now);
 }
 
@@ -99,7 +96,13 @@ export function settleAfterDeletion(store: Store, { ticket, attempt, result }: D
   if (!delivery || result.outcome !== 'tried' || attempt.number !== delivery.attempts + 1) return;
   const changes = recordAttempt(store, ticket, attempt, result.tries);
   const delivered = { status: 'delivered', cause: null, reason: null, finishedAt: now } as const;
-  updateDelivery(store, ticket, { ...changes, ...(result.tries.some(succeeded) && delivered) }, now);
+  const success = result.tries.some(succeeded);
+  const counts = attemptSums(
+    delivery.destinationId,
+    result.tries.at(-1)?.durationMs ?? 0,
+    success ? 'delivered' : 'failed',
+  );
+  updateDelivery(store, ticket, { ...changes, ...(success && delivered) }, now, { counts });
 }
 
 export function settleDelivery(

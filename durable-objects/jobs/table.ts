@@ -2,7 +2,10 @@ import type { Alert } from '../../core/alerts.ts';
 import type { Trigger } from '../../core/api/delivery.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { cursorsOf } from '../cursors.ts';
+import { type DeliveryRow, pendingFirstAttempts } from '../deliveries.ts';
 import type { AttemptStart } from '../protocol.ts';
+import { settingsOf } from '../settings.ts';
 import { mirror, type Store } from '../store.ts';
 
 /** The targets of jobs that hand an alert to another webhook, and of runs. Every other target is a destination's id. */
@@ -83,7 +86,8 @@ const keyOf = ({ seq, n }: DeliveryRef) => `${seq}/${n}`;
 function cacheOf(store: Store, target: string) {
   let cache = caches(store).get(target);
   if (!cache) {
-    const leased = selectJobs(store, "FROM jobs WHERE target = ? AND state = 'leased'", target);
+    const rows = selectJobs(store, "FROM jobs WHERE target = ? AND state = 'leased'", target);
+    const leased = [...rows, ...firstAttemptJobs(store).filter((job) => job.target === target)];
     cache = { leased: new Map(leased.map((job) => [keyOf(job), job])) };
     caches(store).set(target, cache);
   }
@@ -94,14 +98,36 @@ function cacheOf(store: Store, target: string) {
 const WAITING_STATES = ['retrying', 'waiting'];
 const IS_WAITING = "state IN ('retrying', 'waiting')";
 
-/** Leased jobs that have no row yet; see unwritten.ts. */
-const unwritten = mirror(() => new Map<string, Job>());
+/** That of a first attempt's lease in the accepting request. It is the same after a restart, so the result still counts. */
+export const FIRST_TOKEN = 'first';
 
-export const unwrittenJobs = (store: Store) => [...unwritten(store).values()];
+function firstAttemptJob(delivery: DeliveryRow): Job {
+  const { destinationId, trigger, createdAt, firstLeaseUntil = 0 } = delivery;
+  const lease = { number: 1, trigger, probe: false, startsAt: createdAt, token: FIRST_TOKEN };
+  const job = newJob(delivery, destinationId, null, createdAt);
+  return { ...job, trigger, state: 'leased', leasedAt: createdAt, dueAt: firstLeaseUntil, lease };
+}
 
-export function keepUnwritten(store: Store, job: Job) {
-  unwritten(store).set(keyOf(job), job);
+/**
+ * A first attempt in the accepting request has no row here: its event's row holds the lease, and its job follows from that.
+ * It gets a row if it changes before it ends, or when its event is logged. So only events past the log's cursor have such jobs.
+ */
+const withoutRow = mirror((store) => {
+  const { logged, firstAttemptsAfter } = cursorsOf(store);
+  const jobs = pendingFirstAttempts(store, Math.max(logged, firstAttemptsAfter))
+    .filter((delivery) => !rowAt(store, delivery))
+    .map(firstAttemptJob);
+  return new Map(jobs.map((job) => [keyOf(job), job]));
+});
+
+export const firstAttemptJobs = (store: Store) => [...withoutRow(store).values()];
+
+/** For a delivery with `firstLeaseUntil` that is about to be stored. */
+export function addFirstAttempt(store: Store, delivery: DeliveryRow): Job {
+  const job = firstAttemptJob(delivery);
   cacheOf(store, job.target).leased.set(keyOf(job), job);
+  withoutRow(store).set(keyOf(job), job);
+  return job;
 }
 
 export function saveJob(store: Store, job: Job) {
@@ -109,7 +135,7 @@ export function saveJob(store: Store, job: Job) {
   const stored = state === 'waiting' && triedAt > 0 ? 'retrying' : state;
   const columns = { seq, n, target, state: stored, dueAt, line, createdAt, triedAt, notBefore };
   store.put('jobs', { ...columns, progress: JSON.stringify(progress) });
-  unwritten(store).delete(keyOf(job));
+  withoutRow(store).delete(keyOf(job));
   const cache = cacheOf(store, target);
   if (state === 'leased') cache.leased.set(keyOf(job), job);
   else cache.leased.delete(keyOf(job));
@@ -124,13 +150,19 @@ export function selectJobs(store: Store, rest: string, ...bindings: (string | nu
   });
 }
 
+const rowAt = (store: Store, { seq, n }: DeliveryRef): Job | undefined =>
+  selectJobs(store, 'FROM jobs WHERE seq = ? AND n = ?', seq, n)[0];
+
 export function jobAt(store: Store, ref: DeliveryRef): Job | undefined {
   for (const { leased } of caches(store).values()) {
     const job = leased.get(keyOf(ref));
     if (job) return job;
   }
-  return selectJobs(store, 'FROM jobs WHERE seq = ? AND n = ?', ref.seq, ref.n)[0];
+  return withoutRow(store).get(keyOf(ref)) ?? rowAt(store, ref);
 }
+
+export const hasJobs = (store: Store, seq: number) =>
+  store.first('SELECT 1 FROM jobs WHERE seq = ?', seq) !== undefined;
 
 const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
 
@@ -145,18 +177,51 @@ export function addJob(store: Store, job: Job) {
   saveJob(store, firstInLine(store, job.target, job.line) ? { ...job, state: 'parked' } : job);
 }
 
-/** Removes a job, and lets the next of its line go. */
+/** Removes a job, and lets the next of its line go. Says whether it had a row. */
 export function endJob(store: Store, job: Job, now: number) {
-  if (!unwritten(store).delete(keyOf(job))) store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
+  const hadRow = !withoutRow(store).delete(keyOf(job));
+  if (hadRow) store.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
   const cache = cacheOf(store, job.target);
   if (!cache.leased.delete(keyOf(job))) cache.earliestDue = undefined;
   const next = job.state === 'parked' ? undefined : firstInLine(store, job.target, job.line);
   if (next) saveJob(store, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
+  return hadRow;
 }
 
-export function dropJobsOf(store: Store, target: string) {
-  store.run('DELETE FROM jobs WHERE target = ?', target);
-  caches(store).delete(target);
+/** Parked jobs come first, so that ending the head of an ordering key changes none of those still to come. */
+export function jobsOf(store: Store, target: string, limit: number, createdBy = NEVER) {
+  const query = 'FROM jobs WHERE target = ? AND state = ? AND createdAt <= ? LIMIT ?';
+  const states = ['parked', ...WAITING_STATES];
+  return states.flatMap((state) => selectJobs(store, query, target, state, createdBy, limit)).slice(0, limit);
+}
+
+/** A probe made with a failed delivery is a job too, but no backlog. */
+const leasedBacklog = (store: Store, target: string) =>
+  [...leasedJobs(store, target).values()].filter(({ once }) => once !== 'probe');
+
+const UNLEASED = "jobs WHERE target = ? AND state IN ('parked', 'retrying', 'waiting')";
+
+export const countBacklog = (store: Store, target: string, limit: number) =>
+  Math.min(
+    limit,
+    leasedBacklog(store, target).length +
+      store.number(`SELECT count(*) FROM (SELECT 1 FROM ${UNLEASED} LIMIT ?)`, target, limit),
+  );
+
+/** Looks among those that are due first. No index has jobs by age, since that would cost each of them a row. */
+export function oldestCreatedAt(store: Store, target: string, among: number): number {
+  const query =
+    'SELECT min(createdAt) FROM (SELECT createdAt FROM jobs WHERE target = ? AND state = ? ORDER BY dueAt LIMIT ?)';
+  const waiting = ['parked', ...WAITING_STATES].map((state) => store.value(query, target, state, among) ?? Infinity);
+  return Math.min(...waiting, ...leasedBacklog(store, target).map(({ createdAt }) => createdAt));
+}
+
+/** The events that have a job under way. */
+export function leasedEvents(store: Store): Set<number> {
+  const seqs = new Set<number>();
+  for (const target of [RUNS, ...settingsOf(store).destinations.map(({ id }) => id)])
+    for (const { seq } of leasedJobs(store, target).values()) seqs.add(seq);
+  return seqs;
 }
 
 /** Infinity if no job waits. */

@@ -4,7 +4,7 @@ import { type Store, stateSlot } from '../store.ts';
 /** What a ledger has learnt about one destination. */
 export interface TargetState {
   outage: Outage | null;
-  /** Its last success as of the latest change of `outage`. The gate has later ones, in memory only. */
+  /** Its last success as of the latest change of `outage`. Later ones are in memory. */
   deliveredAt?: number;
   /** It answered 410, and is paused until someone resumes it. */
   gone: boolean;

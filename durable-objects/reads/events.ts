@@ -6,9 +6,10 @@ import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { readArrival, summaryOf } from '../arrivals.ts';
 import { attemptsOf } from '../attempts.ts';
-import { deletedDestinationName, deliveryAt, type DeliveryRow, frozenBodyOf, isVisible } from '../deliveries.ts';
+import { frozenBodyOf } from '../bodies.ts';
+import { deletedDestinationName, deliveryAt, type DeliveryRow, isRecoverable, isVisible } from '../deliveries.ts';
 import { waitOf } from '../jobs/gate.ts';
-import { RECOVERABLE, recoverySince } from '../jobs/probes.ts';
+import { recoverySince } from '../jobs/probes.ts';
 import { jobAt } from '../jobs/table.ts';
 import type { Body } from '../protocol.ts';
 import { runsOf } from '../runs/table.ts';
@@ -23,21 +24,9 @@ function whatNext(store: Store, row: DeliveryRow, now: number): [Delivery['waiti
   return job && destination ? waitOf(store, job, destination, now) : [null];
 }
 
-function awaitsRecovery(store: Store, { destinationId, finishedAt, seq, n }: DeliveryRow) {
-  const since = recoverySince(store, destinationOf(store, destinationId));
-  const query = `SELECT 1 ${RECOVERABLE} AND (finishedAt, seq, n) = (?, ?, ?)`;
-  return since !== null && store.first(query, destinationId, since, finishedAt, seq, n) !== undefined;
-}
-
-const ATTEMPTS_WITHIN = `SELECT count(*) FROM (
-  SELECT sum(bytes) OVER (ORDER BY number DESC) AS total FROM (
-    SELECT number, octet_length(record) AS bytes FROM all_attempts WHERE seq = ? AND n = ? ORDER BY number DESC LIMIT ?))
-  WHERE total <= ?`;
-
-/** Oldest first. The last one is there whatever its size. */
-function newestAttempts(store: Store, row: DeliveryRow, bytes: number) {
-  const fitting = store.number(ATTEMPTS_WITHIN, row.seq, row.n, searchLimits.attemptsShown, bytes);
-  return attemptsOf(store, row, Math.max(1, fitting)).toReversed();
+function awaitsRecovery(store: Store, row: DeliveryRow) {
+  const since = recoverySince(store, destinationOf(store, row.destinationId));
+  return since !== null && isRecoverable(store, row, since);
 }
 
 export function viewDelivery(
@@ -58,7 +47,7 @@ export function viewDelivery(
     waitingFor,
     cancelling: waitingFor === 'answer' && jobAt(store, row)?.cancelled === true,
     nextAttemptAt: isoTimeOrNull(at),
-    attempts: newestAttempts(store, row, attemptBytes),
+    attempts: attemptsOf(store, row, searchLimits.attemptsShown, undefined, attemptBytes).toReversed(),
   };
 }
 

@@ -3,7 +3,7 @@ import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
 import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
 import { originOf } from '../../core/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
-import type { LoggedDelivery, LoggedEvent } from '../../core/tables/log.ts';
+import type { LoggedEvent } from '../../core/tables/log.ts';
 import { type EventOutline, callerOf, isHeld } from '../arrivals.ts';
 import { deliveriesOf, type DeliveryRow, isVisible } from '../deliveries.ts';
 import type { RunRow } from '../runs/table.ts';
@@ -14,7 +14,7 @@ import { reasonOfRun } from './runs.ts';
 export const visibleDeliveries = (store: Store, seq: number) =>
   deliveriesOf(store, seq).filter((row) => isVisible(store, row));
 
-export function summariseDelivery(ledger: string, row: DeliveryRow): LoggedDelivery {
+export function summariseDelivery(ledger: string, row: DeliveryRow) {
   const { destinationId, status, cause, reason, trigger, lastStatusCode } = row;
   return {
     id: deliveryIdOf(ledger, row),
@@ -48,7 +48,7 @@ export function summariseEvent(
   arrival: EventOutline,
   deliveries: readonly DeliveryRow[],
   runs: readonly RunRow[],
-): Omit<LoggedEvent, 'stamp' | 'deliveries' | 'runs' | 'correlationId'> {
+): Omit<LoggedEvent, 'stamp' | 'counts' | 'deliveries' | 'runs' | 'correlationId'> {
   const { ledger, webhookId, workspace } = settingsOf(store);
   const { seq, source, type, severity, category, senderId, contentType } = arrival;
   const unverified = isHeld(arrival.budget);

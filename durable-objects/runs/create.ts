@@ -2,13 +2,12 @@ import type { RunTrigger } from '../../core/api/run.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import { startsRuns } from '../../core/ledger-settings.ts';
 import { FROM_EVENT, newRunState, type RunState } from '../../core/runs/state.ts';
-import { markChanged } from '../changes.ts';
 import { addJob, type Job, newJob, RUNS } from '../jobs/table.ts';
 import type { Capacity, Chain, FirstLease, FlowTrial } from '../protocol.ts';
 import { settingsOf } from '../settings.ts';
 import type { Store } from '../store.ts';
 import { grantRun, runSlots } from './leases.ts';
-import { nextNumber, type RunRow, saveSteps, stepsLeadingTo } from './table.ts';
+import { insertRun, nextNumber, type RunRow, saveSteps, stepsLeadingTo } from './table.ts';
 import { keepFlow } from './versions.ts';
 
 interface Beginning {
@@ -27,7 +26,7 @@ function addRun(
 ): FirstLease[] {
   const { trigger, flowKey, state, bulkId = null } = beginning;
   const run: RunRow = { ...ref, trigger, flowKey, state, bulkId, status: 'pending', createdAt: now, finishedAt: null };
-  store.put('runs', { ...run, state: JSON.stringify(state) });
+  insertRun(store, run, now);
   const job = newJob(ref, RUNS, null, now);
   if (capacity?.jobs && runSlots(store) > 0) return [grantRun(store, job, run, capacity, now)];
   addJob(store, job);
@@ -74,5 +73,4 @@ export function createChain(store: Store, { seq, target, once }: Job, chain: Cha
   if (once === 'test') return;
   const state = newRunState({ kind: 'chain', ...FROM_EVENT, ...chain, destinationId: target }, {});
   addRun(store, { seq, n: nextNumber(store, seq) }, { trigger: 'chain', flowKey: null, state }, undefined, now);
-  markChanged(store, seq, now);
 }

@@ -2,6 +2,7 @@ import type { RunStatus, RunTrigger } from '../../core/api/run.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import type { RunState, Step } from '../../core/runs/state.ts';
 import { markChanged } from '../changes.ts';
+import { deliveriesOf } from '../deliveries.ts';
 import { endJob, jobAt } from '../jobs/table.ts';
 import type { Store } from '../store.ts';
 
@@ -32,9 +33,20 @@ export const runsOf = (store: Store, seq: number) => selectRuns(store, 'seq = ?'
 export const runsBetween = (store: Store, from: number, to: number) =>
   selectRuns(store, 'seq BETWEEN ? AND ?', from, to);
 
+export const countFailedRuns = (store: Store, limit: number) =>
+  store.number(
+    "SELECT count(*) FROM (SELECT 1 FROM runs WHERE status = 'failed' AND trigger != 'test' LIMIT ?)",
+    limit,
+  );
+
 /** The run that the event's arrival started. */
 export const firstRunOf = (store: Store, seq: number): RunRow | undefined =>
   selectRuns(store, "seq = ? AND trigger IN ('initial', 'test')", seq)[0];
+
+export function insertRun(store: Store, run: RunRow, now: number) {
+  store.put('runs', { ...run, state: JSON.stringify(run.state) });
+  markChanged(store, run.seq, now);
+}
 
 export function updateRun(store: Store, { seq, n }: DeliveryRef, changes: Partial<RunRow>, now: number) {
   const { state, ...columns } = changes;
@@ -44,11 +56,7 @@ export function updateRun(store: Store, { seq, n }: DeliveryRef, changes: Partia
 
 /** An event's deliveries and runs are numbered together, since each has a job under its number. */
 export const nextNumber = (store: Store, seq: number) =>
-  1 +
-  Math.max(
-    store.number('SELECT max(n) FROM deliveries WHERE seq = ?', seq),
-    store.number('SELECT max(n) FROM runs WHERE seq = ?', seq),
-  );
+  1 + Math.max(deliveriesOf(store, seq).at(-1)?.n ?? 0, store.number('SELECT max(n) FROM runs WHERE seq = ?', seq));
 
 type StepRow = Omit<Step, 'target'> & { target: string | null };
 

@@ -78,5 +78,5 @@ test('a failed test is no dead letter, and bulk jobs leave tests and filtered ev
 test('an ordering key of any length is taken, and is not stored', async () => {
   const { deliver } = await relay(postern, { destination: { orderingKey: '{{payload.key}}' } });
   expect((await deliver({ key: 'k'.repeat(3_000_000) })).status).toBe('delivered');
-  expect(await postern.ledgerSql("SELECT 1 FROM deliveries WHERE line LIKE 'kkk%'")).toEqual([]);
+  expect(await postern.ledgerSql("SELECT 1 FROM arrivals WHERE deliveries LIKE '%kkkkk%'")).toEqual([]);
 });

@@ -105,6 +105,6 @@ test.each([15, 120])(
 
     await healthy.change({ paused: false });
     await healthy.receiver.waitFor(20);
-    expect(await server.ledgerSql("SELECT 1 FROM all_attempts WHERE record LIKE '%no answer%'")).toEqual([]);
+    expect(await server.ledgerSql("SELECT 1 FROM arrivals WHERE deliveries LIKE '%no answer%'")).toEqual([]);
   },
 );

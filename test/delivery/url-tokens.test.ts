@@ -11,7 +11,7 @@ const echoing = ({ url }) => ({ status: 404, body: `Cannot POST ${url}` });
 const everythingStored = async (postern) =>
   JSON.stringify([
     await postern.d1('DB', 'SELECT * FROM destinations'),
-    await postern.d1('LOG', 'SELECT * FROM events'),
+    await postern.d1('LOG', 'SELECT * FROM event_index'),
     ...(await Promise.all(
       ['state', 'deliveries', 'attempts'].map((name) => postern.ledgerSql(`SELECT * FROM ${name}`)),
     )),

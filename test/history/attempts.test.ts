@@ -17,7 +17,10 @@ test("an event whose attempts are more than a ledger's reply holds shows the new
   const made = searchLimits.attemptsShown;
   await postern.ledgerSql(
     `WITH RECURSIVE later (i) AS (SELECT 2 UNION ALL SELECT i + 1 FROM later WHERE i < ${made})
-     INSERT INTO attempts SELECT seq, n, i, json_set(record, '$.number', i) FROM all_attempts, later`,
+     INSERT INTO attempts SELECT seq, n, i, json_set(record, '$.number', i) FROM later, (
+       SELECT seq, n, firstAttempt AS record FROM deliveries UNION ALL
+       SELECT seq, value ->> 'n', value -> 'firstAttempt' FROM arrivals, json_each(arrivals.deliveries)
+       WHERE value -> 'firstAttempt' NOTNULL)`,
   );
 
   const { deliveries } = await event(id);

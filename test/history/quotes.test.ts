@@ -1,5 +1,4 @@
 // Reasons quote payloads and replies. The log and alerts outlive an event, so they must get no such text.
-import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { adding, inLine, node, post, requiring, transform, withFlow } from '../flows/build.ts';
 import { startPostern, startReceiver } from '../support/index.ts';
@@ -39,7 +38,7 @@ async function quotedEverywhere() {
   ];
   const runs = [await hooks[0].run({ name: 'MARKER' }), await hooks[1].run({ name: 'MARKER', MARKER: 1 })];
   await pass(postern, 10 * SECOND, 5 * SECOND);
-  const logged = async () => JSON.stringify(await postern.d1('LOG', 'SELECT * FROM events'));
+  const logged = async () => JSON.stringify(await postern.d1('LOG', 'SELECT * FROM event_index'));
   return { postern, alerts, hook: hooks[0], runs, logged };
 }
 
@@ -75,28 +74,4 @@ test('a run and a delivery give the whole reason, while the log and alerts quote
   await postern.post(`/deliveries/${deliveries[0].id}/cancel`);
   await pass(postern, SECOND);
   expect(await logged()).not.toContain('MARKER');
-});
-
-test('the upgrade takes the quotes out of rows that were logged with them, and nothing else', async () => {
-  const { postern, runs, logged } = await quotedEverywhere();
-  const literal = (text) => `'${text.replaceAll("'", "''")}'`;
-  const list = (rows, ...fields) => literal(JSON.stringify(rows, ['id', 'status', 'reason', ...fields]));
-  for (const run of runs) {
-    const { reason, deliveries } = await postern.get(`/events/${run.eventId}`);
-    await postern.d1(
-      'LOG',
-      `UPDATE events SET reason = ${literal(reason)}, deliveries = ${list(deliveries, 'cause')},
-       runs = ${list([run], 'logs', 'level', 'message')} WHERE id = '${run.eventId}'`,
-    );
-  }
-  expect(await logged()).toContain('MARKER');
-
-  await postern.d1('LOG', readFileSync('migrations/log/0002_unquoted_reasons.sql', 'utf8'));
-  expect(await logged()).not.toContain('MARKER');
-  expect((await postern.get('/runs')).data).toMatchObject([
-    { status: 'rejected', reason: 'Check rejected it: …' },
-    { status: 'failed', reason: 'Book: …' },
-  ]);
-  expect((await postern.get('/logs?level=error')).data).toHaveLength(5);
-  expect((await postern.get('/dead-letters')).data).toMatchObject([{ reason: 'transform: its template failed' }]);
 });

@@ -19,9 +19,9 @@ async function days(count) {
 async function remains() {
   const counts = {
     objects: (await postern.objects()).length,
-    log: (await postern.d1('LOG', 'SELECT 1 FROM events')).length,
+    log: (await postern.d1('LOG', 'SELECT 1 FROM event_index')).length,
   };
-  for (const table of ['arrivals', 'deliveries', 'all_attempts', 'frozen_bodies', 'jobs', 'objects', 'changed']) {
+  for (const table of ['arrivals', 'deliveries', 'attempts', 'frozen_bodies', 'jobs', 'objects', 'changed']) {
     counts[table] = (counts[table] ?? 0) + (await postern.ledgerSql(`SELECT 1 FROM ${table}`)).length;
   }
   return Object.fromEntries(Object.entries(counts).filter(([, count]) => count > 0));
@@ -101,20 +101,17 @@ test('deleting a destination or a webhook needs force while events are undeliver
   await postern.delete(`${failing}?force=true`);
   await pass(postern, 2 * MINUTE, MINUTE);
   expect((await postern.get('/events')).data).toMatchObject([{ id: eventId, status: 'cancelled' }]);
-  expect([bad.requests.length, await remains()]).toEqual([
-    1,
-    expect.objectContaining({ log: 1, arrivals: 1, deliveries: 2, all_attempts: 2 }),
-  ]);
+  expect([bad.requests.length, await remains()]).toEqual([1, expect.objectContaining({ log: 1, arrivals: 1 })]);
   expect((await send(webhook.url)).status).toBe(200);
 
   await postern.idle();
   await postern.delete(`/webhooks/${webhook.id}`);
   await pass(postern, 10 * MINUTE, 5 * MINUTE);
   expect([await status(`/events/${eventId}`), await remains()]).toEqual([404, {}]);
-  expect([await postern.d1('DB', 'SELECT 1 FROM webhooks'), await postern.d1('LOG', 'SELECT 1 FROM rollups')]).toEqual([
-    [],
-    [],
-  ]);
+  expect([
+    await postern.d1('DB', 'SELECT 1 FROM webhooks'),
+    await postern.d1('LOG', 'SELECT 1 FROM minute_counts'),
+  ]).toEqual([[], []]);
 });
 
 test('a log that takes no writes blocks neither settings nor ingress', async () => {

@@ -48,8 +48,9 @@ test("a sender's token and a target's cookie are in no history, log or store", a
     read,
     await Promise.all((await calls()).map(({ id }) => postern.get(`/calls/${id}`))),
     await postern.ledgerSql('SELECT * FROM arrivals'),
-    await postern.ledgerSql('SELECT * FROM all_attempts'),
-    await postern.d1('LOG', 'SELECT * FROM events'),
+    await postern.ledgerSql('SELECT * FROM deliveries'),
+    await postern.ledgerSql('SELECT * FROM attempts'),
+    await postern.d1('LOG', 'SELECT * FROM event_index'),
     postern.logs,
   ];
   expect(JSON.stringify(everything)).not.toContain('MARKER');

@@ -93,10 +93,10 @@ test("a filter's reason, which quotes the event, expires with it", async () => {
   const { deliver, destination } = await relay(postern, { destination: { filter } });
   expect((await deliver({ email: 'private@example.com' })).reason).toContain('private@');
   await pass(postern, 32 * DAY, 16 * DAY);
-  expect((await postern.get(`/deliveries?destinationId=${destination.id}`)).data).toMatchObject([
-    { cause: 'filtered', reason: null },
-  ]);
-  expect(JSON.stringify(await postern.d1('LOG', 'SELECT * FROM events'))).not.toContain('private@');
+  const [listed] = (await postern.get(`/deliveries?destinationId=${destination.id}`)).data;
+  expect(listed.reason).toBe('payload.email eq "other": …');
+  expect(await postern.get(`/deliveries/${listed.id}`)).toMatchObject({ cause: 'filtered', reason: null });
+  expect(JSON.stringify(await postern.d1('LOG', 'SELECT * FROM event_index'))).not.toContain('private@');
 });
 
 test("a credential's token URL, which is shown, takes no key", async () => {

@@ -166,7 +166,7 @@ describe('calls with no signature', () => {
       agent.destroy();
       await pass(server, 5 * SECOND, SECOND);
       expect((await kept(server)).calls).toBe(1000);
-      expect(await server.d1('LOG', 'SELECT count(*) AS events FROM events')).toEqual([{ events: 1005 }]);
+      expect(await server.d1('LOG', 'SELECT count(*) AS events FROM event_index')).toEqual([{ events: 1005 }]);
       expect(await server.calls('LEDGER')).toBeLessThan(5000);
     },
   );

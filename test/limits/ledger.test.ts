@@ -55,11 +55,12 @@ test.each([
   [runnerLimits.lostAttempts, 'failed'],
 ])('after %i attempts of unknown result, a delivery and a run are %s', async (lost, status) => {
   const postern = await startPostern();
-  const { send, delivery, receiver } = await relay(postern, { answer: never });
+  const { send, delivery, receiver, events } = await relay(postern, { answer: never });
   const flow = await withFlow(postern, inLine(post('Tell', receiver.url)));
   const [relayed, flowing] = [await send(), await flow.send()];
   await receiver.waitFor(2);
-  await until(async () => (await postern.ledgerSql('SELECT 1 FROM jobs')).length === 2);
+  // Listing the event gives its job a row.
+  await events();
   await postern.ledgerSql(`UPDATE jobs SET progress = json_set(progress, '$.lostLeases', ${lost - 1})`);
   await postern.restart();
   await pass(postern, 5 * MINUTE);

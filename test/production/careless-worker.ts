@@ -25,8 +25,8 @@ const deeds = {
     env.LOG.prepare('SELECT length(?)')
       .bind('é'.repeat(bytes / 2))
       .run(),
-  scan: (env) => env.LOG.prepare("SELECT id FROM events WHERE type = 'paid'").run(),
-  sort: (env) => env.LOG.prepare("SELECT id FROM events WHERE webhook_id = 'wh_1' ORDER BY type LIMIT 1").run(),
+  scan: (env) => env.LOG.prepare("SELECT id FROM event_index WHERE type = 'paid'").run(),
+  sort: (env) => env.LOG.prepare("SELECT id FROM event_index WHERE webhook_id = 'wh_1' ORDER BY type LIMIT 1").run(),
   alarm: (env) => env.LEDGER.getByName('careless').ringTwice(),
   afterReply(_env, seconds, context, url) {
     context.waitUntil(fetch(url, { signal: AbortSignal.timeout(seconds * 1000) }));

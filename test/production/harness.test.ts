@@ -36,7 +36,7 @@ test('a request after the reply must time out within 30 s', async () => {
 });
 
 test('a query may not read all of a table that grows, nor sort all of the log for a page', async () => {
-  expect(await breachesOf('scan')).toEqual([expect.stringContaining('LOG: a scan of events')]);
+  expect(await breachesOf('scan')).toEqual([expect.stringContaining('LOG: a scan of event_index')]);
   expect(await breachesOf('sort')).toEqual([expect.stringContaining('LOG: a sort')]);
 });
 

@@ -62,7 +62,7 @@ test('a bulk replay takes fewer events at a time when their bodies are large', a
   const { webhook, deliver, receiver } = await relay(postern);
   for (let made = 0; made < 3; made++) await deliver();
   await pass(postern, 2000);
-  await postern.d1('LOG', `UPDATE events SET size_bytes = 25 * 1024 * 1024 WHERE webhook_id = '${webhook.id}'`);
+  await postern.d1('LOG', `UPDATE event_index SET size_bytes = 25 * 1024 * 1024 WHERE webhook_id = '${webhook.id}'`);
   await postern.fault('QUEUE', 'lose', { method: 'BULK_QUEUE', times: 2 });
   const { id } = await postern.post('/bulk-jobs', { action: 'replay', filter: { webhookId: webhook.id } });
   const afterPage = async () => {

@@ -164,10 +164,11 @@ describe('the ledger', () => {
   });
 
   test('a delivery that is given up as its lease expires is counted before the ledger can hibernate', async () => {
-    const { deliver, send: post, state } = await relay(postern);
+    const { deliver, send: post, state, events } = await relay(postern);
     await postern.fault('LEDGER', 'fail', { method: 'settle', times: 1 });
     await deliver();
-    await pass(postern, SECOND);
+    // Listing the event gives its job a row.
+    await events();
     await postern.ledgerSql(`UPDATE jobs SET progress = json_set(progress, '$.lostLeases', 1000)`);
     await postern.restart();
     // With another event to log, one alarm does all that is due, and no second one follows soon.

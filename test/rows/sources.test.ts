@@ -158,7 +158,10 @@ describe('a source', () => {
       env: { POSTERN_D1_SOURCES: `DB:ws_default, LOG:ws_default, COPY:ws_default, CRM:${staging}` },
     });
     for (const own of ['DB', 'LOG', 'BODIES']) expect(await binding(own)).toContain('422 binding: No D1 database');
-    const schema = await postern.d1('LOG', "SELECT sql FROM sqlite_master WHERE tbl_name = 'rollups' AND sql NOTNULL");
+    const schema = await postern.d1(
+      'LOG',
+      "SELECT sql FROM sqlite_master WHERE tbl_name = 'event_index' AND sql NOTNULL",
+    );
     await postern.d1('COPY', schema.map(({ sql }) => sql).join(';'));
     expect(await binding('COPY')).toContain("is a database of Postern's own");
     expect(await refusal('POST', `${it.path}/rows`)).toContain('409 No D1 database CRM is granted');

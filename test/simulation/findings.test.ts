@@ -18,7 +18,7 @@ test('a large body that was turned away stays in R2 for as long as its request m
 test('a write to the log that lands late does not bring back an erased event', async () => {
   const postern = await startPostern();
   const { send, events, receiver } = await relay(postern);
-  const logged = () => postern.d1('LOG', 'SELECT id FROM events');
+  const logged = () => postern.d1('LOG', 'SELECT id FROM event_index');
   const before = await postern.calls('LOG');
   await postern.fault('LOG', 'hang', { method: 'batch', times: 1 });
   const { eventId } = await send();

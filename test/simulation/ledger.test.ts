@@ -8,7 +8,14 @@ test('the ledger keeps its promises, and a seed gives the same life again', asyn
   const { broken, counts } = await simulate({ seed: 1, steps: 3 * STEPS_PER_LIFE });
   expect(broken && { ...broken, trace: broken.trace.slice(-30) }).toBeUndefined();
   expect(Object.keys(counts)).toEqual(
-    expect.arrayContaining(['calls accepted', 'calls deduplicated', 'crashes', 'messages lost', 'leases lost']),
+    expect.arrayContaining([
+      'calls accepted',
+      'calls deduplicated',
+      'crashes',
+      'hibernations',
+      'messages lost',
+      'leases lost',
+    ]),
   );
   expect(await simulate({ seed: 5, steps: 200 })).toEqual(await simulate({ seed: 5, steps: 200 }));
 });

@@ -32,9 +32,13 @@ export const plants: Plant[] = [
   ['a failed transaction is not rolled back', 'removal', 'store.ts', 'this.storage.transactionSync(work)', 'this.storage.transactionSync(() => { try { const result = work(); return () => result; } catch (error) { return () => { throw error; }; } })()'],
   ['a former runner saves a run', 'leases', 'runs/progress.ts', 'job?.token === ticket.token', 'job !== undefined'],
   ['deliveries do not wait for a verdict', 'runs', 'intake/work.ts', 'settingsOf(store).flow?.holdsDestinations', 'false'],
-  ['a change during a log write is forgotten', 'log', 'chores/outbox.ts', 'store.run(query, JSON.stringify(changed), stamp)', 'store.run(query, JSON.stringify(changed), 9e15)', 'afterwards'],
-  ['sealed settings reach the log', 'secrets', 'chores/outbox.ts', 'shownRuns[0]?.correlationId ?? null', 'settingsOf(store).sealed'],
-  ['retention does not wait for the outcome', 'removal', 'chores/retention.ts', "end >= now - periodMs(store) || store.first('SELECT 1 FROM jobs WHERE seq = ?', row.seq)", 'false'],
+  ['a change during a log write is forgotten', 'log', 'changes.ts', 'store.run(query, JSON.stringify(seqs), stamp)', 'store.run(query, JSON.stringify(seqs), 9e15)', 'afterwards'],
+  ['sealed settings reach the log', 'secrets', 'chores/log-rows.ts', 'shownRuns[0]?.correlationId ?? null', `store.first("SELECT value FROM state WHERE name = 'settings'").value`],
+  ['retention does not wait for the outcome', 'removal', 'chores/retention.ts', "end >= now - periodMs(store) || hasJobs(store, row.seq)", 'false'],
+  ['a first attempt is forgotten with the memory', 'outcome', 'jobs/table.ts', 'pendingFirstAttempts(store, Math.max(logged, firstAttemptsAfter))', '[]'],
+  ['an event is logged while its job has no row', 'log', 'chores/outbox.ts', 'saveJob(store, job)', 'undefined', 'afterwards'],
+  ['a release is not counted', 'counts', 'intake/release.ts', 'count(store, countsOfAccepted(admission), now)', 'undefined', 'afterwards'],
+  ['a slow rate is forgotten with the memory', 'pacing', 'jobs/gate.ts', 'stateOf(store, id).nextRateSlot ?? 0', '0'],
 ];
 
 export const planting: Plugin = {

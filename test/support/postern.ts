@@ -120,6 +120,8 @@ function createPostern({ env, names = {}, dataDir = '', startAt, bundle }: Optio
     heal: (target?: Target): Promise<void> => control('heal', target),
     /** Since the last start. */
     calls: (target: Target): Promise<number> => control('calls', target),
+    /** Since the last start. */
+    rowsWritten: (): Promise<number> => control('rowsWritten'),
     setLedgerSize: (bytes: number | null): Promise<void> => control('setLedgerSize', bytes),
     /** Calls a method of every ledger so far, as another version of the Worker might. */
     askLedgers: (method: string, ...args: unknown[]) => control('askLedgers', method, args),

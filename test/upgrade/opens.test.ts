@@ -23,7 +23,11 @@ async function open(name: string) {
   const fixture = JSON.parse(read('fixture.json'));
   await migrate(dataDir);
   const env = { ...parseEnv(read('keys.env')), POSTERN_PUBLIC_URL: fixture.origin };
-  return { ...fixture, postern: await startPostern({ dataDir, env, startAt: fixture.writtenAt }) };
+  const postern = await startPostern({ dataDir, env, startAt: fixture.writtenAt });
+  // The first tick wakes the ledgers, which fill the log.
+  await postern.cron();
+  await postern.idle();
+  return { ...fixture, postern };
 }
 
 test.each(readdirSync(FIXTURES))('%s', async (name) => {

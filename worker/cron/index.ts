@@ -8,7 +8,7 @@ import type { Env } from '../env.ts';
 import { expireRowSends, resumeRowSends } from '../rows/upkeep.ts';
 import { publish } from '../settings/publish.ts';
 import { expireAccountRows } from './account-upkeep.ts';
-import { expireLog, makeRoomInLog } from './log-upkeep.ts';
+import { dropOldLogTables, expireLog, makeRoomInLog } from './log-upkeep.ts';
 import { sealOldSecrets } from './old-secrets.ts';
 import { stepRound } from './rounds.ts';
 import { LEDGERS_PER_TICK, wakeBulkJobs, wakeLedgersAfter } from './wake.ts';
@@ -26,7 +26,7 @@ async function publishPending(env: Env) {
 }
 
 const wakeLedgers = (env: Env, now: number) =>
-  stepRound(env, 'ledgers', 15 * MINUTE_MS, now, (after) => wakeLedgersAfter(env, after));
+  stepRound(env, 'wake', 15 * MINUTE_MS, now, (after) => wakeLedgersAfter(env, after));
 
 const expireLogs = (env: Env, now: number) =>
   stepRound(env, 'log', 0, now, async (after) => {
@@ -56,6 +56,7 @@ export async function tick(env: Env) {
     resumeRowSends,
     expireRowSends,
     expireLogs,
+    dropOldLogTables,
     makeRoomInLog,
     expireAccountRows,
     sealOldSecrets,

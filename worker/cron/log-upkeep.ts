@@ -1,8 +1,9 @@
 import { and, eq, lt, sql } from 'drizzle-orm';
+import { sqliteTable } from 'drizzle-orm/sqlite-core';
 import { eventIdFloor } from '../../core/ids.ts';
-import { storageLimits } from '../../core/limits.ts';
-import { FINE_ROLLUPS_KEPT_MS, rollupSpansMs } from '../../core/rollups.ts';
-import { loggedEvents as events, rollups } from '../../core/tables/log.ts';
+import { searchLimits, storageLimits } from '../../core/limits.ts';
+import { rollupSpansMs } from '../../core/log/rollups.ts';
+import { loggedEvents as events, minuteCounts, rollups } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
@@ -13,13 +14,24 @@ export async function expireLog(env: Env, workspace: WorkspaceRow, now: number) 
   const cutoff = now - workspace.deliveryDays * DAY_MS;
   const old = and(lt(events.id, eventIdFloor(cutoff)), lt(events.endedAt, cutoff));
   await deleteMany(logDb(env), events, and(eq(events.workspaceId, workspace.id), old));
+  const counted = and(eq(minuteCounts.workspaceId, workspace.id), lt(minuteCounts.startsAt, cutoff));
+  await deleteMany(logDb(env), minuteCounts, counted);
   const spans = [
-    [rollupSpansMs.fine, now - FINE_ROLLUPS_KEPT_MS],
-    [rollupSpansMs.coarse, cutoff],
+    [rollupSpansMs.minute, Math.max(cutoff, now - searchLimits.minuteCountDays * DAY_MS)],
+    [rollupSpansMs.hour, cutoff],
   ] as const;
   for (const [spanMs, before] of spans) {
     const past = and(eq(rollups.spanMs, spanMs), lt(rollups.startsAt, before - spanMs));
     await deleteMany(logDb(env), rollups, and(eq(rollups.workspaceId, workspace.id), past));
+  }
+}
+
+/** The log's tables up to 0.2.0. Dropping a large table at once would take longer than D1 allows. */
+export async function dropOldLogTables(env: Env) {
+  const query = sql`SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('events', 'rollups')`;
+  for (const { name } of await logDb(env).all<{ name: string }>(query)) {
+    const table = sqliteTable(name, {});
+    if (await deleteMany(logDb(env), table, sql`true`)) await logDb(env).run(sql`DROP TABLE ${table}`);
   }
 }
 

@@ -18,6 +18,11 @@ export async function stepRound(
   const [round] = await db.select().from(rounds).where(eq(rounds.name, name));
   if (round?.cursor === null && now < round.startedAt + everyMs) return;
   const cursor = (await step(round?.cursor ?? '')) ?? null;
-  const next = { name, cursor, startedAt: round?.cursor ? round.startedAt : now };
-  await db.insert(rounds).values(next).onConflictDoUpdate({ target: rounds.name, set: next });
+  // A walk that always starts again, and fits into one step, has nothing to remember.
+  if (everyMs === 0 && cursor === null && !round?.cursor) return;
+  const next = { cursor, startedAt: round?.cursor ? round.startedAt : now };
+  await db
+    .insert(rounds)
+    .values({ name, ...next })
+    .onConflictDoUpdate({ target: rounds.name, set: next });
 }

@@ -53,10 +53,10 @@ export function eventConditions({ type, from, to, webhookIds, eventIds, withoutR
 /** `troubled` says that only troubled events can match. A unary plus keeps SQLite off the index that would scan more. */
 export function logConditions(workspace: WorkspaceRow, filter: LogFilter, troubled: boolean, endedAfter: number) {
   const { webhookId } = filter;
+  // With `=` in place of `IS`, SQLite sorts the whole history for one page of deliveries or runs.
   const byWebhook = webhookId !== undefined && !troubled;
   return and(
-    byWebhook ? sql`+${events.workspaceId} = ${workspace.id}` : eq(events.workspaceId, workspace.id),
-    // With `=`, SQLite sorts a webhook's whole history for one page of its deliveries or runs.
+    byWebhook ? sql`+${events.workspaceId} = ${workspace.id}` : sql`${events.workspaceId} IS ${workspace.id}`,
     webhookId === undefined ? undefined : sql`${events.webhookId} IS ${webhookId}`,
     troubled ? sql`${events.troubled} = 1` : undefined,
     eventConditions(filter),

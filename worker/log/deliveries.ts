@@ -1,7 +1,6 @@
 // The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
 import { and, eq, inArray, sql } from 'drizzle-orm';
 import type { z } from 'zod';
-import { isoTime } from '../../core/api/common.ts';
 import {
   deadLetterCauses,
   type deadLetterGroupSchema,
@@ -9,7 +8,8 @@ import {
   type DeliverySummary,
 } from '../../core/api/delivery.ts';
 import { settingsLimits } from '../../core/limits.ts';
-import { type LoggedDelivery, loggedEvents as events } from '../../core/tables/log.ts';
+import { type LoggedDelivery, loggedDeliveryPlaces, viewLoggedDelivery } from '../../core/log/deliveries.ts';
+import { loggedEvents as events } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import { logDb } from '../database.ts';
@@ -18,19 +18,21 @@ import { beyondCursor, type Counted, exclusionOf, logConditions, type LogFilter,
 
 type Filter = DeliveryFilter & LogFilter;
 
-const field = (name: keyof LoggedDelivery) => sql.raw(`delivery.value ->> '${name}'`);
+const field = (name: keyof typeof loggedDeliveryPlaces) =>
+  sql.raw(`(delivery.value ->> ${loggedDeliveryPlaces[name]})`);
 
-/** A condition on `delivery`. Rows logged by 0.2.0 have no `lastAttemptAt`, so their end stands in for it. */
+const deliveryId = sql`('dlv' || substr(${events.id}, 4) || ${field('idSuffix')})`;
+
+/** A condition on `delivery`. */
 export function attemptedWithin({
   attemptedFrom: from,
   attemptedTo: to,
 }: Pick<Filter, 'attemptedFrom' | 'attemptedTo'>) {
   if (from === undefined && to === undefined) return undefined;
-  const lastAttemptAt = sql`coalesce(${field('lastAttemptAt')}, ${field('finishedAt')}, ${isoTime(Date.now())})`;
   return and(
     sql`${field('attemptCount')} > 0`,
-    from === undefined ? undefined : sql`${lastAttemptAt} >= ${isoTime(from)}`,
-    to === undefined ? undefined : sql`${field('createdAt')} < ${isoTime(to)}`,
+    from === undefined ? undefined : sql`${field('lastAttemptAt')} >= ${from}`,
+    to === undefined ? undefined : sql`${field('createdAt')} < ${to}`,
   );
 }
 
@@ -65,10 +67,10 @@ export async function listDeliveries(
   const rows = await logDb(env).all<{ eventId: string; webhookId: string; eventType: string | null; json: string }>(
     sql`SELECT ${events.id} AS eventId, ${events.webhookId} AS webhookId, ${events.type} AS eventType, delivery.value AS json
         ${fromMatching(workspace, filter)} AND ${exclusion(filter)} IS NULL
-        AND ${beyondCursor('dlv', field('id'), paging)}
-        ORDER BY ${events.id} ${direction}, ${field('id')} ${direction} LIMIT ${paging.limit}`,
+        AND ${beyondCursor('dlv', deliveryId, paging)}
+        ORDER BY ${events.id} ${direction}, ${field('idSuffix')} ${direction} LIMIT ${paging.limit}`,
   );
-  return rows.map(({ json, ...event }) => ({ ...(JSON.parse(json) as LoggedDelivery), ...event }));
+  return rows.map(({ json, ...event }) => viewLoggedDelivery(event, JSON.parse(json) as LoggedDelivery));
 }
 
 export const countDeliveries = (env: Env, workspace: WorkspaceRow, filter: Filter): Promise<Counted> =>
@@ -79,7 +81,7 @@ export const countDeliveries = (env: Env, workspace: WorkspaceRow, filter: Filte
 export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filter) =>
   logDb(env).all<z.output<typeof deadLetterGroupSchema>>(
     sql`SELECT ${events.webhookId} AS webhookId, ${field('destinationId')} AS destinationId, ${field('cause')} AS cause,
-          ${field('reason')} AS reason, count(*) AS count, max(${field('finishedAt')}) AS lastFailedAt
+          ${field('reason')} AS reason, count(*) AS count, strftime('%Y-%m-%dT%H:%M:%fZ', max(${field('finishedAt')}) / 1000.0, 'unixepoch') AS lastFailedAt
         ${fromMatching(workspace, { cause: [...deadLetterCauses], ...filter, status: ['failed'] })}
         GROUP BY 1, 2, 3, 4 ORDER BY count DESC, lastFailedAt DESC LIMIT ${settingsLimits.pageSize}`,
   );
@@ -87,9 +89,9 @@ export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filt
 /** The present dead letters, by the minute in which they failed. */
 export const deadLettersByMinute = (env: Env, workspace: WorkspaceRow, filter: Filter, from: number, to: number) =>
   logDb(env).all<{ failedAt: number; count: number }>(
-    sql`SELECT unixepoch(substr(${field('finishedAt')}, 1, 16)) * 1000 AS failedAt, count(*) AS count
+    sql`SELECT ${field('finishedAt')} / 60000 * 60000 AS failedAt, count(*) AS count
         ${fromMatching(workspace, { ...filter, cause: [...deadLetterCauses], status: ['failed'] })}
           AND ${eq(events.status, 'failed')}
-          AND ${field('finishedAt')} >= ${isoTime(from)} AND ${field('finishedAt')} < ${isoTime(to)}
+          AND ${field('finishedAt')} >= ${from} AND ${field('finishedAt')} < ${to}
         GROUP BY 1`,
   );

@@ -45,7 +45,7 @@ export async function listEvents(
   filter: Filter,
   paging: Paging,
 ): Promise<EventSummary[]> {
-  const { deliveries: _deliveries, runs: _runs, ...columns } = getTableColumns(events);
+  const { deliveries: _deliveries, runs: _runs, counts: _counts, ...columns } = getTableColumns(events);
   if ('before' in paging && paging.before && !parseLedgerId('evt', paging.before)) throw badCursor();
   const beyond = 'after' in paging ? gt(events.id, paging.after) : paging.before && lt(events.id, paging.before);
   const rows = await logDb(env)
@@ -66,7 +66,7 @@ export const countEvents = (env: Env, workspace: WorkspaceRow, filter: Filter): 
 
 /** Hops from one webhook to the next in the index, so that a backlog of any size costs one look. */
 export async function troubledWebhookIds(env: Env, workspace: WorkspaceRow): Promise<string[]> {
-  const troubled = sql`FROM ${events} INDEXED BY events_troubled_by_webhook
+  const troubled = sql`FROM ${events} INDEXED BY event_index_troubled_by_webhook
     WHERE ${matching(workspace, { status: TROUBLED })}`;
   const rows = await logDb(env).all<{ webhook: string }>(
     sql`WITH RECURSIVE found (webhook) AS (

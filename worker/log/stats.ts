@@ -1,18 +1,18 @@
-import { and, eq, gte, lt, sql } from 'drizzle-orm';
 import type { z } from 'zod';
 import { isoTime } from '../../core/api/common.ts';
 import type { Stats, statsQuery } from '../../core/api/stats.ts';
 import { invalidInput } from '../../core/errors.ts';
 import { searchLimits } from '../../core/limits.ts';
-import { addSums, countsOf, FINE_ROLLUPS_KEPT_MS, rollupSpansMs, type Sums } from '../../core/rollups.ts';
-import { rollups } from '../../core/tables/log.ts';
+import { addSums, countsOf, type Sums } from '../../core/log/counts.ts';
+import { rollUp, sumsQuery } from '../../core/log/rollups.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import { logDb } from '../database.ts';
-import type { Env } from '../env.ts';
+import type { Background, Env } from '../env.ts';
 import { deadLettersByMinute } from './deliveries.ts';
 
 const USUAL_INTERVALS_MS = [MINUTE_MS, 5 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS, DAY_MS];
+
+const ROWS_WORTH_A_ROLLUP = 500;
 
 type Query = z.output<typeof statsQuery>;
 
@@ -21,7 +21,7 @@ function spanOf(query: Query, now: number) {
   const from = query.from ?? to - DAY_MS;
   const refuse = (path: string, message: string) => invalidInput([{ path, message }]);
   if (from >= to) throw refuse('from', 'must be before to');
-  const finestMs = from < now - FINE_ROLLUPS_KEPT_MS ? rollupSpansMs.coarse : rollupSpansMs.fine;
+  const finestMs = from < now - searchLimits.minuteCountDays * DAY_MS ? HOUR_MS : MINUTE_MS;
   const usualMs = USUAL_INTERVALS_MS.find((ms) => ms >= finestMs && (to - from) / ms <= 120) ?? DAY_MS;
   const intervalMs = query.intervalSeconds ? query.intervalSeconds * SECOND_MS : usualMs;
   if (intervalMs % finestMs !== 0)
@@ -31,23 +31,28 @@ function spanOf(query: Query, now: number) {
   return { from: Math.floor(from / intervalMs) * intervalMs, to, intervalMs };
 }
 
-export async function readStats(env: Env, workspace: WorkspaceRow, query: Query, now: number): Promise<Stats> {
+export async function readStats(
+  env: Env,
+  background: Background,
+  workspace: WorkspaceRow,
+  query: Query,
+  now: number,
+): Promise<Stats> {
   const { from, to, intervalMs } = spanOf(query, now);
-  const spanMs = intervalMs % rollupSpansMs.coarse === 0 ? rollupSpansMs.coarse : rollupSpansMs.fine;
+  const spanMs = intervalMs % HOUR_MS === 0 ? HOUR_MS : MINUTE_MS;
   const { webhookId, destinationId } = query;
-  const slash = sql`instr(sum.key || '/', '/')`;
-  const conditions = and(
-    eq(rollups.webhookId, webhookId ?? workspace.id),
-    eq(rollups.spanMs, spanMs),
-    gte(rollups.startsAt, from),
-    lt(rollups.startsAt, to),
-    destinationId ? sql`substr(sum.key, ${slash} + 1) IN ('', ${destinationId})` : undefined,
-  );
-  const rows = await logDb(env).all<{ point: number; name: string; amount: number }>(
-    sql`SELECT CAST((${rollups.startsAt} - ${from}) / ${intervalMs} AS INTEGER) AS point,
-          substr(sum.key, 1, ${slash} - 1) AS name, total(sum.value) AS amount
-        FROM ${rollups}, json_each(${rollups.sums}) AS sum WHERE ${conditions} GROUP BY 1, 2`,
-  );
+  const { results: rows } = await env.LOG.prepare(sumsQuery(webhookId ? 'webhook_id' : 'workspace_id', spanMs))
+    .bind(webhookId ?? workspace.id, from, Math.ceil(to / spanMs) * spanMs, intervalMs, destinationId ?? null)
+    .all<{ point: number; name: string; amount: number }>();
+  // Ledgers make rollups as they write, but not of their last minute, nor for a workspace of many quiet webhooks.
+  if ((rows.find(({ name }) => name === 'rows')?.amount ?? 0) > ROWS_WORTH_A_ROLLUP) {
+    const statements = rollUp(workspace.id, webhookId, from, to, now).map(([text, ...values]) =>
+      env.LOG.prepare(text).bind(...values),
+    );
+    background.waitUntil(
+      env.LOG.batch(statements).catch((error: unknown) => console.error('No rollups were made.', error)),
+    );
+  }
 
   const points = Array.from({ length: Math.ceil((to - from) / intervalMs) }, (): Sums => ({}));
   for (const { point, name, amount } of rows) addSums(points[point] ?? {}, { [name]: amount });

@@ -4,13 +4,13 @@ import { messageOf, Refusal } from '../../core/errors.ts';
 import type { ResultRow, Statement } from '../../core/rows/dialect.ts';
 import { grantsIn } from '../../core/rows/grants.ts';
 import { sqlite } from '../../core/rows/sqlite.ts';
-import { rollups } from '../../core/tables/log.ts';
+import { loggedEvents } from '../../core/tables/log.ts';
 import { dataSources } from '../../core/tables/rows.ts';
 import type { Env } from '../env.ts';
 import { databaseSaid, type Reader } from './reader.ts';
 
 /** An index of `DB` and one of `LOG`, by which either is known under whatever name it is bound. */
-const OWN_INDEXES = [dataSources, rollups].flatMap((table) => getTableConfig(table).indexes[0]?.config.name ?? []);
+const OWN_INDEXES = [dataSources, loggedEvents].flatMap((table) => getTableConfig(table).indexes[0]?.config.name ?? []);
 
 const IS_OWN: Statement = {
   text: "SELECT name FROM sqlite_master WHERE type = 'index' AND name IN (?1, ?2)",

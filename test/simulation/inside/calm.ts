@@ -1,5 +1,6 @@
 // After the storm the faults stop, and only the ledger's own alarm and messages drive it.
 import { eventIdOf } from '../../../core/ids.ts';
+import { viewLoggedDelivery } from '../../../core/log/deliveries.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import { inspectDelivery, inspectEvent } from './inspect.ts';
 import { configure, resume, resumeRuns } from './owner.ts';
@@ -57,7 +58,8 @@ async function recover(world: World) {
   // A ledger measures its size once a millisecond.
   platform.moveClock(platform.latest + 1 - platform.now);
   world.failing.clear();
-  if (platform.alarmLost) platform.wake();
+  // Only cron restarts a write to the log that a crash cut off.
+  platform.wake();
   await runFor(world, 5 * MINUTE_MS, () => world.pending.length === 0);
   if (
     world.versions.at(-1) !== world.settings ||
@@ -67,6 +69,14 @@ async function recover(world: World) {
   for (const [id, { paused }] of Object.entries(world.ledger.status()!.destinations)) if (paused) resume(world, id);
   resumeRuns(world);
   await drain(world);
+}
+
+/** An erased event takes its counts along, unless its release was counted apart from it. */
+function auditCounts({ events, platform }: World) {
+  if (events.some(({ at }) => platform.latest - at > retention.eventDays * DAY_MS)) return;
+  const accepted = events.filter(({ counted, erased }) => counted === 'apart' || (counted === 'with it' && !erased));
+  const total = platform.log.count('accepted');
+  must(total === accepted.length, 'counts', `The log counts ${total} of ${accepted.length} accepted events.`);
 }
 
 function audit(world: World) {
@@ -83,11 +93,13 @@ function audit(world: World) {
     const unfinished = [view, ...view.deliveries, ...view.runs].some(({ status }) => status === 'pending');
     must(!unfinished, 'outcome', 'An event is still pending an hour after the last fault.', view);
     must(row, 'log', 'The log lacks an event.', event.seq);
-    const logged = [...JSON.parse(row.deliveries), ...JSON.parse(row.runs ?? '[]')];
+    const deliveries = JSON.parse(row.deliveries).map((each) => viewLoggedDelivery({ eventId: id } as never, each));
+    const logged = [...deliveries, ...JSON.parse(row.runs ?? '[]')];
     const same = row.status === view.status && statuses(logged) === statuses([...view.deliveries, ...view.runs]);
     must(same, 'log', 'The log differs.', event.seq, row, view);
   }
   must(log.size === 0, 'log', 'The log has events that nobody was told of.', [...log.keys()]);
+  auditCounts(world);
   mustHoldNoSecret(world.ledger.status(), "the ledger's status");
 }
 
@@ -114,7 +126,10 @@ async function hangOneTarget(world: World) {
 
 async function outliveRetention(world: World) {
   world.platform.moveClock((retention.deliveryDays + 1) * DAY_MS);
-  await runFor(world, HOUR_MS + MINUTE_MS);
+  for (let round = 0; round < 6; round++) {
+    world.platform.wake();
+    await runFor(world, 15 * MINUTE_MS);
+  }
   for (const { seq } of world.events) must(!world.ledger.arrival(seq), 'removal', 'An event outlives retention.', seq);
 }
 

@@ -11,8 +11,8 @@ function checkPace(world: World, delivery: KnownDelivery, { attempt }: DeliveryL
   must(underWay.length < maxConcurrency, 'pacing', `${id} has ${underWay.length} of ${maxConcurrency} under way.`);
   must(attempt.startsAt >= delivery.notBefore, 'pacing', 'An attempt comes before its Retry-After.', delivery.id);
   const last = world.lastStarts.get(id);
-  // The pace is kept in memory, so it starts afresh with an instance.
-  if (ratePerSecond > 0 && last?.crashes === world.platform.crashes) {
+  // A fast pace is kept in memory, so it starts afresh after a crash.
+  if (last && ratePerSecond > 0 && (ratePerSecond < 1 || last.crashes === world.platform.crashes)) {
     const gap = attempt.startsAt - last.at;
     must(
       gap >= SECOND_MS / ratePerSecond - 1,

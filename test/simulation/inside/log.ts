@@ -29,8 +29,14 @@ export class Log {
     return { results: cursor.toArray(), meta: { changes: cursor.rowsWritten } };
   }
 
+  count(name: string): number {
+    const query = `SELECT total(sums ->> '${name}') AS total
+      FROM (SELECT counts AS sums FROM event_index UNION ALL SELECT sums FROM minute_counts)`;
+    return this.sql.exec<{ total: number }>(query).one().total;
+  }
+
   events() {
     type Row = { id: string; status: string; deliveries: string; runs: string | null };
-    return new Map(Array.from(this.sql.exec<Row>('SELECT * FROM log_events'), (row) => [row.id, row]));
+    return new Map(Array.from(this.sql.exec<Row>('SELECT * FROM event_index'), (row) => [row.id, row]));
   }
 }

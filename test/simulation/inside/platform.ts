@@ -13,10 +13,10 @@ interface Errand {
 }
 
 const ERRAND_TIMEOUT_MS = 45_000;
+const HIBERNATES_AFTER_MS = 10_000;
 
-const VIEWS = "SELECT name FROM sqlite_master WHERE type = 'view'";
 const LEDGER_TABLES = `SELECT name FROM sqlite_master WHERE type = 'table'
-  AND name NOT GLOB 'log_*' AND name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*'`;
+  AND name NOT GLOB 'log_*' AND name NOT IN ('event_index', 'minute_counts', 'count_rollups') AND name NOT GLOB '_*' AND name NOT GLOB 'sqlite_*'`;
 
 export class Platform {
   now = Date.UTC(2030, 0, 1);
@@ -27,6 +27,10 @@ export class Platform {
   faulty = true;
   full = false;
   crashes = 0;
+  /** Set for some lives: a ledger that nobody asks loses its memory. */
+  hibernates = false;
+  #usedAt = 0;
+  #instances = 0;
   messages: object[] = [];
   errands: Errand[] = [];
   readonly bucket = new Map<string, Uint8Array>();
@@ -48,6 +52,10 @@ export class Platform {
   moveClock(ms: number) {
     this.now += ms;
     this.latest = Math.max(this.latest, this.now);
+    if (!this.hibernates || this.errands.length > 0 || this.now - this.#usedAt < HIBERNATES_AFTER_MS) return;
+    this.#usedAt = Infinity;
+    this.count('hibernations');
+    this.ledger = this.#start();
   }
 
   /** What the old instance had asked of D1 and R2 lands now or never, and it hears nothing more. */
@@ -60,6 +68,7 @@ export class Platform {
 
   /** A request to the ledger. Gives nothing if a fault undid it. */
   call<T>(request: (ledger: Ledger) => T): { value: T } | undefined {
+    this.#usedAt = this.now;
     if (this.faulty && this.chance.percent(1)) return this.#crashBeforeCommit(request);
     if (this.faulty && this.chance.percent(2)) this.#statementsUntilFailure = this.chance.below(12);
     try {
@@ -105,8 +114,8 @@ export class Platform {
   }
 
   #start(): Ledger {
-    const instance = this.crashes;
-    const alive = () => instance === this.crashes;
+    const instance = ++this.#instances;
+    const alive = () => instance === this.#instances;
     const later = <T>(effect: () => T) =>
       new Promise<T>((resolve, reject) => {
         let result: T;
@@ -134,6 +143,7 @@ export class Platform {
     const context = {
       storage: this.#storageFor(alive),
       waitUntil: (work: Promise<unknown>) => work.catch((error) => console.error('A chore broke off.', error)),
+      blockConcurrencyWhile: (work: () => unknown) => work(),
       getWebSockets: () => [],
     };
     return new Ledger(context as never, env as never);
@@ -160,12 +170,14 @@ export class Platform {
           this.#inTransaction = nested;
         }
       },
+      // Answers at once, since a step of the simulation cannot wait.
+      // oxlint-disable-next-line no-thenable
+      getAlarm: () => ({ then: (use: (time: number | null) => unknown) => use(this.alarmAt) }),
       setAlarm: async (time: number) => {
         if (alive()) this.alarmAt = time;
       },
       deleteAll: async () => {
         for (const { name } of exec(LEDGER_TABLES).toArray()) exec(`DROP TABLE ${name as string}`);
-        for (const { name } of exec(VIEWS).toArray()) exec(`DROP VIEW ${name as string}`);
         this.alarmAt = null;
       },
     };

@@ -13,6 +13,7 @@ export const promises = {
   settings: 'The highest version of the settings holds',
   runs: 'A run keeps what it saved, and holds deliveries until its verdict',
   log: 'The log converges on the ledger',
+  counts: 'Counts are exact',
   secrets: 'Secrets do not come out',
   removal: 'What is erased, expired or deleted goes, and nothing else',
   errors: 'The ledger throws only what it was dealt',

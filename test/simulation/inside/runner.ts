@@ -87,7 +87,7 @@ function freeze(world: World, delivery: KnownDelivery, { ticket }: DeliveryLease
 const workMs = (world: World) =>
   world.fault(6)
     ? world.chance.below(2 * MINUTE_MS)
-    : world.chance.pick([5, 50, 400, 2000, world.fault(30) ? 2500 : 20]);
+    : world.chance.pick([5, 50, 300, world.fault(70) ? world.chance.pick([800, 2000, 11_000]) : 20]);
 
 function startDelivery(world: World, lease: DeliveryLease, capacity: Capacity, runs: boolean) {
   const delivery = grantDelivery(world, lease);

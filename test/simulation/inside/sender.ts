@@ -135,6 +135,7 @@ export function newCall(world: World, source: Arrival['source'] = 'call', jobs =
     if (answer.status !== 'accepted') return;
 
     taken = enter(world, eventOf(world, answer.seq, bytes));
+    taken.counted = 'with it';
     if (arrival.call) world.acceptedCalls.push({ event: taken, at: world.now, latest: platform.latest });
     claimKey(world, admission.dedup, answer.seq);
     adoptWork(world, taken!, routes, { runsFlow: !once, once });
@@ -193,6 +194,7 @@ export function release(world: World) {
     return;
   }
   if (as === 'repeat') enter(world, event);
+  event.counted = 'apart';
   claimKey(world, dedup, event.seq, timeOfStamp(event.seq));
   adoptWork(world, event, admission.routes);
 }

@@ -10,7 +10,7 @@ const defaults = destinationSchema.parse({ url: 'https://example.com/hooks' });
 
 const pacing = (chance: Chance) => ({
   maxConcurrency: chance.pick([1, 2, 5, 100]),
-  ratePerSecond: chance.pick([0, 0, 0, 0.5, 7, 100]),
+  ratePerSecond: chance.pick([0, 0, 0, 0, 0, 0.07, 0.5, 7, 100]),
   orderingKey: chance.pick([null, '{{payload.order}}']),
 });
 

@@ -92,6 +92,7 @@ const steps: Record<string, [weight: number, take: (world: World) => unknown]> =
 /** Each life has its own mix, since some bugs show only where one thing is common and another absent. */
 export function newStorm(world: World) {
   changeTarget(world);
+  world.platform.hibernates = world.chance.percent(70);
   const mix = Object.entries(steps).map(([name, [weight, take]]) => {
     return { name, take, weight: weight * world.chance.pick(weight < 50 ? [0, 1, 1, 3] : [0.5, 1, 1, 2]) };
   });

@@ -12,6 +12,7 @@ export interface KnownEvent {
   seq: number;
   bytes: Uint8Array;
   at: number;
+  counted?: 'with it' | 'apart';
   erased?: true;
   expired?: true;
   deliveries: KnownDelivery[];

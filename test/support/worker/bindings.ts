@@ -2,6 +2,7 @@
 import { env } from 'cloudflare:workers';
 import { intercept, type Target } from './faults.ts';
 import { currentInvocation, type Invocation } from './invocation.ts';
+import { state } from './state.ts';
 import { checkStatement } from './statements.ts';
 import { outstanding } from './work.ts';
 
@@ -19,6 +20,10 @@ const intercepted = (pass: Pass, target: Target, real: object, names: string[]) 
   );
 
 function database(pass: Pass, target: 'DB' | 'LOG') {
+  const counted = (result) => {
+    if (target === 'LOG') state.rowsWritten += result?.meta?.rows_written ?? 0;
+    return result;
+  };
   const statement = (sql: string, values: unknown[]) => {
     const real = () => {
       checkStatement(target, sql, values);
@@ -31,14 +36,20 @@ function database(pass: Pass, target: 'DB' | 'LOG') {
         ['first', 'run', 'all', 'raw'],
         (name) =>
           (...args) =>
-            pass(target, name, () => real()[name](...args)),
+            pass(target, name, () =>
+              real()
+                [name](...args)
+                .then(counted),
+            ),
       ),
     };
   };
   return {
     prepare: (sql: string) => statement(sql, []),
     batch: (statements: ReturnType<typeof statement>[]) =>
-      pass(target, 'batch', () => env[target].batch(statements.map(({ real }) => real()))),
+      pass(target, 'batch', () =>
+        env[target].batch(statements.map(({ real }) => real())).then((results) => results.map(counted)),
+      ),
   };
 }
 

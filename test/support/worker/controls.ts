@@ -7,6 +7,10 @@ import { breaches, type KnownLedger, state } from './state.ts';
 import { explainStatements } from './statements.ts';
 import { alarmsDueBy, outstanding, untilNone } from './work.ts';
 
+/** Once the clock has moved so far, cron would have woken every ledger. */
+const WAKE_ROUND_MS = 15 * 60_000;
+let wokenAtOffset = state.offsetMs;
+
 const ledgers = () => [...state.ledgers.values()];
 const stubOf = ({ id, name }: KnownLedger) =>
   name ? env.LEDGER.getByName(name) : env.LEDGER.get(env.LEDGER.idFromString(id));
@@ -14,6 +18,7 @@ const stubOf = ({ id, name }: KnownLedger) =>
 const controls = {
   fault,
   heal,
+  rowsWritten: () => state.rowsWritten,
   ledgers: () => ledgers().map(({ id, name }) => ({ id, name })),
   recallAlarms: () => Promise.all(ledgers().map((ledger) => stubOf(ledger).harnessRecallAlarm())),
   calls: (target: Target) => callCounts[target],
@@ -40,6 +45,9 @@ const controls = {
     await Promise.all(armed.map((ledger) => stubOf(ledger).harnessRearm()));
     const now = Date.now();
     await untilNone(() => ({ dueAlarms: alarmsDueBy(now) }));
+    if (offsetMs - wokenAtOffset < WAKE_ROUND_MS) return;
+    wokenAtOffset = offsetMs;
+    await Promise.all(ledgers().map((ledger) => stubOf(ledger).wake()));
   },
 
   setLedgerSize(bytes: number | null) {

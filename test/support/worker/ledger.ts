@@ -23,6 +23,7 @@ function moveAlarms(storage: DurableObjectStorage, known: KnownLedger) {
     // In production such an alarm is kept, and does not ring.
     if (Number(time) <= (known.rangAt ?? 0))
       breach('ledger: an alarm is set for no later than the one that is ringing');
+    state.rowsWritten++;
     known.alarmAt = Math.max(Number(time), Date.now());
     return setAlarm(known.alarmAt - state.offsetMs, options);
   };
@@ -45,15 +46,12 @@ function overrideSize(sql: SqlStorage) {
   Object.defineProperty(sql, 'databaseSize', { get: () => state.ledgerBytes ?? realSize() });
 }
 
-/** workerd allows 127. */
-const FUNCTION_ARGUMENTS = 32;
-
-function checkQueries(sql: SqlStorage) {
+function countRows(sql: SqlStorage) {
   const exec = sql.exec.bind(sql);
   sql.exec = (query, ...bindings) => {
-    const count = /json_object\((.*?)\)/s.exec(query)?.[1].split(',').length ?? 0;
-    if (count > FUNCTION_ARGUMENTS) breach(`ledger: an SQL function has over ${FUNCTION_ARGUMENTS} arguments`);
-    return exec(query, ...bindings);
+    const cursor = exec(query, ...bindings);
+    state.rowsWritten += cursor.rowsWritten;
+    return cursor;
   };
 }
 
@@ -64,7 +62,7 @@ export class Ledger extends RealLedger {
     const known = register(context);
     moveAlarms(context.storage, known);
     overrideSize(context.storage.sql);
-    checkQueries(context.storage.sql);
+    countRows(context.storage.sql);
     const invocation = new Invocation('ledger');
     super(
       countWaitUntil(context),
@@ -88,7 +86,9 @@ export class Ledger extends RealLedger {
   }
 
   async harnessRearm() {
-    if (this.#known.alarmAt !== undefined) await this.ctx.storage.setAlarm(this.#known.alarmAt);
+    if (this.#known.alarmAt === undefined) return;
+    state.rowsWritten--;
+    await this.ctx.storage.setAlarm(this.#known.alarmAt);
   }
 
   async harnessRecallAlarm() {

@@ -15,6 +15,8 @@ const carried: { offsetMs: number; ledgers: KnownLedger[] } = JSON.parse(env.HAR
 export const state = {
   offsetMs: carried.offsetMs,
   ledgers: new Map(carried.ledgers.map((ledger) => [ledger.id, ledger])),
+  /** As Cloudflare bills them, in ledgers and the log. */
+  rowsWritten: 0,
   ledgerBytes: null as number | null,
   /** The real time of the last I/O, while the clock stands still between. */
   frozenAt: null as number | null,

@@ -8,11 +8,15 @@ const ROW_BYTES = 2_000_000;
 const STATEMENT_BYTES = 100_000;
 
 const GROWING_TABLES =
-  'events rollups audit_entries sessions password_tries webhooks destinations flows flow_links row_sends bulk_jobs';
+  'event_index minute_counts count_rollups audit_entries sessions password_tries webhooks destinations flows flow_links row_sends bulk_jobs';
 const PARTIAL_INDEXES = /webhooks_pending|row_sends_unfinished|bulk_jobs_running/;
 
 /** Scans that end early: one that can match nothing, and two that take a table's first rows. */
-const BOUNDED_SCANS = [/ where false /, /order by "row_sends"\."id" limit/, /WHERE "events"\."troubled" = 0 LIMIT/];
+const BOUNDED_SCANS = [
+  / where false /,
+  /order by "row_sends"\."id" limit/,
+  /WHERE "event_index"\."troubled" = 0 LIMIT/,
+];
 
 const seen = new Set<string>();
 const unexplained: Record<Database, { sql: string; parameters: number }[]> = { DB: [], LOG: [] };
@@ -24,7 +28,8 @@ export function checkStatement(database: Database, sql: string, values: unknown[
   if (values.reduce<number>((sum, value) => sum + bytesOf(value), 0) > ROW_BYTES) {
     breach(`${database}: values of over ${ROW_BYTES} bytes`);
   }
-  if (seen.has(sql)) return;
+  // The tables of older versions are gone by the time that a plan is asked for.
+  if (seen.has(sql) || /"(events|rollups)"/.test(sql)) return;
   seen.add(sql);
   unexplained[database].push({ sql, parameters: values.length });
 }

@@ -96,7 +96,7 @@ const stats = operation({
   response: statsSchema,
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
-    return readStats(asking.env, workspace, filter, asking.now);
+    return readStats(asking.env, asking.background, workspace, filter, asking.now);
   },
 });
 

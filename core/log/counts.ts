@@ -1,23 +1,41 @@
-// A rollup is a bag of named sums for one webhook and one span of time. A destination's are named `name/destinationId`.
-import type { Counts } from './api/stats.ts';
-import { searchLimits } from './limits.ts';
-import { DAY_MS, HOUR_MS, MINUTE_MS } from './units.ts';
+// Counts as they are stored: a bag of named sums. A destination's are named `name/destinationId`.
+import type { Counts } from '../api/stats.ts';
 
 export type Sums = Record<string, number>;
 
-export const rollupSpansMs = { fine: MINUTE_MS, coarse: HOUR_MS };
-export const FINE_ROLLUPS_KEPT_MS = searchLimits.minuteCountDays * DAY_MS;
-
 const LATENCY_BOUNDS_MS = [0, 5, 10, 25, 50, 100, 250, 500, 1000, 2500, 5000, 10_000, 15_000, 30_000, 120_000];
 
-/** The sums that one timed attempt adds to. */
-export function latencySums(durationMs: number): Sums {
+/**
+ * What one attempt adds. `leN` counts the attempts that took up to N ms. `okN` is short for an attempt that took as long
+ * and delivered its event, which keeps an ordinary event's row small.
+ */
+export function attemptSums(
+  destinationId: string,
+  durationMs: number,
+  result: 'delivered' | 'redelivered' | 'failed',
+): Sums {
   const bound = LATENCY_BOUNDS_MS.find((each) => durationMs <= each) ?? LATENCY_BOUNDS_MS.at(-1);
-  return { [`le${bound}`]: 1, durationMs };
+  const names = {
+    delivered: [`ok${bound}`],
+    redelivered: [`le${bound}`, 'attempts'],
+    failed: [`le${bound}`, 'attempts', 'failedAttempts'],
+  };
+  const sums = { [`durationMs/${destinationId}`]: durationMs };
+  for (const name of names[result]) sums[`${name}/${destinationId}`] = 1;
+  return sums;
 }
 
-export function addSums(total: Sums, more: Sums): Sums {
-  for (const [name, amount] of Object.entries(more)) total[name] = (total[name] ?? 0) + amount;
+function spelledOut(sums: Sums): Sums {
+  const total = { ...sums };
+  for (const bound of LATENCY_BOUNDS_MS) {
+    const count = sums[`ok${bound}`] ?? 0;
+    addSums(total, { [`le${bound}`]: count, attempts: count, delivered: count });
+  }
+  return total;
+}
+
+export function addSums(total: Sums, more: Partial<Sums>): Sums {
+  for (const [name, amount] of Object.entries(more)) if (amount) total[name] = (total[name] ?? 0) + amount;
   return total;
 }
 
@@ -39,7 +57,8 @@ function latencyOf(sums: Sums): Counts['latencyMs'] {
   return { mean, p50: percentile(0.5), p95: percentile(0.95), p99: percentile(0.99) };
 }
 
-export function countsOf(sums: Sums): Counts {
+export function countsOf(stored: Sums): Counts {
+  const sums = spelledOut(stored);
   const {
     accepted = 0,
     deduplicated = 0,
