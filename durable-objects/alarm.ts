@@ -1,18 +1,18 @@
 // The one alarm of a ledger. Setting it costs a row, so it is set only for work that waits, and never set later or again.
 import { MINUTE_MS, SECOND_MS } from '../core/units.ts';
-import type { Chore } from './chores/chore.ts';
-import { dailySweeps } from './chores/daily.ts';
-import { discardedObjects } from './chores/objects.ts';
-import { expiringJobs, redelivering } from './chores/outages.ts';
-import { LOG_INTERVAL_MS, outbox } from './chores/outbox.ts';
-import { closingDestinations, purgingWebhook } from './chores/purge.ts';
-import { expiringDeliveries, expiringEvents } from './chores/retention.ts';
-import { firingSchedules } from './chores/schedules.ts';
-import { expireLeases } from './jobs/settle.ts';
-import { wakeRunners } from './jobs/wakeups.ts';
-import { expireRunLeases } from './runs/progress.ts';
-import { liveSettings } from './settings.ts';
-import type { Store } from './store.ts';
+import { wakeRunners } from './dispatch/wakeups.ts';
+import { LOG_INTERVAL_MS, outbox } from './log/outbox.ts';
+import { dailySweeps } from './maintenance/daily.ts';
+import { discardedObjects } from './maintenance/objects.ts';
+import { expiringJobs, redelivering } from './maintenance/outages.ts';
+import { closingDestinations, purgingWebhook } from './maintenance/purge.ts';
+import { expiringDeliveries, expiringEvents } from './maintenance/retention.ts';
+import { firingSchedules } from './maintenance/schedules.ts';
+import { expireLeases } from './record/attempt-results.ts';
+import { expireRunLeases } from './record/run-progress.ts';
+import type { Database } from './tables/database.ts';
+import { liveSettings } from './tables/settings.ts';
+import type { Task } from './task.ts';
 
 /** These run as soon as they are due, and the alarm is set for them. */
 const promptTasks = [firingSchedules, redelivering, closingDestinations, discardedObjects, outbox];
@@ -26,15 +26,15 @@ const AFTER_ERROR_MS = 5 * SECOND_MS;
 
 export class Alarm {
   #armedAt = Infinity;
-  #upkeepLeft: Chore[] = [];
-  readonly #running = new Map<Chore, { until: number }>();
-  readonly #failed = new Map<Chore, { times: number; retryAt: number }>();
+  #upkeepLeft: Task[] = [];
+  readonly #running = new Map<Task, { until: number }>();
+  readonly #failed = new Map<Task, { times: number; retryAt: number }>();
 
   constructor(
-    private readonly store: Store,
+    private readonly db: Database,
     private readonly ctx: DurableObjectState,
   ) {
-    void ctx.blockConcurrencyWhile(() => store.storage.getAlarm().then((time) => (this.#armedAt = time ?? Infinity)));
+    void ctx.blockConcurrencyWhile(() => db.storage.getAlarm().then((time) => (this.#armedAt = time ?? Infinity)));
   }
 
   /** Call it with no `await` since the write, so that the alarm commits together with the work. */
@@ -56,15 +56,15 @@ export class Alarm {
   }
 
   #tend(now: number, stoppedAt: number) {
-    const { store } = this;
+    const { db } = this;
     const expire = () => {
-      expireLeases(store, now, stoppedAt);
-      expireRunLeases(store, now, stoppedAt);
+      expireLeases(db, now, stoppedAt);
+      expireRunLeases(db, now, stoppedAt);
       return Infinity;
     };
-    if (liveSettings(store))
+    if (liveSettings(db))
       this.#arm(
-        this.#guarded(() => store.transaction(expire), now),
+        this.#guarded(() => db.transaction(expire), now),
         now,
       );
     this.#look(now, true);
@@ -81,23 +81,23 @@ export class Alarm {
 
   /** Tasks are not waited for, so that a log or a bucket that hangs delays no retry. */
   #look(now: number, atTasks: boolean) {
-    const { store } = this;
-    if (!store.exists) return;
-    const tasks = !atTasks ? [] : liveSettings(store) ? promptTasks : [purgingWebhook];
+    const { db } = this;
+    if (!db.exists) return;
+    const tasks = !atTasks ? [] : liveSettings(db) ? promptTasks : [purgingWebhook];
     const times = tasks.map((task) => this.#guarded(() => this.#startIfDue(task, now), now));
-    if (liveSettings(store)) {
+    if (liveSettings(db)) {
       if (atTasks) times.push(this.#guarded(() => this.#continueUpkeep(now), now));
-      times.push(this.#guarded(() => wakeRunners(store, now), now));
+      times.push(this.#guarded(() => wakeRunners(db, now), now));
     }
     this.#arm(Math.min(...times), now);
   }
 
-  #isRunning = (task: Chore, now: number) => now < (this.#running.get(task)?.until ?? 0);
+  #isRunning = (task: Task, now: number) => now < (this.#running.get(task)?.until ?? 0);
 
-  #dueAt = (task: Chore) => Math.max(task.dueAt(this.store) ?? Infinity, this.#failed.get(task)?.retryAt ?? 0);
+  #dueAt = (task: Task) => Math.max(task.dueAt(this.db) ?? Infinity, this.#failed.get(task)?.retryAt ?? 0);
 
   /** Gives the time for the alarm. */
-  #startIfDue(task: Chore, now: number): number {
+  #startIfDue(task: Task, now: number): number {
     if (!this.#isRunning(task, now)) {
       const dueAt = this.#dueAt(task);
       if (dueAt > now) return dueAt;
@@ -115,11 +115,11 @@ export class Alarm {
     return Infinity;
   }
 
-  async #run(task: Chore, startedAt: number) {
+  async #run(task: Task, startedAt: number) {
     const run = { until: startedAt + TASK_TIMEOUT_MS };
     this.#running.set(task, run);
     try {
-      await task.run(this.store, startedAt);
+      await task.run(this.db, startedAt);
       this.#failed.delete(task);
     } catch (error) {
       console.error(`${task.name} failed, and will be tried again.`, error);
@@ -132,7 +132,7 @@ export class Alarm {
     if (this.#running.get(task) === run) this.#running.delete(task);
     // The next piece of a long task gets an alarm of its own, and with it fresh CPU time.
     const isDue =
-      (task === purgingWebhook || liveSettings(this.store)) && this.#guarded(() => this.#dueAt(task), now) <= now;
+      (task === purgingWebhook || liveSettings(this.db)) && this.#guarded(() => this.#dueAt(task), now) <= now;
     if (isDue) this.#arm(now, now);
     this.afterWrite(now);
   }
@@ -143,6 +143,6 @@ export class Alarm {
     const at = Math.max(time, now + 1);
     if (time === Infinity || (this.#armedAt <= at && !lost)) return;
     this.#armedAt = at;
-    void this.store.storage.setAlarm(at);
+    void this.db.storage.setAlarm(at);
   }
 }

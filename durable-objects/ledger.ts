@@ -2,33 +2,24 @@ import { DurableObject } from 'cloudflare:workers';
 import type { CallOutcome } from '../core/api/call.ts';
 import type { DeliveryStatus } from '../core/api/delivery.ts';
 import type { ListenerReply } from '../core/api/listen.ts';
-import type { Dedup } from '../core/dedup.ts';
 import type { DeliveryRef } from '../core/ids.ts';
+import type { Dedup } from '../core/ingress/dedup.ts';
+import type { Route } from '../core/ingress/routing.ts';
 import type { Snapshot } from '../core/ledger-settings.ts';
-import type { Route } from '../core/routing.ts';
 import type { RunProgress } from '../core/runs/state.ts';
 import { SECOND_MS } from '../core/units.ts';
+import { applyToMany, deliveryActions, replay, type Unchanged } from './actions/deliveries.ts';
+import { flowsWithKeys, maskAttempts, maskFlowKeys, type TemplateTokens } from './actions/old-secrets.ts';
+import { reseal, type SealedCall, sealedUnderOtherKey } from './actions/resealing.ts';
+import { nudgeRun, resumeRun, stopRun } from './actions/runs.ts';
 import { Alarm } from './alarm.ts';
-import { readArrival } from './arrivals.ts';
-import { attemptsOf } from './attempts.ts';
-import { catchUpLog } from './chores/outbox.ts';
-import { configure } from './configure.ts';
-import type { DeliveryRow } from './deliveries.ts';
-import { eraseEvent } from './erase.ts';
-import { accept, closing } from './intake/accept.ts';
-import { countShed, keepCall } from './intake/kept-calls.ts';
-import { refuseOverRate } from './intake/rate-window.ts';
-import { previewRepeats, release } from './intake/release.ts';
-import { anyJobDue, claim } from './jobs/claim.ts';
-import { freeze } from './jobs/grant.ts';
-import { settle } from './jobs/hand-over.ts';
-import { resetCircuit, resume, tryAgainNow } from './jobs/health.ts';
-import { applyToMany, deliveryActions, replay, type Unchanged } from './jobs/resend.ts';
-import { noteClaim, runnersWanted } from './jobs/wakeups.ts';
+import { anyJobDue, claim } from './dispatch/claim.ts';
+import { freeze } from './dispatch/delivery-leases.ts';
+import { noteClaim, runnersWanted } from './dispatch/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
-import { recordReply, repliesTo } from './listen/replies.ts';
 import { ListenerSockets } from './listen/sockets.ts';
-import { flowsWithKeys, maskAttempts, maskFlowKeys, type TemplateTokens } from './old-secrets.ts';
+import { catchUpLog, logLagMs } from './log/outbox.ts';
+import { configure } from './maintenance/configure.ts';
 import type {
   Admission,
   Capacity,
@@ -47,31 +38,40 @@ import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/
 import { readFirstRun, readRun } from './reads/runs.ts';
 import { scanBodies } from './reads/search.ts';
 import { ledgerStatus, undelivered, unfinishedRuns } from './reads/status.ts';
-import { reseal, type SealedCall, sealedUnderOtherKey } from './resealing.ts';
-import { nudgeRun, resumeRun, stopRun } from './runs/actions.ts';
-import { awaitReply, flowEndOf } from './runs/answers.ts';
-import { firingCounts, spendOnDescendant } from './runs/descendants.ts';
-import { checkpoint } from './runs/progress.ts';
-import { flowAt } from './runs/versions.ts';
-import { liveSettings, settingsOf, staleAt } from './settings.ts';
-import { type LedgerEnv, Store } from './store.ts';
+import { awaitReply, flowEndOf } from './record/answers.ts';
+import { resetCircuit, resume, tryAgainNow } from './record/health.ts';
+import { checkpoint } from './record/run-progress.ts';
+import { settle } from './record/settle.ts';
+import { accept, closing } from './store/accept.ts';
+import { countShed, keepCall } from './store/kept-calls.ts';
+import { refuseOverRate } from './store/rate-window.ts';
+import { previewRepeats, release } from './store/release.ts';
+import { readArrival } from './tables/arrivals.ts';
+import { attemptsOf } from './tables/attempts.ts';
+import { type LedgerEnv, Database } from './tables/database.ts';
+import type { DeliveryRow } from './tables/deliveries.ts';
+import { firingCounts, spendOnDescendant } from './tables/descendants.ts';
+import { eraseEvent } from './tables/erase.ts';
+import { flowAt } from './tables/flows.ts';
+import { recordReply, repliesTo } from './tables/listener-replies.ts';
+import { liveSettings, settingsOf, staleAt } from './tables/settings.ts';
 
 /** One webhook's record and schedule. Each method is one transaction over the modules beside this file. */
 export class Ledger extends DurableObject<LedgerEnv> {
-  readonly #store = new Store(this.ctx.storage, this.env, () => this.#listeners.announce());
-  readonly #alarm = new Alarm(this.#store, this.ctx);
+  readonly #db = new Database(this.ctx.storage, this.env, () => this.#listeners.announce());
+  readonly #alarm = new Alarm(this.#db, this.ctx);
   readonly #listeners = new ListenerSockets(this.ctx);
 
   /** Gives nothing if the webhook does not exist. */
-  #read<T>(work: (store: Store, now: number) => T): T | undefined {
-    if (!liveSettings(this.#store)) return undefined;
-    return work(this.#store, Date.now());
+  #read<T>(work: (db: Database, now: number) => T): T | undefined {
+    if (!liveSettings(this.#db)) return undefined;
+    return work(this.#db, Date.now());
   }
 
-  #write<T>(work: (store: Store, now: number) => T): T | undefined {
-    return this.#read((store, now) => {
+  #write<T>(work: (db: Database, now: number) => T): T | undefined {
+    return this.#read((db, now) => {
       try {
-        return store.transaction(() => work(store, now));
+        return db.transaction(() => work(db, now));
       } finally {
         this.#alarm.afterWrite(now);
       }
@@ -79,17 +79,17 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   /** For what the Worker decided under its copy of the settings. */
-  #writeUnder<T>(version: number, work: (store: Store, now: number) => T): T | Stale {
-    const stale = staleAt(this.#store, version);
-    return (this.#write((store, now) => stale ?? work(store, now)) ?? stale) as T | Stale;
+  #writeUnder<T>(version: number, work: (db: Database, now: number) => T): T | Stale {
+    const stale = staleAt(this.#db, version);
+    return (this.#write((db, now) => stale ?? work(db, now)) ?? stale) as T | Stale;
   }
 
   /** A person who sends something again expects it to go now, also past an open circuit. */
   #viewResent(rows: DeliveryRow[], now: number) {
     return rows.flatMap((row) => {
-      const current = visibleDelivery(this.#store, row);
-      if (current?.status === 'pending') tryAgainNow(this.#store, row.destinationId, now);
-      return current ? viewDelivery(this.#store, current, now) : [];
+      const current = visibleDelivery(this.#db, row);
+      if (current?.status === 'pending') tryAgainNow(this.#db, row.destinationId, now);
+      return current ? viewDelivery(this.#db, current, now) : [];
     });
   }
 
@@ -104,21 +104,21 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   configure(settings: Snapshot) {
     const now = Date.now();
-    this.#store.migrate();
-    this.#store.transaction(() => configure(this.#store, settings, now));
+    this.#db.migrate();
+    this.#db.transaction(() => configure(this.#db, settings, now));
     this.#alarm.afterWrite(now);
     if ('deleted' in settings) this.#listeners.dismiss();
   }
 
   settings() {
-    return liveSettings(this.#store);
+    return liveSettings(this.#db);
   }
 
   /** Results that came along with another call. One that fails must not fail that call. */
   #settleOthers(settlements: Settlement[]) {
     for (const settlement of settlements) {
       try {
-        this.#read((store, now) => store.transaction(() => settle(store, settlement, now)));
+        this.#read((db, now) => db.transaction(() => settle(db, settlement, now)));
       } catch (error) {
         console.error('A job was not settled, and will run again.', error);
       }
@@ -127,26 +127,26 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   accept(version: number, arrival: Arrival, admission: Admission, options: AcceptOptions, others: Settlement[] = []) {
     this.#settleOthers(others);
-    return this.#writeUnder(version, (store, now) => {
-      const answer = accept(store, arrival, admission, options, now);
-      return answer.status === 'accepted' ? { ...answer, jobsWait: anyJobDue(store, now) } : answer;
+    return this.#writeUnder(version, (db, now) => {
+      const answer = accept(db, arrival, admission, options, now);
+      return answer.status === 'accepted' ? { ...answer, jobsWait: anyJobDue(db, now) } : answer;
     });
   }
 
   /** Records a job's result, and hands its runner as many further jobs as it can take. */
   settle(settlement: Settlement, capacity: Capacity, others: Settlement[] = []) {
     this.#settleOthers(others);
-    const leases = this.#write((store, now) => {
-      settle(store, settlement, now);
-      return claim(store, capacity, now);
+    const leases = this.#write((db, now) => {
+      settle(db, settlement, now);
+      return claim(db, capacity, now);
     });
     return leases ?? [];
   }
 
   /** With no call, it only confirms the settings. */
   keep(version: number, call: Unaccepted | null) {
-    return this.#writeUnder(version, (store, now) => {
-      const kept: ReturnType<typeof keepCall> = call ? keepCall(store, call, now) : { seq: null };
+    return this.#writeUnder(version, (db, now) => {
+      const kept: ReturnType<typeof keepCall> = call ? keepCall(db, call, now) : { seq: null };
       return { status: 'kept' as const, ...kept };
     });
   }
@@ -157,17 +157,17 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   countShed(counts: ShedCounts) {
-    this.#write((store, now) => countShed(store, counts, now));
+    this.#write((db, now) => countShed(db, counts, now));
   }
 
   previewRepeats(calls: { seq: number; dedup: Dedup | null }[], page: { first: boolean; last: boolean }) {
-    return this.#read((store, now) => previewRepeats(store, calls, page, now));
+    return this.#read((db, now) => previewRepeats(db, calls, page, now));
   }
 
   release(version: number, seq: number, held: HeldAs, admission: Admission) {
-    return this.#writeUnder(version, (store, now) => {
-      const result = release(store, seq, held, admission, now);
-      if (result.status === 'released') placeReleased(store, seq, now);
+    return this.#writeUnder(version, (db, now) => {
+      const result = release(db, seq, held, admission, now);
+      if (result.status === 'released') placeReleased(db, seq, now);
       return result;
     });
   }
@@ -177,58 +177,58 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   claim(capacity: Capacity) {
-    const leases = this.#write((store, now) => {
-      noteClaim(store);
-      return claim(store, capacity, now);
+    const leases = this.#write((db, now) => {
+      noteClaim(db);
+      return claim(db, capacity, now);
     });
     return leases ?? [];
   }
 
   freeze(ticket: Ticket, frozen: FrozenBody | 'event') {
-    return this.#write((store, now) => freeze(store, ticket, frozen, now));
+    return this.#write((db, now) => freeze(db, ticket, frozen, now));
   }
 
   replay(version: number, seq: number, routes: Route[], options: { runFlow: boolean; bulkId?: string }) {
-    return this.#writeUnder(version, (store, now) => {
-      const rows = replay(store, seq, routes, options, now);
+    return this.#writeUnder(version, (db, now) => {
+      const rows = replay(db, seq, routes, options, now);
       if (typeof rows === 'string') return { status: 'unchanged' as const, why: rows };
       return { status: 'replayed' as const, deliveries: options.bulkId ? [] : this.#viewResent(rows, now) };
     });
   }
 
   act(action: keyof typeof deliveryActions, ref: DeliveryRef) {
-    return this.#write((store, now) => {
-      const row: DeliveryRow | Unchanged = deliveryActions[action](store, ref, null, now);
+    return this.#write((db, now) => {
+      const row: DeliveryRow | Unchanged = deliveryActions[action](db, ref, null, now);
       return typeof row === 'string' ? row : this.#viewResent([row], now)[0];
     });
   }
 
   actInBulk(action: keyof typeof deliveryActions, refs: DeliveryRef[], statuses: DeliveryStatus[], bulkId: string) {
-    return this.#write((store, now) => applyToMany(store, action, refs, statuses, bulkId, now));
+    return this.#write((db, now) => applyToMany(db, action, refs, statuses, bulkId, now));
   }
 
   flow(key: number) {
-    return this.#read((store) => flowAt(store, key));
+    return this.#read((db) => flowAt(db, key));
   }
 
   checkpoint(ticket: Ticket, progress: RunProgress, leaseMs: number) {
-    return this.#write((store, now) => checkpoint(store, ticket, progress, leaseMs, now));
+    return this.#write((db, now) => checkpoint(db, ticket, progress, leaseMs, now));
   }
 
   async awaitReply(seq: number, callSeq: number, waitSeconds: number) {
-    return this.#read((store) => awaitReply(store, seq, callSeq, waitSeconds));
+    return this.#read((db) => awaitReply(db, seq, callSeq, waitSeconds));
   }
 
   flowEnd(seq: number) {
-    return this.#read((store) => flowEndOf(store, seq));
+    return this.#read((db) => flowEndOf(db, seq));
   }
 
   nudgeRun(ref: DeliveryRef) {
-    this.#write((store, now) => nudgeRun(store, ref, now));
+    this.#write((db, now) => nudgeRun(db, ref, now));
   }
 
   spendOnDescendant(seq: number, key: string) {
-    return this.#write((store) => spendOnDescendant(store, seq, key));
+    return this.#write((db) => spendOnDescendant(db, seq, key));
   }
 
   firingCounts() {
@@ -237,41 +237,41 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   /** Gives how many were resumed. `requestId` makes a repeat of the same request recognisable. */
   resumeRuns(refs: DeliveryRef[], latestFlow: boolean, requestId: string) {
-    return this.#write((store, now) => refs.filter((ref) => resumeRun(store, ref, latestFlow, requestId, now)).length);
+    return this.#write((db, now) => refs.filter((ref) => resumeRun(db, ref, latestFlow, requestId, now)).length);
   }
 
   stopRun(ref: DeliveryRef) {
-    return this.#write((store, now) => stopRun(store, ref, now));
+    return this.#write((db, now) => stopRun(db, ref, now));
   }
 
   run(ref: DeliveryRef, after: number, nodeId: string | null) {
-    return this.#read((store, now) => readRun(store, ref, after, nodeId, now));
+    return this.#read((db, now) => readRun(db, ref, after, nodeId, now));
   }
 
   firstRun(seq: number) {
-    return this.#read((store) => readFirstRun(store, seq));
+    return this.#read((db) => readFirstRun(db, seq));
   }
 
   erase(seq: number) {
-    return this.#write((store, now) => eraseEvent(store, seq, now));
+    return this.#write((db, now) => eraseEvent(db, seq, now));
   }
 
   resetCircuit(destinationId: string) {
-    this.#write((store, now) => resetCircuit(store, destinationId, now));
+    this.#write((db, now) => resetCircuit(db, destinationId, now));
   }
 
   resume(destinationId: string) {
-    this.#write((store, now) => resume(store, destinationId, now));
+    this.#write((db, now) => resume(db, destinationId, now));
   }
 
   /** Counts what a deletion would lose. If that is nothing, no event gets in until the new settings do. */
   prepareToDelete(destinationId?: string) {
-    return this.#read((store, now) => {
-      const ids = destinationId ? [destinationId] : settingsOf(store).destinations.map(({ id }) => id);
-      const counts = [...ids.map((id) => undelivered(store, id)), ...(destinationId ? [] : [unfinishedRuns(store)])];
+    return this.#read((db, now) => {
+      const ids = destinationId ? [destinationId] : settingsOf(db).destinations.map(({ id }) => id);
+      const counts = [...ids.map((id) => undelivered(db, id)), ...(destinationId ? [] : [unfinishedRuns(db)])];
       const pending = counts.reduce((total, { backlog }) => total + backlog, 0);
       const failed = counts.reduce((total, { deadLetters }) => total + deadLetters, 0);
-      if (pending + failed === 0) closing(store).until = now + 5 * SECOND_MS;
+      if (pending + failed === 0) closing(db).until = now + 5 * SECOND_MS;
       return { pending, failed };
     });
   }
@@ -282,51 +282,51 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   status() {
-    return this.#read(ledgerStatus);
+    return this.#read((db, now) => ({ ...ledgerStatus(db, now), logLagMs: logLagMs(db, now) }));
   }
 
   arrival(seq: number) {
-    return this.#read((store) => readArrival(store, seq));
+    return this.#read((db) => readArrival(db, seq));
   }
 
   event(seq: number) {
-    return this.#read((store, now) => viewEvent(store, seq, now));
+    return this.#read((db, now) => viewEvent(db, seq, now));
   }
 
   delivery(ref: DeliveryRef) {
-    return this.#read((store, now) => {
-      const row = visibleDelivery(store, ref);
-      return row && viewDelivery(store, row, now);
+    return this.#read((db, now) => {
+      const row = visibleDelivery(db, ref);
+      return row && viewDelivery(db, row, now);
     });
   }
 
   deliveryBody(ref: DeliveryRef) {
-    return this.#read((store) => deliveryBody(store, ref));
+    return this.#read((db) => deliveryBody(db, ref));
   }
 
   attempts(ref: DeliveryRef, limit: number, below?: number) {
-    return this.#read((store) => visibleDelivery(store, ref) && attemptsOf(store, ref, limit, below));
+    return this.#read((db) => visibleDelivery(db, ref) && attemptsOf(db, ref, limit, below));
   }
 
   calls(outcomes: readonly CallOutcome[], below: number, limit: number) {
-    return this.#read((store) => listCalls(store, outcomes, below, limit));
+    return this.#read((db) => listCalls(db, outcomes, below, limit));
   }
 
   call(seq: number) {
-    return this.#read((store) => viewCall(store, seq));
+    return this.#read((db) => viewCall(db, seq));
   }
 
   keptSeqs(after: number, limit: number) {
-    return this.#read((store) => keptSeqs(store, after, limit));
+    return this.#read((db) => keptSeqs(db, after, limit));
   }
 
   /** Calls whose sealed credentials are not under the key with this prefix. */
   sealedCalls(prefix: string, limit: number) {
-    return this.#read((store) => sealedUnderOtherKey(store, prefix, limit));
+    return this.#read((db) => sealedUnderOtherKey(db, prefix, limit));
   }
 
   resealCalls(calls: SealedCall[]) {
-    this.#write((store) => reseal(store, calls));
+    this.#write((db) => reseal(db, calls));
   }
 
   flowsWithKeys() {
@@ -334,15 +334,15 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   maskFlowKeys(key: number) {
-    this.#write((store) => maskFlowKeys(store, key));
+    this.#write((db) => maskFlowKeys(db, key));
   }
 
   maskAttempts(after: DeliveryRef, templateTokens: TemplateTokens) {
-    return this.#write((store) => maskAttempts(store, after, templateTokens));
+    return this.#write((db) => maskAttempts(db, after, templateTokens));
   }
 
   scan(seqs: number[], text: string) {
-    return this.#read((store) => scanBodies(store, seqs, text));
+    return this.#read((db) => scanBodies(db, seqs, text));
   }
 
   /** Opens a listener's socket, which RPC cannot carry. */
@@ -372,16 +372,16 @@ export class Ledger extends DurableObject<LedgerEnv> {
   }
 
   readAsListener(tag: string, cursor: number) {
-    return this.#read((store) => {
-      return { ...this.#listeners.read(store, tag, cursor), settingsVersion: settingsOf(store).version };
+    return this.#read((db) => {
+      return { ...this.#listeners.read(db, tag, cursor), settingsVersion: settingsOf(db).version };
     });
   }
 
   recordListenerReply(seq: number, tag: string, reply: ListenerReply) {
-    return this.#write((store, now) => recordReply(store, seq, tag, reply, now));
+    return this.#write((db, now) => recordReply(db, seq, tag, reply, now));
   }
 
   listenerReplies(seq: number) {
-    return this.#read((store) => repliesTo(store, seq));
+    return this.#read((db) => repliesTo(db, seq));
   }
 }

@@ -1,16 +1,16 @@
-// What the Worker and a ledger say to each other. During a deploy, old and new code meet here: add, never redefine.
-import type { Alert } from '../core/alerts.ts';
 import type { CallOutcome } from '../core/api/call.ts';
 import type { Trigger, Try } from '../core/api/delivery.ts';
 import type { Source } from '../core/api/event.ts';
 import type { Bytes } from '../core/bytes.ts';
-import type { HeaderMap, Reply } from '../core/call.ts';
-import type { Dedup } from '../core/dedup.ts';
-import type { Caller } from '../core/events.ts';
+// What the Worker and a ledger say to each other. During a deploy, old and new code meet here: add, never redefine.
+import type { Alert } from '../core/events/alerts.ts';
+import type { Caller } from '../core/events/events.ts';
 import type { Flow } from '../core/flows/flow.ts';
 import type { DeliveryRef } from '../core/ids.ts';
+import type { HeaderMap, Reply } from '../core/ingress/call.ts';
+import type { Dedup } from '../core/ingress/dedup.ts';
+import type { Labels, Route } from '../core/ingress/routing.ts';
 import type { LedgerSettings } from '../core/ledger-settings.ts';
-import type { Labels, Route } from '../core/routing.ts';
 import type { ChainTask, RunProgress, RunState, Step } from '../core/runs/state.ts';
 import { SECOND_MS } from '../core/units.ts';
 

@@ -2,7 +2,7 @@ import { sql } from 'drizzle-orm';
 import { Hono } from 'hono';
 import { notFound } from '../core/errors.ts';
 import { newRequestId } from '../core/ids.ts';
-import { jsonReply, refusalReply } from '../core/replies.ts';
+import { jsonReply, refusalReply } from '../core/ingress/replies.ts';
 import { workspaces } from '../core/tables/settings.ts';
 import { version } from '../package.json';
 import { api } from './api/router.ts';

@@ -1,7 +1,7 @@
-import { parseRanges } from '../core/addresses.ts';
+import { parseRanges } from '../core/ingress/addresses.ts';
 import { remembering } from '../core/remembering.ts';
 import type { Ledger } from '../durable-objects/ledger.ts';
-import type { LedgerEnv } from '../durable-objects/store.ts';
+import type { LedgerEnv } from '../durable-objects/tables/database.ts';
 
 export interface Env extends LedgerEnv {
   DB: D1Database;

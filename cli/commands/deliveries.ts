@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
 import type { deadLetterGroupSchema, Delivery, DeliverySummary } from '../../core/api/delivery.ts';
-import { describeAction } from '../../core/resend-text.ts';
+import { describeAction } from '../../core/delivery/resend-text.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { Event, EventSummary, ReplayResult } from '../../core/api/event.ts';
 import type { WebhookName } from '../../core/api/webhook.ts';
-import { describeReplay, sentAnything } from '../../core/resend-text.ts';
+import { describeReplay, sentAnything } from '../../core/delivery/resend-text.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';

@@ -1,5 +1,5 @@
 import { readdirSync } from 'node:fs';
-import { SEALED_TABLES_SQL } from '../../core/master-key.ts';
+import { SEALED_TABLES_SQL } from '../../core/secrets/master-key.ts';
 import { CliError } from '../errors.ts';
 import type { Account } from './account.ts';
 import type { Database } from './config.ts';

@@ -1,7 +1,7 @@
 // Questions to the running Worker, which alone knows its keys.
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { MasterKeys } from '../../core/api/installation.ts';
-import { masterKeyId } from '../../core/master-key.ts';
+import { masterKeyId } from '../../core/secrets/master-key.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { ApiError, Client, refusalOf } from '../client.ts';
 import { CliError } from '../errors.ts';

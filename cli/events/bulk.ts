@@ -3,7 +3,7 @@ import { type Command, Option } from 'commander';
 import type { BulkCount, BulkJobView } from '../../core/api/bulk.ts';
 import { type BulkAction, countOf, includables, type LeftOut, units } from '../../core/api/left-out.ts';
 import type { WorkspaceView } from '../../core/api/workspace.ts';
-import { type BulkSelection, describeSelection } from '../../core/resend-text.ts';
+import { type BulkSelection, describeSelection } from '../../core/delivery/resend-text.ts';
 import { type Client, emptyIfForbidden } from '../client.ts';
 import { CliError, type Failure } from '../errors.ts';
 import { confirm, yesOption } from '../input.ts';

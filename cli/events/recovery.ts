@@ -3,7 +3,7 @@ import type { Delivery } from '../../core/api/delivery.ts';
 import type { DestinationView } from '../../core/api/destination.ts';
 import type { Event } from '../../core/api/event.ts';
 import type { WebhookView } from '../../core/api/webhook.ts';
-import { describeAwaitedRecovery } from '../../core/recovery-text.ts';
+import { describeAwaitedRecovery } from '../../core/delivery/recovery-text.ts';
 import type { Client, Query } from '../client.ts';
 import { segment } from '../define.ts';
 import { note, styled } from '../output.ts';

@@ -3,7 +3,7 @@ import { isUtf8 } from 'node:buffer';
 import { extname } from 'node:path';
 import type { Command } from 'commander';
 import { type Bytes, toBytes } from '../../core/bytes.ts';
-import type { HeaderMap } from '../../core/call.ts';
+import type { HeaderMap } from '../../core/ingress/call.ts';
 import { CliError, messageOf } from '../errors.ts';
 import { decodeText, inputName, readInput } from '../files.ts';
 import { harmless, note } from '../output.ts';

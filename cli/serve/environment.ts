@@ -1,4 +1,4 @@
-import { inRanges, parseAddress, parseRange, parseRanges } from '../../core/addresses.ts';
+import { inRanges, parseAddress, parseRange, parseRanges } from '../../core/ingress/addresses.ts';
 import { CliError } from '../errors.ts';
 import type { RuntimeOptions } from '../runtime/runtime.ts';
 import type { ServeOptions } from './options.ts';

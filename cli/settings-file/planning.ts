@@ -2,7 +2,7 @@ import { applyPatch, isRecord } from '../../core/api/patch.ts';
 import { COMING_WEBHOOK, type FieldChange, type PlanRequest } from '../../core/api/plan.ts';
 import { pathText } from '../../core/api/validate.ts';
 import type { FieldProblem } from '../../core/errors.ts';
-import { MASK } from '../../core/mask.ts';
+import { MASK } from '../../core/secrets/mask.ts';
 import { isMasked, isWhollyMasked } from '../../core/settings-file/masks.ts';
 import { differences, mapTexts, type Path, type Tree, valueAt } from '../../core/settings-file/trees.ts';
 import type { Client } from '../client.ts';

@@ -1,7 +1,7 @@
 import { formatDeliveryCount } from '../../core/api/delivery-count.ts';
 import type { DestinationView } from '../../core/api/destination.ts';
 import type { WebhookView } from '../../core/api/webhook.ts';
-import { describeAwaitedRecovery, describeExtraAttempts } from '../../core/recovery-text.ts';
+import { describeAwaitedRecovery, describeExtraAttempts } from '../../core/delivery/recovery-text.ts';
 import { type Columns, note, print, printFields, printTable, styled } from '../output.ts';
 import { counted, sizePart, statusPart, timePart } from './parts.ts';
 

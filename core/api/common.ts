@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { settingsLimits, textLimits } from '../limits.ts';
-import { MASK } from '../mask.ts';
+import { MASK } from '../secrets/mask.ts';
 
 export const time = z.iso.datetime();
 let lastSecond = { startsAt: NaN, text: '' };

@@ -1,10 +1,10 @@
 import { z } from 'zod';
+import { isReservedHeader } from '../delivery/relay-headers.ts';
+import { urlProblem } from '../delivery/targets.ts';
 import { invalidInput } from '../errors.ts';
 import { settingsLimits, textLimits } from '../limits.ts';
-import { MASK } from '../mask.ts';
-import { isReservedHeader } from '../relay-headers.ts';
-import { urlProblem } from '../targets.ts';
-import { maskKeys, maskUrl } from '../url-secrets.ts';
+import { MASK } from '../secrets/mask.ts';
+import { maskKeys, maskUrl } from '../secrets/url-secrets.ts';
 import { blankAsNull, headerName, name, secretInput, time, workspaceField } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 import { applyPatch, isRecord } from './patch.ts';

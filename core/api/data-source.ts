@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { textLimits } from '../limits.ts';
-import { MASK } from '../mask.ts';
 import { columnKinds } from '../rows/table.ts';
+import { MASK } from '../secrets/mask.ts';
 import { name, secretInput, time, workspaceField } from './common.ts';
 
 const connectionString = secretInput.describe('For PostgreSQL: `postgres://USER:PASSWORD@HOST/DATABASE`. Write-only.');

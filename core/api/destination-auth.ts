@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { textLimits } from '../limits.ts';
-import { MASK } from '../mask.ts';
+import { MASK } from '../secrets/mask.ts';
 import { unmaskedSecret } from './common.ts';
 
 export const authSchema = z

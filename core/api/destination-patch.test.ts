@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MASK } from '../mask.ts';
+import { MASK } from '../secrets/mask.ts';
 import { patchDestination } from './destination-patch.ts';
 import { destinationSchema, maskDestination } from './destination.ts';
 

@@ -1,7 +1,7 @@
 import { type FieldProblem, invalidInput } from '../errors.ts';
 import { formats } from '../formats/index.ts';
-import { MASK } from '../mask.ts';
-import { maskKeys, maskUrl, shownUrl } from '../url-secrets.ts';
+import { MASK } from '../secrets/mask.ts';
+import { maskKeys, maskUrl, shownUrl } from '../secrets/url-secrets.ts';
 import { authSecretFields } from './destination-auth.ts';
 import { type Destination, destinationSchema } from './destination.ts';
 import { applyPatch, isRecord } from './patch.ts';

@@ -1,15 +1,15 @@
 import { z } from 'zod';
-import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recoverySchema } from '../circuit.ts';
+import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recoverySchema } from '../delivery/circuit.ts';
+import { isReservedHeader } from '../delivery/relay-headers.ts';
+import { retrySchema } from '../delivery/retry.ts';
+import { isUsableSigningSecret } from '../delivery/signing.ts';
+import { urlProblem } from '../delivery/targets.ts';
 import { filterSchema } from '../filters/index.ts';
 import { formatNames, formats, messageSchema } from '../formats/index.ts';
 import { deliveryLimits, searchLimits, settingsLimits, textLimits } from '../limits.ts';
-import { MASK } from '../mask.ts';
-import { isReservedHeader } from '../relay-headers.ts';
-import { retrySchema } from '../retry.ts';
-import { isUsableSigningSecret } from '../signing.ts';
-import { urlProblem } from '../targets.ts';
+import { MASK } from '../secrets/mask.ts';
+import { maskKeys, shownUrl } from '../secrets/url-secrets.ts';
 import { landingFor, templateProblem, templateSchema } from '../templates/index.ts';
-import { maskKeys, shownUrl } from '../url-secrets.ts';
 import { blankAsNull, headerName, name, overlapSeconds, time, unmaskedSecret } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 

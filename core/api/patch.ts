@@ -1,4 +1,4 @@
-import { MASK } from '../mask.ts';
+import { MASK } from '../secrets/mask.ts';
 
 export const isRecord = (value: unknown): value is Record<string, unknown> =>
   typeof value === 'object' && value !== null && !Array.isArray(value);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { MASK } from '../mask.ts';
 import { providerNamed, providerNames } from '../providers/index.ts';
+import { MASK } from '../secrets/mask.ts';
 import { blankAsNull, unmaskedSecret } from './common.ts';
 
 const secret = blankAsNull(unmaskedSecret).default(null);

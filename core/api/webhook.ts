@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { parseRange } from '../addresses.ts';
+import { schedulesSchema } from '../events/schedules.ts';
+import { parseRange } from '../ingress/addresses.ts';
 import { ingressLimits, settingsLimits, textLimits } from '../limits.ts';
 import { paramsSchema } from '../runs/params.ts';
-import { schedulesSchema } from '../schedules.ts';
 import { templateSchema } from '../templates/index.ts';
 import { blankAsNull, commaList, name, overlapSeconds, time, workspaceField } from './common.ts';
 import { destinationViewSchema, newDestinationSchema } from './destination.ts';

@@ -1,6 +1,6 @@
 import { hex } from '@scure/base';
 import { randomBytes } from '../bytes.ts';
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import type { ProviderName } from '../providers/index.ts';
 
 export interface ExampleRequest {

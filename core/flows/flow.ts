@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { name } from '../api/common.ts';
+import type { RetryPolicy } from '../delivery/retry.ts';
 import { graphLimits, textLimits } from '../limits.ts';
-import type { RetryPolicy } from '../retry.ts';
 import { graphProblems } from './checks.ts';
 import { type NodeTypeName, nodeTypes } from './nodes/index.ts';
 import { type NodeType, refuse } from './nodes/node.ts';

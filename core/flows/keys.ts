@@ -1,8 +1,8 @@
 // Keys that are written into an HTTP Request. Saving refuses them, but a flow from an earlier version may hold some.
-import { MASK } from '../mask.ts';
-import { isCredentialHeader } from '../masking.ts';
+import { MASK } from '../secrets/mask.ts';
+import { isCredentialHeader } from '../secrets/masking.ts';
+import { maskKeys } from '../secrets/url-secrets.ts';
 import { hasPlaceholders } from '../templates/index.ts';
-import { maskKeys } from '../url-secrets.ts';
 import type { Flow } from './flow.ts';
 import type { HttpSettings } from './nodes/http.ts';
 

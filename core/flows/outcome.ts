@@ -1,4 +1,4 @@
-import type { Reply } from '../call.ts';
+import type { Reply } from '../ingress/call.ts';
 import type { Value } from '../payloads/value.ts';
 
 export type Verdict = { accepted: true } | { accepted: false; reason: string };

@@ -1,6 +1,6 @@
 import { parse as parseContentType } from 'content-type';
 import type { Bytes } from '../bytes.ts';
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import { payloadLimits } from '../limits.ts';
 import { remembering } from '../remembering.ts';
 import { LimitError, tooLarge } from './budget.ts';

@@ -5,7 +5,7 @@ import { forgeries } from '../../test/providers/forgeries.ts';
 import { hasSdk, sdkAccepts } from '../../test/providers/sdks.ts';
 import { senders, signedBy } from '../../test/providers/senders.ts';
 import { cases } from '../../test/support/properties.ts';
-import { isSigned } from '../held-calls.ts';
+import { isSigned } from '../ingress/held-calls.ts';
 import { HOUR_MS } from '../units.ts';
 import { providerNames, providers } from './index.ts';
 

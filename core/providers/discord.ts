@@ -1,4 +1,4 @@
-import { jsonReply } from '../replies.ts';
+import { jsonReply } from '../ingress/replies.ts';
 import { bodyHashWith, fromBody } from './fields.ts';
 import { handshakePayload } from './handshakes.ts';
 import type { Provider, ReceivedCall } from './provider.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { defaultWindowSeconds } from '../dedup.ts';
+import { defaultWindowSeconds } from '../ingress/dedup.ts';
 import { defaultOptions, providerNames, providers } from './index.ts';
 
 const page = readFileSync(new URL('../../docs/providers.md', import.meta.url), 'utf8');

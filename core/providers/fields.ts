@@ -1,9 +1,9 @@
 // Reading ids and types from a call, and writing the fields that a scheme needs into a test's body.
 import { toBytes, toText } from '../bytes.ts';
-import type { Call, HeaderMap } from '../call.ts';
-import { sha256Hex } from '../crypto.ts';
+import type { Call, HeaderMap } from '../ingress/call.ts';
 import { Payload } from '../payloads/payload.ts';
 import { type Value, type ValueObject, isObject, stringifyValue, textOf, valueAt } from '../payloads/value.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
 import type { ReceivedCall } from './provider.ts';
 
 export const hasHeader = (name: string) => (headers: HeaderMap) => name in headers;

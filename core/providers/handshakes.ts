@@ -1,7 +1,7 @@
-import type { Call } from '../call.ts';
+import type { Call } from '../ingress/call.ts';
+import { jsonReply } from '../ingress/replies.ts';
 import { providerLimits } from '../limits.ts';
 import type { Payload } from '../payloads/payload.ts';
-import { jsonReply } from '../replies.ts';
 import type { Handshake, ReceivedCall } from './provider.ts';
 
 /** Handshakes that any webhook answers, whatever its provider. Only a GET can be one, so no event is ever swallowed. */

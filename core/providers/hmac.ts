@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Bytes } from '../bytes.ts';
-import type { Call } from '../call.ts';
+import type { Call } from '../ingress/call.ts';
 import { providerLimits } from '../limits.ts';
 import type { Provider } from './provider.ts';
 import { type HmacRule, bodyHmac, timestampedHmac, urlHmac } from './schemes/hmac.ts';

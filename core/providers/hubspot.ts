@@ -1,5 +1,5 @@
-import { sha256Hex } from '../crypto.ts';
 import { isObject, stringifyValue } from '../payloads/value.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
 import { DAY_SECONDS } from '../units.ts';
 import { allHave, hasHeader, listOf, sharedType, textIn } from './fields.ts';
 import type { Provider } from './provider.ts';

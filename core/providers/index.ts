@@ -1,4 +1,4 @@
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import { basicAuth } from './basic-auth.ts';
 import { calcom } from './calcom.ts';
 import { calendly } from './calendly.ts';

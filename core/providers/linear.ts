@@ -1,5 +1,5 @@
-import { sha256Hex } from '../crypto.ts';
 import { isObject, stringifyValue } from '../payloads/value.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { dotted, fieldsOf, fromHeader, withJsonBody } from './fields.ts';
 import type { Provider, ReceivedCall } from './provider.ts';

@@ -1,7 +1,7 @@
 import { hex } from '@scure/base';
 import { randomBytes } from '../bytes.ts';
-import { hmac } from '../crypto.ts';
 import { isObject } from '../payloads/value.ts';
+import { hmac } from '../secrets/crypto.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { fieldsOf, fromBody, withJsonBody } from './fields.ts';
 import type { Provider, ReceivedCall } from './provider.ts';

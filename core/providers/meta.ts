@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import { sha256Hex } from '../crypto.ts';
 import { type Value, valueAt } from '../payloads/value.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
 import { DAY_SECONDS } from '../units.ts';
 import { dotted, listOf, sharedType, textIn } from './fields.ts';
 import type { Provider } from './provider.ts';

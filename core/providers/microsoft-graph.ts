@@ -1,9 +1,9 @@
 import { equalBytes } from '@noble/curves/utils.js';
 import { type Bytes, toBytes } from '../bytes.ts';
-import { sha256Hex } from '../crypto.ts';
-import { MASK } from '../mask.ts';
 import { type Payload, shallowPayload } from '../payloads/payload.ts';
 import { isObject } from '../payloads/value.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
+import { MASK } from '../secrets/mask.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { allHave, fieldsOf, listOf, sharedType, textIn, withJsonBody } from './fields.ts';
 import { handshakePayload } from './handshakes.ts';

@@ -1,4 +1,4 @@
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import { DAY_SECONDS } from '../units.ts';
 import type { Provider } from './provider.ts';
 import { standardScheme } from './schemes/standard-webhooks.ts';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Bytes } from '../bytes.ts';
-import type { Call, HeaderMap, Reply } from '../call.ts';
+import type { Call, HeaderMap, Reply } from '../ingress/call.ts';
 import type { Payload } from '../payloads/payload.ts';
 
 /** A call with its payload, which is parsed on first use. */

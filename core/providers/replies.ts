@@ -1,4 +1,4 @@
-import type { Reply } from '../call.ts';
+import type { Reply } from '../ingress/call.ts';
 
 export const emptyReply = (status = 200): Reply => ({ status, contentType: null, body: '' });
 

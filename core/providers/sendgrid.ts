@@ -2,7 +2,7 @@ import { DER } from '@noble/curves/abstract/der.js';
 import { bytesToNumberBE, numberToBytesBE } from '@noble/curves/utils.js';
 import { hex } from '@scure/base';
 import { type Bytes, joinBytes } from '../bytes.ts';
-import { sha256Hex } from '../crypto.ts';
+import { sha256Hex } from '../secrets/crypto.ts';
 import { DAY_SECONDS, HOUR_SECONDS } from '../units.ts';
 import { allHave, hasHeader, listOf, sharedType, textIn, withBodyHash } from './fields.ts';
 import type { Provider } from './provider.ts';

@@ -1,4 +1,4 @@
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import type { Provider } from './provider.ts';
 import { bodyHmac } from './schemes/hmac.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '../call.ts';
+import type { Call } from '../ingress/call.ts';
 
 /** A URL parser escapes these in a query, so Postern cannot see whether the sender did. */
 const ADDED_ESCAPES = [/%27/g, /%(22|27|3C|3E|[89A-F][\dA-F](%[89A-F][\dA-F])+)/g];

@@ -1,4 +1,4 @@
-import { jsonReply } from '../replies.ts';
+import { jsonReply } from '../ingress/replies.ts';
 import { DAY_SECONDS } from '../units.ts';
 import { fromBody, hasHeader, isForm } from './fields.ts';
 import { handshakePayload } from './handshakes.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Call } from '../call.ts';
+import type { Call } from '../ingress/call.ts';
 import { textLimits } from '../limits.ts';
 import type { Provider } from './provider.ts';
 import { Refusal, headerName, isSecret, mismatch, requiredHeader, verifier, withHeaders } from './schemes/scheme.ts';

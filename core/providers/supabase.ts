@@ -1,4 +1,4 @@
-import { jsonReply } from '../replies.ts';
+import { jsonReply } from '../ingress/replies.ts';
 import { fromBody } from './fields.ts';
 import type { Provider } from './provider.ts';
 import { standardScheme } from './schemes/standard-webhooks.ts';

@@ -1,7 +1,7 @@
 import { toText } from '../bytes.ts';
-import type { Call } from '../call.ts';
-import { hmac, sha256Hex } from '../crypto.ts';
+import type { Call } from '../ingress/call.ts';
 import { providerLimits } from '../limits.ts';
+import { hmac, sha256Hex } from '../secrets/crypto.ts';
 import { hasHeader, isForm, withBodyHash } from './fields.ts';
 import type { Provider } from './provider.ts';
 import { type HmacRule, hmacHeader, readDigests } from './schemes/hmac.ts';

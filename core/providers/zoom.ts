@@ -1,7 +1,7 @@
 import { hex } from '@scure/base';
-import type { Call } from '../call.ts';
-import { hmac } from '../crypto.ts';
-import { jsonReply } from '../replies.ts';
+import type { Call } from '../ingress/call.ts';
+import { jsonReply } from '../ingress/replies.ts';
+import { hmac } from '../secrets/crypto.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { bodyHashWith, fromBody, hasHeader } from './fields.ts';
 import { handshakePayload } from './handshakes.ts';

@@ -1,6 +1,6 @@
+import { hostOf } from '../delivery/targets.ts';
 // Only these parts of a connection string are used, so that no option can lead past the address check.
 import { invalidInput } from '../errors.ts';
-import { hostOf } from '../targets.ts';
 
 export interface PostgresAddress {
   host: string;

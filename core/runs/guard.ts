@@ -1,6 +1,6 @@
 // What crosses from one webhook to another, and what keeps that from going round for ever.
 import type { Source } from '../api/event.ts';
-import type { Caller } from '../events.ts';
+import type { Caller } from '../events/events.ts';
 import { type Preset, presets } from '../limits.ts';
 import { isObject, stringifyValue, type Value } from '../payloads/value.ts';
 

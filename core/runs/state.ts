@@ -1,8 +1,8 @@
 // What a ledger keeps of a run between its steps. Values are JSON text, so that every digit survives.
 import type { LogEntry, StepStatus } from '../api/run.ts';
-import type { Reply } from '../call.ts';
+import type { RetryProgress } from '../delivery/retry.ts';
 import type { Verdict } from '../flows/outcome.ts';
-import type { RetryProgress } from '../retry.ts';
+import type { Reply } from '../ingress/call.ts';
 
 /** Where a record comes from: a step, or with 0 the event. After a Split, `item` is its place in the list. */
 export interface Input {

@@ -1,15 +1,15 @@
 // How a run moves through its flow: what each node's outcome records, and what it puts on the agenda.
 import { toBytes } from '../bytes.ts';
-import type { Reply } from '../call.ts';
+import { isRetried, nextRetryAt } from '../delivery/retry.ts';
 import type { Flow, FlowNode } from '../flows/flow.ts';
 import { earlierNodes, holdsDestinations, leadsTo, nextNodeIds, START } from '../flows/graph.ts';
 import { isPure, retryPolicyOf } from '../flows/nodes/index.ts';
 import { type Outcome, plainFailure, type Verdict } from '../flows/outcome.ts';
+import type { Reply } from '../ingress/call.ts';
 import { deliveryLimits, ingressLimits, linkLimits, runLimits } from '../limits.ts';
+import { cutQuote } from '../log/unquoted.ts';
 import { isObject, stringifyValue, type Value } from '../payloads/value.ts';
-import { isRetried, nextRetryAt } from '../retry.ts';
 import { MiB, SECOND_MS } from '../units.ts';
-import { cutQuote } from '../unquoted.ts';
 import type { Journal } from './journal.ts';
 import { FROM_EVENT, type Input, type NodeTask, type Step, type Task } from './state.ts';
 import { NOT_KEPT } from './trail.ts';

@@ -1,5 +1,5 @@
 import type { MaskedWebhook } from '../api/webhook.ts';
-import { MASK } from '../mask.ts';
+import { MASK } from '../secrets/mask.ts';
 import type { Tree } from './trees.ts';
 
 /** Also true of a URL of which a part is masked: a chat service's path, or a key in the query. */

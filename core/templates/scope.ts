@@ -1,4 +1,4 @@
-import type { HeaderMap } from '../call.ts';
+import type { HeaderMap } from '../ingress/call.ts';
 import type { Payload } from '../payloads/payload.ts';
 import type { Value } from '../payloads/value.ts';
 

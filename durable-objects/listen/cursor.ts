@@ -1,8 +1,8 @@
-// The order in which listeners read events: by arrival, except that a released call takes its place when released.
-import { readArrival } from '../arrivals.ts';
 import type { StoredArrival } from '../protocol.ts';
-import { nextStamp } from '../stamps.ts';
-import type { Store } from '../store.ts';
+// The order in which listeners read events: by arrival, except that a released call takes its place when released.
+import { readArrival } from '../tables/arrivals.ts';
+import type { Database } from '../tables/database.ts';
+import { nextStamp } from '../tables/stamps.ts';
 
 export interface NextEvent {
   cursor: number;
@@ -11,14 +11,14 @@ export interface NextEvent {
 }
 
 /** Cursors have passed the call's own stamp while it was held. */
-export function placeReleased(store: Store, seq: number, now: number) {
-  store.update('arrivals', { seq }, { releasedStamp: nextStamp(store, now) });
+export function placeReleased(db: Database, seq: number, now: number) {
+  db.update('arrivals', { seq }, { releasedStamp: nextStamp(db, now) });
 }
 
-export const latestCursor = (store: Store) =>
+export const latestCursor = (db: Database) =>
   Math.max(
-    store.number('SELECT max(seq) FROM arrivals'),
-    store.number('SELECT max(releasedStamp) FROM arrivals WHERE releasedStamp IS NOT NULL'),
+    db.number('SELECT max(seq) FROM arrivals'),
+    db.number('SELECT max(releasedStamp) FROM arrivals WHERE releasedStamp IS NOT NULL'),
   );
 
 const NEXT_ARRIVED = `SELECT seq, seq AS cursor FROM arrivals
@@ -26,11 +26,11 @@ const NEXT_ARRIVED = `SELECT seq, seq AS cursor FROM arrivals
 const NEXT_RELEASED = `SELECT seq, releasedStamp AS cursor FROM arrivals
   WHERE releasedStamp > ? AND expired = 0 ORDER BY releasedStamp LIMIT 1`;
 
-export function eventAfter(store: Store, cursor: number): NextEvent {
+export function eventAfter(db: Database, cursor: number): NextEvent {
   const [next] = [NEXT_ARRIVED, NEXT_RELEASED]
-    .flatMap((query) => store.all<{ seq: number; cursor: number }>(query, cursor))
+    .flatMap((query) => db.all<{ seq: number; cursor: number }>(query, cursor))
     .toSorted((a, b) => a.cursor - b.cursor);
   return next
-    ? { cursor: next.cursor, event: readArrival(store, next.seq) }
-    : { cursor: Math.max(cursor, latestCursor(store)) };
+    ? { cursor: next.cursor, event: readArrival(db, next.seq) }
+    : { cursor: Math.max(cursor, latestCursor(db)) };
 }

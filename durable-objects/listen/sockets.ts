@@ -2,7 +2,7 @@
 import { socketWords } from '../../core/api/listen.ts';
 import { listenLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import type { Store } from '../store.ts';
+import type { Database } from '../tables/database.ts';
 import { eventAfter, type NextEvent } from './cursor.ts';
 
 export interface Listener {
@@ -70,8 +70,8 @@ export class ListenerSockets {
   }
 
   /** Finding nothing and starting to wait are one step, so no event can slip between them. */
-  read(store: Store, tag: string, cursor: number): NextEvent {
-    const next = eventAfter(store, cursor);
+  read(db: Database, tag: string, cursor: number): NextEvent {
+    const next = eventAfter(db, cursor);
     if (next.event) return next;
     for (const socket of this.#open(tag)) socket.serializeAttachment({ ...attachmentOf(socket), waiting: true });
     return next;

@@ -1,11 +1,11 @@
 import { type CallOutcome, callOutcomes, type CallSummary } from '../../core/api/call.ts';
 import { isoTime } from '../../core/api/common.ts';
-import type { Reply } from '../../core/call.ts';
 import { callIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
-import { eventReply } from '../../core/replies.ts';
-import { type ArrivalSummary, IS_HELD, SUMMARY_COLUMNS, summaryOf } from '../arrivals.ts';
-import { settingsOf } from '../settings.ts';
-import type { Store } from '../store.ts';
+import type { Reply } from '../../core/ingress/call.ts';
+import { eventReply } from '../../core/ingress/replies.ts';
+import { type ArrivalSummary, IS_HELD, SUMMARY_COLUMNS, summaryOf } from '../tables/arrivals.ts';
+import type { Database } from '../tables/database.ts';
+import { settingsOf } from '../tables/settings.ts';
 import { requestOf } from './events.ts';
 
 type CallRow = ArrivalSummary & { outcome: CallOutcome };
@@ -16,9 +16,9 @@ function outcomeOf({ outcome, releasedAt, repeatOf }: CallRow): CallOutcome {
   return repeatOf === null ? outcome : 'deduplicated';
 }
 
-function summariseCall(store: Store, row: CallRow): CallSummary {
+function summariseCall(db: Database, row: CallRow): CallSummary {
   const outcome = outcomeOf(row);
-  const { ledger, webhookId } = settingsOf(store);
+  const { ledger, webhookId } = settingsOf(db);
   const { seq, requestId, clientIp, reason, repeatOf } = row;
   const ownReply = () =>
     eventReply(outcome === 'accepted' ? 'accepted' : 'deduplicated', eventIdOf(ledger, repeatOf ?? seq));
@@ -51,30 +51,30 @@ const ROWS_WITH: Record<CallOutcome, string> = {
   refused: "WHERE budget = 'other' AND outcome = 'refused'",
 };
 
-export function listCalls(store: Store, outcomes: readonly CallOutcome[], below: number, limit: number) {
+export function listCalls(db: Database, outcomes: readonly CallOutcome[], below: number, limit: number) {
   const wanted = new Set(outcomes);
   const sources =
     wanted.size === callOutcomes.length ? ['WHERE outcome IS NOT NULL'] : [...wanted].map((each) => ROWS_WITH[each]);
   return sources
     .flatMap((rows) => {
       const query = `SELECT ${SUMMARY_COLUMNS} FROM arrivals ${rows} AND seq < ? AND expired = 0 ORDER BY seq DESC LIMIT ?`;
-      return store.all<CallRow>(query, below, limit);
+      return db.all<CallRow>(query, below, limit);
     })
     .toSorted((a, b) => b.seq - a.seq)
     .slice(0, limit)
-    .map((row) => summariseCall(store, row));
+    .map((row) => summariseCall(db, row));
 }
 
-export function viewCall(store: Store, seq: number) {
-  const row = summaryOf(store, seq);
+export function viewCall(db: Database, seq: number) {
+  const row = summaryOf(db, seq);
   if (!row?.outcome || row.expired) return undefined;
   const query = "SELECT sealed FROM arrivals WHERE seq = ? AND outcome = 'handshake'";
-  const sealedOffer = store.first<{ sealed: string | null }>(query, seq)?.sealed ?? null;
-  return { ...summariseCall(store, { ...row, outcome: row.outcome }), ...requestOf(store, seq), sealedOffer };
+  const sealedOffer = db.first<{ sealed: string | null }>(query, seq)?.sealed ?? null;
+  return { ...summariseCall(db, { ...row, outcome: row.outcome }), ...requestOf(db, seq), sealedOffer };
 }
 
 /** Kept calls that failed the signature check, oldest first. */
-export const keptSeqs = (store: Store, after: number, limit: number) =>
-  store
+export const keptSeqs = (db: Database, after: number, limit: number) =>
+  db
     .all<{ seq: number }>(`SELECT seq FROM arrivals WHERE ${IS_HELD} AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
     .map(({ seq }) => seq);

@@ -1,6 +1,6 @@
 import { timeOfStamp } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
-import type { Store } from '../store.ts';
+import type { Database } from '../tables/database.ts';
 
 /** One forged call must not mark a working webhook as refusing. */
 const REFUSALS_IN_A_ROW = 3;
@@ -13,8 +13,8 @@ const LATEST_CALLS = `
   LIMIT ?`;
 
 /** The newest refusal, if all of the latest calls were refused. */
-export function ongoingRefusal(store: Store): { at: number; reason: string } | null {
-  const calls = store.all<{ seq: number; reason: string | null; refused: number }>(
+export function ongoingRefusal(db: Database): { at: number; reason: string } | null {
+  const calls = db.all<{ seq: number; reason: string | null; refused: number }>(
     LATEST_CALLS,
     searchLimits.arrivalsForRefusals,
     REFUSALS_IN_A_ROW,

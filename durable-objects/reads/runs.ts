@@ -3,13 +3,13 @@ import type { Run, RunSummary } from '../../core/api/run.ts';
 import { type DeliveryRef, eventIdOf, runIdOf } from '../../core/ids.ts';
 import type { Step } from '../../core/runs/state.ts';
 import { MiB } from '../../core/units.ts';
-import { type EventOutline, callerOf, summaryOf } from '../arrivals.ts';
-import { jobAt } from '../jobs/table.ts';
-import { latestFlowProblem } from '../runs/actions.ts';
-import { firstRunOf, runAt, type RunRow, selectSteps, stepsLeadingTo } from '../runs/table.ts';
-import { flowAt } from '../runs/versions.ts';
-import { settingsOf } from '../settings.ts';
-import type { Store } from '../store.ts';
+import { latestFlowProblem } from '../actions/runs.ts';
+import { type EventOutline, callerOf, summaryOf } from '../tables/arrivals.ts';
+import type { Database } from '../tables/database.ts';
+import { flowAt } from '../tables/flows.ts';
+import { jobAt } from '../tables/jobs.ts';
+import { firstRunOf, runAt, type RunRow, selectSteps, stepsLeadingTo } from '../tables/runs.ts';
+import { settingsOf } from '../tables/settings.ts';
 
 const STEPS_PER_PAGE = 100;
 const PAGE_LENGTH = MiB;
@@ -17,8 +17,8 @@ const PAGE_LENGTH = MiB;
 export const reasonOfRun = ({ status, state }: RunRow) =>
   status === 'failed' ? state.error : status === 'rejected' ? state.rejection : null;
 
-export function summariseRun(store: Store, arrival: EventOutline, run: RunRow): RunSummary {
-  const { ledger, webhookId } = settingsOf(store);
+export function summariseRun(db: Database, arrival: EventOutline, run: RunRow): RunSummary {
+  const { ledger, webhookId } = settingsOf(db);
   const { status, trigger, flowKey, state } = run;
   const eventId = eventIdOf(ledger, run.seq);
   const caller = callerOf(arrival);
@@ -39,13 +39,13 @@ export function summariseRun(store: Store, arrival: EventOutline, run: RunRow): 
   };
 }
 
-export function readFirstRun(store: Store, seq: number) {
-  const [run, arrival] = [firstRunOf(store, seq), summaryOf(store, seq)];
-  return run && arrival && summariseRun(store, arrival, run);
+export function readFirstRun(db: Database, seq: number) {
+  const [run, arrival] = [firstRunOf(db, seq), summaryOf(db, seq)];
+  return run && arrival && summariseRun(db, arrival, run);
 }
 
-function whatNext(store: Store, run: RunRow, now: number): [Run['waitingFor'], at?: number] {
-  const job = jobAt(store, run);
+function whatNext(db: Database, run: RunRow, now: number): [Run['waitingFor'], at?: number] {
+  const job = jobAt(db, run);
   if (!job) return [null];
   if (job.state === 'leased') return ['step'];
   const [task] = run.state.agenda.toSorted((a, b) => (a.dueAt ?? 0) - (b.dueAt ?? 0));
@@ -54,9 +54,9 @@ function whatNext(store: Store, run: RunRow, now: number): [Run['waitingFor'], a
   return [task.kind === 'node' && task.retry ? 'retry' : 'delay', job.dueAt];
 }
 
-function pageOfSteps(store: Store, ref: DeliveryRef, after: number, nodeId: string | null) {
+function pageOfSteps(db: Database, ref: DeliveryRef, after: number, nodeId: string | null) {
   const rest = 'number > ?3 AND (?4 IS NULL OR nodeId = ?4) ORDER BY number LIMIT ?5';
-  const rows = selectSteps(store, ref, rest, after, nodeId, STEPS_PER_PAGE + 1);
+  const rows = selectSteps(db, ref, rest, after, nodeId, STEPS_PER_PAGE + 1);
   const steps: Step[] = [];
   let length = 0;
   for (const step of rows.slice(0, STEPS_PER_PAGE)) {
@@ -68,29 +68,29 @@ function pageOfSteps(store: Store, ref: DeliveryRef, after: number, nodeId: stri
 }
 
 /** The Worker works out the steps' inputs, since the first of them may be a body in R2. */
-export function readRun(store: Store, ref: DeliveryRef, after: number, nodeId: string | null, now: number) {
-  const run = runAt(store, ref);
-  const arrival = summaryOf(store, ref.seq);
+export function readRun(db: Database, ref: DeliveryRef, after: number, nodeId: string | null, now: number) {
+  const run = runAt(db, ref);
+  const arrival = summaryOf(db, ref.seq);
   if (!run || !arrival) return undefined;
-  const [waitingFor, at] = whatNext(store, run, now);
-  const { steps, more } = pageOfSteps(store, ref, after, nodeId);
-  const path = store.all<Run['path'][number]>(
+  const [waitingFor, at] = whatNext(db, run, now);
+  const { steps, more } = pageOfSteps(db, ref, after, nodeId);
+  const path = db.all<Run['path'][number]>(
     `SELECT nodeId, status, port, count(*) AS steps FROM steps
      WHERE seq = ? AND n = ? AND nodeId IS NOT NULL AND type NOT IN ('link', 'tool') GROUP BY 1, 2, 3 ORDER BY min(number)`,
     ref.seq,
     ref.n,
   );
   const view = {
-    ...summariseRun(store, arrival, run),
+    ...summariseRun(db, arrival, run),
     waitingFor,
     nextStepAt: isoTimeOrNull(at),
-    latestFlowProblem: latestFlowProblem(store, run),
+    latestFlowProblem: latestFlowProblem(db, run),
     logs: run.state.logs,
-    flow: flowAt(store, run.flowKey),
+    flow: flowAt(db, run.flowKey),
     path,
   };
   const earlierSteps = stepsLeadingTo(
-    store,
+    db,
     ref,
     steps.map(({ parent }) => parent),
   );

@@ -1,8 +1,8 @@
-import type { HeaderMap } from '../../core/call.ts';
-import { holdsText, searchableText } from '../../core/search.ts';
-import { type BodyColumns, bodyOf } from '../bodies.ts';
+import { holdsText, searchableText } from '../../core/events/search.ts';
+import type { HeaderMap } from '../../core/ingress/call.ts';
 import type { Body } from '../protocol.ts';
-import type { Store } from '../store.ts';
+import { type BodyColumns, bodyOf } from '../tables/bodies.ts';
+import type { Database } from '../tables/database.ts';
 
 export interface Scan {
   found: number[];
@@ -10,11 +10,11 @@ export interface Scan {
   elsewhere: { seq: number; body: Body; headers: HeaderMap }[];
 }
 
-export function scanBodies(store: Store, seqs: readonly number[], text: string): Scan {
+export function scanBodies(db: Database, seqs: readonly number[], text: string): Scan {
   const scan: Scan = { found: [], elsewhere: [] };
   for (const seq of seqs) {
     const query = 'SELECT size, objectKey, headers, bytes FROM arrivals WHERE seq = ? AND expired = 0';
-    const row = store.first<BodyColumns & { headers: string }>(query, seq);
+    const row = db.first<BodyColumns & { headers: string }>(query, seq);
     const body = row && bodyOf(row);
     if (!body) continue;
     const headers = JSON.parse(row.headers) as HeaderMap;

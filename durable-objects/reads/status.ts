@@ -1,18 +1,17 @@
 import { isoTimeOrNull } from '../../core/api/common.ts';
 import type { DestinationState } from '../../core/api/destination.ts';
-import { circuitOf, healthOf } from '../../core/circuit.ts';
+import { circuitOf, healthOf } from '../../core/delivery/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { searchLimits } from '../../core/limits.ts';
-import { logLagMs } from '../chores/outbox.ts';
-import { countDeadLetters, countRecoverable } from '../deliveries.ts';
-import { isPaused } from '../jobs/gate.ts';
-import { GONE_REASON } from '../jobs/health.ts';
-import { probeDueAt, recoverySince } from '../jobs/probes.ts';
-import { countBacklog, oldestCreatedAt, RUNS } from '../jobs/table.ts';
-import { stateOf } from '../jobs/target-state.ts';
-import { countFailedRuns } from '../runs/table.ts';
-import { settingsOf } from '../settings.ts';
-import type { Store } from '../store.ts';
+import { isPaused } from '../dispatch/gate.ts';
+import { probeDueAt, recoverySince } from '../dispatch/probes.ts';
+import { GONE_REASON } from '../record/health.ts';
+import type { Database } from '../tables/database.ts';
+import { countDeadLetters, countRecoverable } from '../tables/deliveries.ts';
+import { stateOf } from '../tables/destination-state.ts';
+import { countBacklog, oldestCreatedAt, RUNS } from '../tables/jobs.ts';
+import { countFailedRuns } from '../tables/runs.ts';
+import { settingsOf } from '../tables/settings.ts';
 import { ongoingRefusal } from './refusals.ts';
 
 export interface LedgerStatus {
@@ -25,28 +24,28 @@ export interface LedgerStatus {
 /** A ledger has one thread, so no count may read all of a large backlog. */
 const MOST = searchLimits.countedDeliveries;
 
-function oldestPendingAt(store: Store, destinationId: string) {
-  const time = oldestCreatedAt(store, destinationId, searchLimits.datedDeliveries);
+function oldestPendingAt(db: Database, destinationId: string) {
+  const time = oldestCreatedAt(db, destinationId, searchLimits.datedDeliveries);
   return isoTimeOrNull(time < Infinity ? time : null);
 }
 
-export const undelivered = (store: Store, destinationId: string) => ({
-  backlog: countBacklog(store, destinationId, MOST),
-  deadLetters: countDeadLetters(store, destinationId, 0, MOST),
+export const undelivered = (db: Database, destinationId: string) => ({
+  backlog: countBacklog(db, destinationId, MOST),
+  deadLetters: countDeadLetters(db, destinationId, 0, MOST),
 });
 
-export const unfinishedRuns = (store: Store) => ({
-  backlog: countBacklog(store, RUNS, MOST),
-  deadLetters: countFailedRuns(store, MOST),
+export const unfinishedRuns = (db: Database) => ({
+  backlog: countBacklog(db, RUNS, MOST),
+  deadLetters: countFailedRuns(db, MOST),
 });
 
-function awaitingRecovery(store: Store, destination: SealedDestination) {
-  const since = recoverySince(store, destination);
-  return since === null ? 0 : countRecoverable(store, destination.id, since, MOST);
+function awaitingRecovery(db: Database, destination: SealedDestination) {
+  const since = recoverySince(db, destination);
+  return since === null ? 0 : countRecoverable(db, destination.id, since, MOST);
 }
 
-function destinationState(store: Store, destination: SealedDestination, now: number): DestinationState {
-  const { outage, gone } = stateOf(store, destination.id);
+function destinationState(db: Database, destination: SealedDestination, now: number): DestinationState {
+  const { outage, gone } = stateOf(db, destination.id);
   const circuitState = circuitOf(outage, destination, now);
   return {
     health: healthOf(outage, destination),
@@ -57,19 +56,18 @@ function destinationState(store: Store, destination: SealedDestination, now: num
     failuresInARow: outage?.failures ?? 0,
     failingSince: isoTimeOrNull(outage?.since),
     lastError: outage?.lastError ?? null,
-    nextProbeAt: isoTimeOrNull(isPaused(store, destination) ? null : probeDueAt(store, destination)),
-    ...undelivered(store, destination.id),
-    awaitingRecovery: awaitingRecovery(store, destination),
-    oldestPendingAt: oldestPendingAt(store, destination.id),
+    nextProbeAt: isoTimeOrNull(isPaused(db, destination) ? null : probeDueAt(db, destination)),
+    ...undelivered(db, destination.id),
+    awaitingRecovery: awaitingRecovery(db, destination),
+    oldestPendingAt: oldestPendingAt(db, destination.id),
   };
 }
 
-export function ledgerStatus(store: Store, now: number): LedgerStatus {
-  const { destinations } = settingsOf(store);
+export function ledgerStatus(db: Database, now: number): Omit<LedgerStatus, 'logLagMs'> {
+  const { destinations } = settingsOf(db);
   return {
-    destinations: Object.fromEntries(destinations.map((each) => [each.id, destinationState(store, each, now)])),
-    refusal: ongoingRefusal(store),
-    logLagMs: logLagMs(store, now),
-    sizeBytes: store.storage.sql.databaseSize,
+    destinations: Object.fromEntries(destinations.map((each) => [each.id, destinationState(db, each, now)])),
+    refusal: ongoingRefusal(db),
+    sizeBytes: db.storage.sql.databaseSize,
   };
 }

@@ -1,18 +1,18 @@
 // An event as lists show it, whether read from its ledger or from the log.
 import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
 import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
-import { originOf } from '../../core/events.ts';
+import { originOf } from '../../core/events/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedEvent } from '../../core/tables/log.ts';
-import { type EventOutline, callerOf, isHeld } from '../arrivals.ts';
-import { deliveriesOf, type DeliveryRow, isVisible } from '../deliveries.ts';
-import type { RunRow } from '../runs/table.ts';
-import { settingsOf } from '../settings.ts';
-import type { Store } from '../store.ts';
+import { type EventOutline, callerOf, isHeld } from '../tables/arrivals.ts';
+import type { Database } from '../tables/database.ts';
+import { deliveriesOf, type DeliveryRow, isVisible } from '../tables/deliveries.ts';
+import type { RunRow } from '../tables/runs.ts';
+import { settingsOf } from '../tables/settings.ts';
 import { reasonOfRun } from './runs.ts';
 
-export const visibleDeliveries = (store: Store, seq: number) =>
-  deliveriesOf(store, seq).filter((row) => isVisible(store, row));
+export const visibleDeliveries = (db: Database, seq: number) =>
+  deliveriesOf(db, seq).filter((row) => isVisible(db, row));
 
 export function summariseDelivery(ledger: string, row: DeliveryRow) {
   const { destinationId, status, cause, reason, trigger, lastStatusCode } = row;
@@ -44,12 +44,12 @@ function reasonFor(status: EventStatus, deliveries: readonly DeliveryRow[], runs
 }
 
 export function summariseEvent(
-  store: Store,
+  db: Database,
   arrival: EventOutline,
   deliveries: readonly DeliveryRow[],
   runs: readonly RunRow[],
 ): Omit<LoggedEvent, 'stamp' | 'counts' | 'deliveries' | 'runs' | 'correlationId'> {
-  const { ledger, webhookId, workspace } = settingsOf(store);
+  const { ledger, webhookId, workspace } = settingsOf(db);
   const { seq, source, type, severity, category, senderId, contentType } = arrival;
   const unverified = isHeld(arrival.budget);
   const status = unverified ? 'signature_invalid' : eventStatusOf(deliveries, runs);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MASK } from '../../core/mask.ts';
+import { MASK } from '../../core/secrets/mask.ts';
 import { commandsOn, fileWith } from '../cli/command.ts';
 import { startPostern, startReceiver } from '../support/index.ts';
 import { NO_OUTAGE_HANDLING, relay, send, times } from '../support/scenario.ts';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MASK } from '../../core/mask.ts';
+import { MASK } from '../../core/secrets/mask.ts';
 import { startReceiver, usePostern } from '../support/index.ts';
 import { MINUTE, pass } from '../support/scenario.ts';
 import { flowOf, inLine, node } from './build.ts';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { nodeLimits } from '../../core/limits.ts';
-import { MASK } from '../../core/mask.ts';
+import { MASK } from '../../core/secrets/mask.ts';
 import { closedPortUrl, startPostern, startReceiver, usePostern } from '../support/index.ts';
 import { pass, SECOND } from '../support/scenario.ts';
 import { flowOf, inLine, node, withFlow } from './build.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { MASK } from '../../core/mask.ts';
+import { MASK } from '../../core/secrets/mask.ts';
 import { startReceiver, usePostern } from '../support/index.ts';
 import { DAY, HOUR, pass, SECOND } from '../support/scenario.ts';
 import { flowOf, node } from './build.ts';

@@ -1,10 +1,10 @@
-// The pools of worker/memory.ts and the pace of a body, called directly on a clock that the test moves.
+// The pools of worker/events/memory.ts and the pace of a body, called directly on a clock that the test moves.
 import '../support/with-resolvers.ts';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { ingressLimits, memoryLimits, storageLimits } from '../../core/limits.ts';
 import { KiB, MiB, SECOND_MS } from '../../core/units.ts';
+import { reserve } from '../../worker/events/memory.ts';
 import { IncomingBody } from '../../worker/ingress/incoming-body.ts';
-import { reserve } from '../../worker/memory.ts';
 
 const WAIT_MS = memoryLimits.waitSeconds * SECOND_MS;
 const BUSY = 'Postern is busy with other bodies. Try again shortly.';

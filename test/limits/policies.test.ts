@@ -7,13 +7,13 @@ import { listenSocketQuery } from '../../core/api/listen.ts';
 import { validate } from '../../core/api/validate.ts';
 import { rowFilterSchema, viewSettingsSchema } from '../../core/api/view.ts';
 import { webhookSchema } from '../../core/api/webhook.ts';
-import { nextProbeAt, recoverySchema } from '../../core/circuit.ts';
+import { nextProbeAt, recoverySchema } from '../../core/delivery/circuit.ts';
+import { retryDelaySeconds, retrySchema } from '../../core/delivery/retry.ts';
 import { row } from '../../core/flows/flow.fixture.ts';
 import { flowSchema } from '../../core/flows/flow.ts';
 import { fromData } from '../../core/formats/passage.ts';
+import { label } from '../../core/ingress/routing.ts';
 import * as limits from '../../core/limits.ts';
-import { retryDelaySeconds, retrySchema } from '../../core/retry.ts';
-import { label } from '../../core/routing.ts';
 import { decimalOf } from '../../core/templates/decimals.ts';
 import { render } from '../../core/templates/index.ts';
 import { scopeOf } from '../../core/templates/scope.fixture.ts';
@@ -25,7 +25,7 @@ import { withSource } from '../../worker/rows/sources.ts';
 import { seal } from '../../worker/settings/seal.ts';
 
 // It imports what only workerd has.
-vi.mock('../../worker/fire.ts', () => ({}));
+vi.mock('../../worker/events/fire.ts', () => ({}));
 
 const { deliveryLimits, listenLimits, providerLimits, rowLimits, textLimits } = limits;
 

@@ -3,7 +3,7 @@ import { Webhook } from 'standardwebhooks';
 import Stripe from 'stripe';
 import twilio from 'twilio';
 import { expect, test } from 'vitest';
-import { standardSignature } from '../../core/signing.ts';
+import { standardSignature } from '../../core/delivery/signing.ts';
 import { closedPortUrl, usePostern } from '../support/index.ts';
 import { githubHeaders, HOUR, relay, send } from '../support/scenario.ts';
 import { eventIdsOf, listen, repliesTo, spawnListen } from './command.ts';

@@ -1,6 +1,6 @@
 // What older ledgers can hold that the stored data folders do not. No migration rewrites a ledger's history.
 import { expect, test } from 'vitest';
-import { migrations } from '../../durable-objects/schema.ts';
+import { migrations } from '../../durable-objects/tables/schema.ts';
 import { startPostern } from '../support/index.ts';
 import { MINUTE, pass, relay } from '../support/scenario.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { masterKeyId, sealedPrefix } from '../../core/master-key.ts';
+import { masterKeyId, sealedPrefix } from '../../core/secrets/master-key.ts';
 import { type Postern, startPostern } from '../support/index.ts';
 import { send, times } from '../support/scenario.ts';
 import { webhookWithSecrets } from './secrets.ts';

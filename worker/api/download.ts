@@ -1,6 +1,6 @@
 import { notFound } from '../../core/errors.ts';
 import type { Body } from '../../durable-objects/protocol.ts';
-import { BodyMissing, streamBody } from '../bodies.ts';
+import { BodyMissing, streamBody } from '../events/bodies.ts';
 import { INERT_HEADERS } from '../ingress/respond.ts';
 import type { Asking } from './operation.ts';
 

@@ -9,10 +9,10 @@ import {
   REPLAYED_HEADER,
 } from '../../core/api/idempotency.ts';
 import { toBytes } from '../../core/bytes.ts';
-import type { Reply } from '../../core/call.ts';
-import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
+import type { Reply } from '../../core/ingress/call.ts';
 import { idempotencyLimits } from '../../core/limits.ts';
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { idempotencyKeys as keys } from '../../core/tables/accounts.ts';
 import { HOUR_MS, SECOND_MS } from '../../core/units.ts';
 import { isAudited } from '../auth/audit.ts';

@@ -1,5 +1,5 @@
 import { type Context, Hono } from 'hono';
-import { jsonReply } from '../../core/replies.ts';
+import { jsonReply } from '../../core/ingress/replies.ts';
 import { audited, isAudited } from '../auth/audit.ts';
 import { isFromBrowser, refuseForgery } from '../auth/browser.ts';
 import { authenticate, type Permission, permits, requireScope } from '../auth/principal.ts';

@@ -3,8 +3,8 @@
 import { timingSafeEqual } from 'node:crypto';
 import { hex } from '@scure/base';
 import { toBytes } from '../../core/bytes.ts';
-import { hmac } from '../../core/crypto.ts';
 import { newToken } from '../../core/ids.ts';
+import { hmac } from '../../core/secrets/crypto.ts';
 import { DAY_SECONDS } from '../../core/units.ts';
 import { readCookie, setCookie } from './cookies.ts';
 

@@ -2,8 +2,8 @@
 import { and, eq, gt } from 'drizzle-orm';
 import { type Actor, ADMIN_ACTOR } from '../../core/api/audit.ts';
 import { accessScopes, type Reach, type Role, roleScopes } from '../../core/api/scopes.ts';
-import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { type MemberRow, members, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { apiKeys, DEFAULT_ORGANIZATION_ID } from '../../core/tables/settings.ts';
 import { settingsDb } from '../database.ts';

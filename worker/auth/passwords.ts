@@ -2,8 +2,8 @@ import { scryptSync, timingSafeEqual } from 'node:crypto';
 import { base64urlnopad as base64 } from '@scure/base';
 import { randomBytes } from '../../core/bytes.ts';
 import { invalidInput } from '../../core/errors.ts';
+import { isWeakPassword } from '../../core/secrets/weak-passwords.ts';
 import type { UserRow } from '../../core/tables/accounts.ts';
-import { isWeakPassword } from '../../core/weak-passwords.ts';
 
 const COST = { N: 2 ** 14, r: 8, p: 5 };
 const SALT_BYTES = 16;

@@ -1,7 +1,7 @@
 import { eq } from 'drizzle-orm';
 import { type AccessScope, coversWorkspaces, grants } from '../../core/api/scopes.ts';
-import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { type WorkspaceRow, workspaces } from '../../core/tables/settings.ts';
 import { settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';

@@ -1,9 +1,9 @@
 import { and, eq, type SQL } from 'drizzle-orm';
-import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newToken } from '../../core/ids.ts';
+import { jsonReply } from '../../core/ingress/replies.ts';
 import { accountLimits } from '../../core/limits.ts';
-import { jsonReply } from '../../core/replies.ts';
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { links, passwordTries, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { DAY_MS, DAY_SECONDS } from '../../core/units.ts';
 import type { Asking, Visit } from '../api/operation.ts';

@@ -3,9 +3,9 @@ import { and, gt, lt, sql } from 'drizzle-orm';
 import pMap from 'p-map';
 import { runnerLimits } from '../../core/limits.ts';
 import { bulkJobs, webhooks } from '../../core/tables/settings.ts';
+import { wakeBulkJob } from '../bulk/job.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { wakeBulkJob } from '../jobs/bulk.ts';
 import { askLedger } from '../ledgers.ts';
 
 export const LEDGERS_PER_TICK = 100;

@@ -1,9 +1,9 @@
 // From the token in a URL to its ledger. D1 is asked once; after that the ledger's own settings have the last word.
 import { inArray, or } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
-import { Allowance } from '../../core/allowance.ts';
 import { unavailable } from '../../core/errors.ts';
 import { isToken } from '../../core/ids.ts';
+import { Allowance } from '../../core/ingress/allowance.ts';
 import type { LedgerSettings } from '../../core/ledger-settings.ts';
 import { webhooks } from '../../core/tables/settings.ts';
 import { SECOND_MS } from '../../core/units.ts';

@@ -2,7 +2,7 @@ import { type Bytes, joinBytes } from '../../core/bytes.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
 import { ingressLimits, memoryLimits, storageLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { reserve, tryReserve } from '../memory.ts';
+import { reserve, tryReserve } from '../events/memory.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 
 const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;

@@ -1,7 +1,7 @@
-// The checks that need no body. Each gives the refusal, or nothing.
-import { inRanges, parseAddress } from '../../core/addresses.ts';
-import { sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
+// The checks that need no body. Each gives the refusal, or nothing.
+import { inRanges, parseAddress } from '../../core/ingress/addresses.ts';
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { bearerOf } from '../auth/api-keys.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 

@@ -1,22 +1,22 @@
-// One call, from the address to the reply.
-import type { Call, HeaderMap } from '../../core/call.ts';
 import { notFound, Refusal } from '../../core/errors.ts';
 import { newRequestId } from '../../core/ids.ts';
+// One call, from the address to the reply.
+import type { Call, HeaderMap } from '../../core/ingress/call.ts';
+import { refusalReply } from '../../core/ingress/replies.ts';
 import { runnerLimits, storageLimits } from '../../core/limits.ts';
 import { isGzip } from '../../core/payloads/unpack.ts';
-import { refusalReply } from '../../core/replies.ts';
 import { noteKeyUse } from '../auth/api-keys.ts';
 import { type Background, type Env, publicOrigin } from '../env.ts';
 import { asRefusal } from '../faults.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
 import { isAddressOf, ledgerOfToken, needsLookup } from './address.ts';
+import { AFTER_REPLY_MS, afterStoring } from './after-storing.ts';
 import { clientAddress } from './client-address.ts';
-import { checkRate, conclude, type Conclusion, keep } from './conclude.ts';
-import { AFTER_REPLY_MS, followUp } from './follow-up.ts';
 import { IncomingBody } from './incoming-body.ts';
-import { type Decision, draftOf, judge, refuse } from './judge.ts';
 import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
 import { corsHeaders, preflightReply, respond } from './respond.ts';
+import { checkRate, storeCall, type StoredCall, keep } from './store.ts';
+import { type Decision, draftOf, verifyCall, refuse } from './verify.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST'];
 
@@ -45,7 +45,7 @@ async function handle(settings: OpenSettings, incoming: Incoming, now: number) {
   const { maxBodyBytes } = settings.webhook;
   const draft = draftOf(settings, head, { source: 'call', requestId, clientIp });
   const finish = (decision: Decision) =>
-    conclude(env, settings, decision, { capacity: { jobs: runnerLimits.connections, withinMs: AFTER_REPLY_MS } });
+    storeCall(env, settings, decision, { capacity: { jobs: runnerLimits.connections, withinMs: AFTER_REPLY_MS } });
   const refusal = await checkProtections(settings, incoming, now);
   // A refused call's body is worth keeping for the history only if it is small.
   if (refusal) {
@@ -57,7 +57,7 @@ async function handle(settings: OpenSettings, incoming: Incoming, now: number) {
   if (!bytes) return finish(refuse(draft, null, tooLarge(settings)));
   // Unpacking can cost far more than asking the ledger.
   const limited = isGzip(bytes, head.headers['content-encoding']) && (await checkRate(env, settings, requestId));
-  return limited || finish(await judge(settings, { ...head, body: bytes }, draft, now));
+  return limited || finish(await verifyCall(settings, { ...head, body: bytes }, draft, now));
 }
 
 /** `forEach` takes half as long as the iterator. */
@@ -88,18 +88,18 @@ async function receive(request: Request, env: Env, background: Background, url: 
     if (needsLookup(token)) body.readAhead();
     const ledger = await ledgerOfToken(env, background, token);
     if (!ledger) return respond(unknown());
-    const conclusion = await underSettings<Conclusion>(env, ledger, async (settings) => {
+    const storedCall = await underSettings<StoredCall>(env, ledger, async (settings) => {
       const known = isAddressOf(settings, token, now);
       cors = known ? corsHeaders(settings.webhook.allowedOrigins, headers) : undefined;
       if (!known) return keep(env, settings, unknown());
       if (cors && head.method === 'OPTIONS') return keep(env, settings, preflightReply(headers));
       return handle(settings, { env, background, head, body, requestId, clientIp }, now);
     });
-    if (!conclusion) return respond(unknown());
+    if (!storedCall) return respond(unknown());
     // A sync caller may be held for long, and the body's room must not be.
-    if (conclusion.sync) await body.finish();
-    const reply = await followUp(env, background, ledger, conclusion, requestId);
-    return respond(reply, conclusion.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
+    if (storedCall.sync) await body.finish();
+    const reply = await afterStoring(env, background, ledger, storedCall, requestId);
+    return respond(reply, storedCall.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
   } catch (error) {
     return respond(refusalReply(asRefusal(error, requestId), requestId), cors);
   } finally {

@@ -1,19 +1,19 @@
 // Letting a held call through: one that failed its signature check and now passes, or a repeat.
 import type { Bytes } from '../../core/bytes.ts';
-import type { Dedup } from '../../core/dedup.ts';
 import { eventIdOf } from '../../core/ids.ts';
+import type { Dedup } from '../../core/ingress/dedup.ts';
 import { shallowPayload } from '../../core/payloads/payload.ts';
 import type { ReceivedCall } from '../../core/providers/provider.ts';
-import type { Release } from '../../durable-objects/intake/release.ts';
 import type { StoredArrival } from '../../durable-objects/protocol.ts';
-import { withBytes } from '../bodies.ts';
+import type { Release } from '../../durable-objects/store/release.ts';
 import { type Env, publicOrigin } from '../env.ts';
+import { withBytes } from '../events/bodies.ts';
 import { askLedger } from '../ledgers.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
 import { unseal } from '../settings/seal.ts';
-import { admit } from './admit.ts';
-import type { SealedRequest } from './judge.ts';
-import { verify } from './verify.ts';
+import { routeCall } from './route.ts';
+import { verify } from './signature.ts';
+import type { SealedRequest } from './verify.ts';
 
 function callOf(arrival: StoredArrival, body: Bytes, sealed?: SealedRequest): ReceivedCall {
   const headers = { ...arrival.headers, ...sealed?.headers };
@@ -35,7 +35,7 @@ async function admitIfValid(settings: OpenSettings, arrival: StoredArrival, byte
   const asSent = restored ? callOf(arrival, restored, sealed) : call;
   const verification = await verify(settings.verifier, asSent, arrival.receivedAt);
   return verification.valid
-    ? admit(settings, call, arrival, verification.verified, arrival.receivedAt)
+    ? routeCall(settings, call, arrival, verification.verified, arrival.receivedAt)
     : verification.reason;
 }
 
@@ -88,7 +88,7 @@ export async function runRepeat(env: Env, ledger: string, seq: number): Promise<
   if (!arrival || !body) return false;
   const answer = await underSettings<Release>(env, ledger, async (settings) => {
     const admission = await withBytes(env, ledger, body, (bytes) =>
-      admit(settings, callOf(arrival, bytes), arrival, arrival.verified, arrival.receivedAt),
+      routeCall(settings, callOf(arrival, bytes), arrival, arrival.verified, arrival.receivedAt),
     );
     return askLedger(env, ledger, (stub) =>
       stub.release(settings.version, seq, 'repeat', { ...admission, dedup: null }),

@@ -1,4 +1,4 @@
-import type { HeaderMap, Reply } from '../../core/call.ts';
+import type { HeaderMap, Reply } from '../../core/ingress/call.ts';
 
 /** Whatever a reply echoes, no browser will run it. */
 export const INERT_HEADERS = {

@@ -1,6 +1,6 @@
 // Keeps a flood of refused calls away from the ledger, whose one thread the real sender needs.
 import { LRUCache } from 'lru-cache';
-import { Allowance } from '../../core/allowance.ts';
+import { Allowance } from '../../core/ingress/allowance.ts';
 import { floodLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { ShedCounts } from '../../durable-objects/protocol.ts';

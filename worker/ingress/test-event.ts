@@ -1,18 +1,18 @@
 // A test takes the same path as a call, from the signature check on. Its sender is signed in, so the gate is skipped.
 import type { TestPayload } from '../../core/api/test-event.ts';
 import { type Bytes, toBytes, toText } from '../../core/bytes.ts';
-import type { Call, HeaderMap } from '../../core/call.ts';
 import { invalidInput } from '../../core/errors.ts';
 import { examples } from '../../core/examples/index.ts';
-import { maskEchoes } from '../../core/masking.ts';
+import type { Call, HeaderMap } from '../../core/ingress/call.ts';
+import type { Route } from '../../core/ingress/routing.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import { stringifyValue, type Value } from '../../core/payloads/value.ts';
 import { allSignatureHeaders } from '../../core/providers/index.ts';
-import type { Route } from '../../core/routing.ts';
+import { maskEchoes } from '../../core/secrets/masking.ts';
 import type { OpenSettings, Verifier } from '../settings/cache.ts';
-import { admit } from './admit.ts';
-import { type Decision, draftOf, judge, refuse } from './judge.ts';
 import { checkEnabled, tooLarge } from './protections.ts';
+import { routeCall } from './route.ts';
+import { type Decision, draftOf, verifyCall, refuse } from './verify.ts';
 
 export interface Test extends TestPayload {
   url: string;
@@ -65,7 +65,8 @@ export async function decideWebhookTest(
   const refusal =
     checkEnabled(settings) ?? (unsigned.body.length > settings.webhook.maxBodyBytes ? tooLarge(settings) : undefined);
   if (refusal) return refuse(draftOf(settings, unsigned, origin), null, refusal);
-  if (!settings.verifier || !test.signed) return judge(settings, unsigned, draftOf(settings, unsigned, origin), now);
+  if (!settings.verifier || !test.signed)
+    return verifyCall(settings, unsigned, draftOf(settings, unsigned, origin), now);
 
   const { call, verifier } = await sign(settings.verifier, unsigned, now);
   // Some providers put the secret itself in the body, where whoever reads events would find it.
@@ -73,12 +74,12 @@ export async function decideWebhookTest(
   const relays = test.relaySignature && !showsSecret;
   // Unless asked for, the signature is not even stored: it could be copied from the history to a production handler.
   const kept = relays ? call : withoutSignature(verifier, call, unsigned);
-  const decision = await judge({ ...settings, verifier }, call, draftOf(settings, kept, origin), now);
+  const decision = await verifyCall({ ...settings, verifier }, call, draftOf(settings, kept, origin), now);
   const bytes = decision.bytes && kept.body;
   if (!('admission' in decision)) return relays ? decision : { ...decision, bytes, toSeal: undefined };
   // Worked out again from what is stored, or else a key or a filter's reason could quote the secret.
   const stored = { ...kept, payload: new Payload(kept.body, decision.draft.headers) };
-  const admission = await admit(settings, stored, decision.draft, relays ? decision.admission.verified : null, now);
+  const admission = await routeCall(settings, stored, decision.draft, relays ? decision.admission.verified : null, now);
   return { ...decision, bytes, admission };
 }
 
@@ -90,7 +91,13 @@ async function decideUnchecked(
   now: number,
 ): Promise<Decision> {
   const draft = { ...draftOf(settings, call, { source: 'test', requestId, clientIp: null }), call: null };
-  const admission = await admit(settings, { ...call, payload: new Payload(call.body, call.headers) }, draft, null, now);
+  const admission = await routeCall(
+    settings,
+    { ...call, payload: new Payload(call.body, call.headers) },
+    draft,
+    null,
+    now,
+  );
   return { draft, bytes: call.body, reply: null, admission: { ...admission, routes } };
 }
 

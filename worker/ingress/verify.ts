@@ -1,42 +1,104 @@
-import { sha256Hex } from '../../core/crypto.ts';
-import type { ReceivedCall } from '../../core/providers/provider.ts';
-import { signedUrls } from '../../core/providers/signed-urls.ts';
-import type { Verified } from '../../durable-objects/protocol.ts';
-import type { Verifier } from '../settings/cache.ts';
+// What becomes of a call that has passed the protections and whose body is read.
+import type { Bytes } from '../../core/bytes.ts';
+import { withoutInternalMarks } from '../../core/delivery/relay-headers.ts';
+import { Refusal } from '../../core/errors.ts';
+import type { Call, Reply } from '../../core/ingress/call.ts';
+import { isSigned } from '../../core/ingress/held-calls.ts';
+import { jsonReply, refusalReply } from '../../core/ingress/replies.ts';
+import { shallowPayload } from '../../core/payloads/payload.ts';
+import { generalHandshake } from '../../core/providers/handshakes.ts';
+import type { Handshake, ReceivedCall } from '../../core/providers/provider.ts';
+import { maskHeaders, maskQuery } from '../../core/secrets/masking.ts';
+import type { Admission, Arrival, Unaccepted } from '../../durable-objects/protocol.ts';
+import type { OpenSettings, Verifier } from '../settings/cache.ts';
+import { routeCall, senderOf } from './route.ts';
+import { verify } from './signature.ts';
 
-const tags = new WeakMap<Verifier, string[]>();
+/** An arrival before its body has been put anywhere. */
+export type Draft = Omit<Arrival, 'body' | 'reply'>;
 
-async function tagsOf(verifier: Verifier): Promise<string[]> {
-  const known = tags.get(verifier);
-  if (known) return known;
-  const hashes = await Promise.all(verifier.secrets.map((secret) => sha256Hex(`secret tag:${secret}`)));
-  const short = hashes.map((hash) => hash.slice(0, 4));
-  tags.set(verifier, short);
-  return short;
+export type Decision = { draft: Draft; bytes: Bytes | null } & (
+  | { admission: Admission; reply: Reply | null }
+  | (Pick<Unaccepted, 'outcome' | 'reason' | 'signed'> & { reply: Reply; toSeal?: unknown })
+);
+
+/** What verifying a kept call again needs, and history must not show. */
+export type SealedRequest = Pick<Call, 'url' | 'otherOrigins' | 'headers'> & { bodySecret?: string };
+
+export function draftOf(
+  { verifier }: OpenSettings,
+  { method, url, headers }: Omit<Call, 'body'>,
+  origin: Pick<Arrival, 'source' | 'requestId'> & { clientIp: string | null },
+): Draft {
+  const credentials = verifier?.provider.credentials?.(verifier.options) ?? {};
+  const [address = url] = url.split('?', 1);
+  const query = url.slice(address.length + 1);
+  return {
+    source: origin.source,
+    requestId: origin.requestId,
+    call: { method, url: address, clientIp: origin.clientIp },
+    headers: maskHeaders(withoutInternalMarks(headers), credentials),
+    query: maskQuery(query, credentials),
+  };
 }
 
-/** The secret that an event passed with, or today's once that one is gone. */
-export async function secretTagged(verifier: Verifier, tag: string): Promise<string | undefined> {
-  return verifier.secrets[(await tagsOf(verifier)).indexOf(tag)] ?? verifier.secrets[0];
+export function refuse(draft: Draft, bytes: Bytes | null, refusal: Refusal): Decision {
+  return { draft, bytes, outcome: 'refused', reason: refusal.message, reply: refusalReply(refusal, draft.requestId) };
 }
 
-export type Verification = { valid: true; secret: string; verified: Verified } | { valid: false; reason: string };
+async function handshakeOf(settings: OpenSettings, call: ReceivedCall, now: number): Promise<Handshake | undefined> {
+  const { verifier } = settings;
+  const sender = senderOf(settings, call);
+  const verifiedSecret = async () => {
+    const verification = verifier && (await verify(verifier, call, now));
+    return verification?.valid ? verification.secret : null;
+  };
+  const context = sender && { options: sender.options, hasSecret: Boolean(verifier?.secrets.length), verifiedSecret };
+  return (context && (await sender.provider.handshake?.(call, context))) ?? generalHandshake(call);
+}
 
-export async function verify(verifier: Verifier, call: ReceivedCall, now: number): Promise<Verification> {
-  const { provider, options, secrets } = verifier;
-  const reasons: string[] = [];
-  const calls = provider.signsUrl?.(options) ? signedUrls(call).map((url) => ({ ...call, url })) : [call];
-  for (const [index, secret] of secrets.entries()) {
-    for (const each of calls) {
-      const verdict = await provider.verify(each, { secret, options, now });
-      if (verdict.valid) {
-        const secretTag = (await tagsOf(verifier))[index] ?? '';
-        return { valid: true, secret, verified: { provider: provider.name, secretTag } };
-      }
-      reasons.push(verdict.reason);
-    }
+/** Only this provider's own credentials: an API key or a cookie is never needed again. */
+function credentialsOf(
+  { provider, options }: Verifier,
+  { url, otherOrigins, headers }: Call,
+  draft: Draft,
+): SealedRequest {
+  const names = provider.credentials?.(options).headers?.map((name) => name.toLowerCase()) ?? [];
+  const needed = (name: string) => names.includes(name) || !['authorization', 'cookie'].includes(name);
+  const masked = Object.entries(headers).filter(([name, value]) => draft.headers[name] !== value && needed(name));
+  return { url, otherOrigins, headers: Object.fromEntries(masked) };
+}
+
+export async function verifyCall(settings: OpenSettings, request: Call, draft: Draft, now: number): Promise<Decision> {
+  const { verifier } = settings;
+  const call = { ...request, payload: shallowPayload(request.body, request.headers) };
+  const hidden = verifier?.provider.secretInBody?.hide(call);
+  const bytes = hidden?.body ?? call.body;
+
+  const handshake = await handshakeOf(settings, call, now);
+  if (handshake) {
+    const { reply, offeredSecret } = handshake;
+    return {
+      draft,
+      bytes: offeredSecret ? null : bytes,
+      outcome: 'handshake',
+      reason: null,
+      reply,
+      toSeal: offeredSecret,
+    };
   }
-  // During a change-over one secret is bound not to match, so what the other says tells more.
-  const telling = reasons.find((reason) => !reason.includes('not match')) ?? reasons[0];
-  return { valid: false, reason: telling ?? 'no secret is set yet' };
+  if (call.method !== 'POST')
+    return { draft, bytes, outcome: 'get', reason: null, reply: jsonReply(200, { status: 'ok' }) };
+
+  const verification = verifier && (await verify(verifier, call, now));
+  if (verifier && verification && !verification.valid) {
+    const { reason } = verification;
+    const refusal = new Refusal('invalid_signature', `Invalid signature: ${reason}.`);
+    const reply = { ...refusalReply(refusal, draft.requestId), headers: verifier.provider.refusalHeaders };
+    const toSeal = { ...credentialsOf(verifier, call, draft), bodySecret: hidden?.secret };
+    return { draft, bytes, outcome: 'signature_invalid', reason, signed: isSigned(verifier, call), reply, toSeal };
+  }
+  const stored = hidden ? { ...request, body: bytes, payload: shallowPayload(bytes, request.headers) } : call;
+  const admission = await routeCall(settings, stored, draft, verification?.valid ? verification.verified : null, now);
+  return { draft, bytes, admission, reply: senderOf(settings, call)?.provider.reply?.(call) ?? null };
 }

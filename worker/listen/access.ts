@@ -1,8 +1,8 @@
 // Who may listen, and to what. Every read passes here, so a listener that loses its access gets nothing more.
 import { base64 } from '@scure/base';
 import { grants } from '../../core/api/scopes.ts';
-import { hmac, sha256Hex } from '../../core/crypto.ts';
 import { Refusal } from '../../core/errors.ts';
+import { hmac, sha256Hex } from '../../core/secrets/crypto.ts';
 import type { Asking } from '../api/operation.ts';
 import { bearerOf } from '../auth/api-keys.ts';
 import { requireScope } from '../auth/principal.ts';

@@ -2,20 +2,20 @@
 import { isoTime } from '../../core/api/common.ts';
 import type { Shape } from '../../core/api/destination.ts';
 import { type Bytes, toBytes } from '../../core/bytes.ts';
+import { reshape } from '../../core/delivery/reshape.ts';
 import { evaluateFilter } from '../../core/filters/index.ts';
 import { formats } from '../../core/formats/index.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { ingressLimits } from '../../core/limits.ts';
-import { reshape } from '../../core/reshape.ts';
 import { TemplateError } from '../../core/templates/index.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { sizeOf, type StoredEvent } from '../../durable-objects/protocol.ts';
 import { version } from '../../package.json';
-import { BodyMissing, streamBody, withBytes } from '../bodies.ts';
-import { type Outgoing, signedUnderId, unsignedHeaders, withProviderSecret } from '../delivery/request.ts';
+import { type Outgoing, signedUnderId, unsignedHeaders, withProviderSecret } from '../attempt/request.ts';
 import type { Env } from '../env.ts';
-import { reserve } from '../memory.ts';
-import { withScope } from '../scope.ts';
+import { BodyMissing, streamBody, withBytes } from '../events/bodies.ts';
+import { reserve } from '../events/memory.ts';
+import { withScope } from '../events/scope.ts';
 import type { OpenSettings } from '../settings/cache.ts';
 import { framed } from './framing.ts';
 

@@ -2,14 +2,14 @@
 import pMap from 'p-map';
 import type { z } from 'zod';
 import type { EventSummary, searchQuery, searchResultSchema } from '../../core/api/event.ts';
+import { holdsText, searchableText } from '../../core/events/search.ts';
 import { eventIdOf, groupByLedger, type LedgerRef } from '../../core/ids.ts';
 import { payloadLimits, runnerLimits, searchLimits } from '../../core/limits.ts';
-import { holdsText, searchableText } from '../../core/search.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { MiB } from '../../core/units.ts';
 import type { Scan } from '../../durable-objects/reads/search.ts';
-import { withBytes } from '../bodies.ts';
 import type { Env } from '../env.ts';
+import { withBytes } from '../events/bodies.ts';
 import { askLedger } from '../ledgers.ts';
 import { listEvents } from './events.ts';
 

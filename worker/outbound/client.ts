@@ -1,9 +1,9 @@
-// The one door out: every outbound request is checked, timed and cut short here.
-import { inRanges, parseAddress } from '../../core/addresses.ts';
 import { type Bytes, joinBytes, toText } from '../../core/bytes.ts';
-import type { HeaderMap } from '../../core/call.ts';
+import { hostOf, targetProblem } from '../../core/delivery/targets.ts';
+// The one door out: every outbound request is checked, timed and cut short here.
+import { inRanges, parseAddress } from '../../core/ingress/addresses.ts';
+import type { HeaderMap } from '../../core/ingress/call.ts';
 import { remembering } from '../../core/remembering.ts';
-import { hostOf, targetProblem } from '../../core/targets.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { version } from '../../package.json';
 import { type Env, privateTargets } from '../env.ts';

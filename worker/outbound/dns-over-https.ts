@@ -1,6 +1,6 @@
 // Looks names up on Cloudflare. `node:dns` asks the same resolver, but reports a server failure as a name that does not exist.
 import { z } from 'zod';
-import { parseAddress } from '../../core/addresses.ts';
+import { parseAddress } from '../../core/ingress/addresses.ts';
 
 const RESOLVER_URL = 'https://cloudflare-dns.com/dns-query';
 const NO_ERROR = 0;

@@ -1,6 +1,6 @@
+import { hostOf, targetProblem } from '../../core/delivery/targets.ts';
 // The address rules of the one door out, for connections that are not HTTP.
-import { inRanges, parseAddress } from '../../core/addresses.ts';
-import { hostOf, targetProblem } from '../../core/targets.ts';
+import { inRanges, parseAddress } from '../../core/ingress/addresses.ts';
 import { type Env, privateTargets } from '../env.ts';
 import { addressesOf, whyUnresolved } from './resolve.ts';
 

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { parseAddress } from '../../core/addresses.ts';
+import { parseAddress } from '../../core/ingress/addresses.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Env } from '../env.ts';
 import { TIMED_OUT, within } from '../sleep.ts';

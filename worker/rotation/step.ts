@@ -1,7 +1,7 @@
 // A pass walks the tables of DB and then the ledgers. The data says what is left to do, so no progress is stored.
 import type { ResealStep } from '../../core/api/installation.ts';
 import { Refusal } from '../../core/errors.ts';
-import { sealedPrefix } from '../../core/master-key.ts';
+import { sealedPrefix } from '../../core/secrets/master-key.ts';
 import type { Env } from '../env.ts';
 import { keysOf } from '../settings/seal.ts';
 import { resealLedgers } from './ledgers.ts';

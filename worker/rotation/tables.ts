@@ -1,4 +1,4 @@
-import { SEALED_TABLES_SQL } from '../../core/master-key.ts';
+import { SEALED_TABLES_SQL } from '../../core/secrets/master-key.ts';
 import type { Env } from '../env.ts';
 import { reseal } from './reseal.ts';
 

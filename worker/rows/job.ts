@@ -10,11 +10,11 @@ import { rowLimits } from '../../core/limits.ts';
 import { dataSources, type RowSendRow, rowSends, type SendOrder, views } from '../../core/tables/rows.ts';
 import { webhooks } from '../../core/tables/settings.ts';
 import { MINUTE_MS } from '../../core/units.ts';
-import { BodyMissing, withBytes } from '../bodies.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { fire } from '../fire.ts';
-import { reserve } from '../memory.ts';
+import { BodyMissing, withBytes } from '../events/bodies.ts';
+import { fire } from '../events/fire.ts';
+import { reserve } from '../events/memory.ts';
 import { readDocument } from './read-document.ts';
 import { withSource } from './sources.ts';
 

@@ -1,11 +1,11 @@
-// Carries out one task of a run.
-import { sha256Hex } from '../../core/crypto.ts';
 import type { FlowNode } from '../../core/flows/flow.ts';
 import { isPure, runPureNode, stepMsOf } from '../../core/flows/nodes/index.ts';
 import type { Resumption } from '../../core/flows/outcome.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { parseJson } from '../../core/payloads/value.ts';
 import type { NodeTask, Task } from '../../core/runs/state.ts';
+// Carries out one task of a run.
+import { sha256Hex } from '../../core/secrets/crypto.ts';
 import type { Scope } from '../../core/templates/scope.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import { SETTLE_MS } from '../../durable-objects/protocol.ts';

@@ -12,8 +12,8 @@ import type { Step } from '../../core/runs/state.ts';
 import { firstRecordOf, Trail } from '../../core/runs/trail.ts';
 import { MiB } from '../../core/units.ts';
 import { sizeOf } from '../../durable-objects/protocol.ts';
-import { withBytes } from '../bodies.ts';
 import type { Env } from '../env.ts';
+import { withBytes } from '../events/bodies.ts';
 import { askLedger } from '../ledgers.ts';
 
 /** A record that passes unchanged is shown at every step, so a page is cut by length as well. */

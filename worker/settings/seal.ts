@@ -2,10 +2,10 @@
 // While that key is being replaced, POSTERN_PREVIOUS_MASTER_KEY opens values too, and seals none.
 import { base64 } from '@scure/base';
 import { joinBytes, randomBytes, toBytes, toText } from '../../core/bytes.ts';
-import { hmac } from '../../core/crypto.ts';
 import { unavailable } from '../../core/errors.ts';
 import { textLimits } from '../../core/limits.ts';
-import { masterKeyId, sealedPrefix } from '../../core/master-key.ts';
+import { hmac } from '../../core/secrets/crypto.ts';
+import { masterKeyId, sealedPrefix } from '../../core/secrets/master-key.ts';
 import type { Env } from '../env.ts';
 
 const NONCE_BYTES = 12;

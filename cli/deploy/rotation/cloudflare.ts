@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { masterKeyId } from '../../../core/master-key.ts';
+import { masterKeyId } from '../../../core/secrets/master-key.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { Client } from '../../client.ts';
 import { CliError } from '../../errors.ts';

@@ -1,6 +1,6 @@
 // Where a rotation stands is read from the keys here and those that the Worker runs with, so any run can go on with it.
 import type { MasterKeys, ResealStep } from '../../../core/api/installation.ts';
-import { masterKeyId } from '../../../core/master-key.ts';
+import { masterKeyId } from '../../../core/secrets/master-key.ts';
 import { Client } from '../../client.ts';
 import { CliError } from '../../errors.ts';
 import { describeKey, generateKey, isInEnvironment, readKeys, saveKeys } from '../../key-file.ts';

@@ -1,8 +1,8 @@
 import { isRecord } from '../../../core/api/patch.ts';
 import type { SigningSecretView } from '../../../core/api/signing-secret.ts';
 import { optionsOf, secretSlots, verificationSchema } from '../../../core/api/verification.ts';
-import { MASK } from '../../../core/mask.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
+import { MASK } from '../../../core/secrets/mask.ts';
 import { withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { signingSecretEntry } from '../../../core/settings-file/schema.ts';
 import { byName } from '../exporting.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { blankAsNull, headerName } from '../../api/common.ts';
+import { isReservedHeader } from '../../delivery/relay-headers.ts';
+import { urlProblem } from '../../delivery/targets.ts';
 import { nodeLimits, settingsLimits, textLimits } from '../../limits.ts';
-import { isReservedHeader } from '../../relay-headers.ts';
-import { urlProblem } from '../../targets.ts';
 import { landingFor, templateProblem } from '../../templates/index.ts';
 import { fieldSchema } from '../fields.ts';
 import { keysIn } from '../keys.ts';

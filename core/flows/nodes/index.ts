@@ -1,5 +1,5 @@
+import type { RetryPolicy } from '../../delivery/retry.ts';
 import { messageOf } from '../../errors.ts';
-import type { RetryPolicy } from '../../retry.ts';
 import type { Scope } from '../../templates/scope.ts';
 import { SECOND_MS } from '../../units.ts';
 import type { FlowNode } from '../flow.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { name } from '../../api/common.ts';
 import type { CredentialType } from '../../api/credential.ts';
+import { type RetryPolicy, retrySchema } from '../../delivery/retry.ts';
 import { nodeLimits } from '../../limits.ts';
-import { type RetryPolicy, retrySchema } from '../../retry.ts';
 import { type TemplateKind, templateSchema } from '../../templates/index.ts';
 import type { Scope } from '../../templates/scope.ts';
 import type { Outcome } from '../outcome.ts';

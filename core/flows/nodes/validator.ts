@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { blankAsNull } from '../../api/common.ts';
-import type { Reply } from '../../call.ts';
+import type { Reply } from '../../ingress/call.ts';
 import type { Value } from '../../payloads/value.ts';
 import { render, TemplateError } from '../../templates/index.ts';
 import { readRecord, recordOf } from '../../templates/record.ts';

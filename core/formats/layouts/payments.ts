@@ -1,5 +1,5 @@
 import Big from 'big.js';
-import { decimalsOf, isStripeEvent, type MinorUnits } from '../../currencies.ts';
+import { decimalsOf, isStripeEvent, type MinorUnits } from '../../templates/currencies.ts';
 import { has, joined, type Layout, linesOf, prefixed, type Read, under } from './layout.ts';
 
 /** Minor units as an amount, such as "42.00 USD". */

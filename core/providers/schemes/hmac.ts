@@ -1,5 +1,5 @@
-import type { Call, HeaderMap } from '../../call.ts';
-import { type Hash, hmac } from '../../crypto.ts';
+import type { Call, HeaderMap } from '../../ingress/call.ts';
+import { type Hash, hmac } from '../../secrets/crypto.ts';
 import type { Keying } from '../provider.ts';
 import {
   type Encoding,

@@ -3,9 +3,9 @@ import { equalBytes } from '@noble/curves/utils.js';
 import { base64, base64urlnopad, hex } from '@scure/base';
 import { z } from 'zod';
 import { type Bytes, toBytes } from '../../bytes.ts';
-import type { Call, HeaderMap } from '../../call.ts';
-import { sha256Hex } from '../../crypto.ts';
+import type { Call, HeaderMap } from '../../ingress/call.ts';
 import { textLimits } from '../../limits.ts';
+import { sha256Hex } from '../../secrets/crypto.ts';
 import type { Keying, Provider, ReceivedCall } from '../provider.ts';
 
 /** The part of a provider that is about signatures. */

@@ -1,9 +1,9 @@
 // https://github.com/standard-webhooks/standard-webhooks/blob/main/spec/standard-webhooks.md
 import { base64 } from '@scure/base';
 import { type Bytes, joinBytes, toBytes } from '../../bytes.ts';
-import type { Call, HeaderMap } from '../../call.ts';
-import { hmac } from '../../crypto.ts';
+import type { Call, HeaderMap } from '../../ingress/call.ts';
 import { providerLimits } from '../../limits.ts';
+import { hmac } from '../../secrets/crypto.ts';
 import type { Keying } from '../provider.ts';
 import { readDigests } from './hmac.ts';
 import { ED25519, ED25519_KEY_BYTES, isSignedBy, newKeyPair, signWith } from './public-key.ts';

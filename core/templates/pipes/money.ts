@@ -1,4 +1,4 @@
-import { decimalsOf, differsAtStripe, isStripeEvent, type MinorUnits } from '../../currencies.ts';
+import { decimalsOf, differsAtStripe, isStripeEvent, type MinorUnits } from '../currencies.ts';
 import { numberFrom, operandOf, withDecimals } from '../decimals.ts';
 import { TemplateError } from '../errors.ts';
 import type { Scope } from '../scope.ts';

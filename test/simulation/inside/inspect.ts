@@ -1,8 +1,8 @@
 // Reads the ledger as the API would, and holds what it shows against the model.
 import type { Delivery } from '../../../core/api/delivery.ts';
 import { parseLedgerId } from '../../../core/ids.ts';
+import type { Route } from '../../../core/ingress/routing.ts';
 import { deliveryLimits, runnerLimits } from '../../../core/limits.ts';
-import type { Route } from '../../../core/routing.ts';
 import { DAY_MS, MINUTE_MS } from '../../../core/units.ts';
 import { must, mustHoldNoSecret } from './promises.ts';
 import { retention } from './settings.ts';

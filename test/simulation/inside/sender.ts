@@ -1,8 +1,8 @@
-// Senders, and the Worker that brings their calls to the ledger.
-import type { Dedup } from '../../../core/dedup.ts';
 import { timeOfStamp } from '../../../core/ids.ts';
+// Senders, and the Worker that brings their calls to the ledger.
+import type { Dedup } from '../../../core/ingress/dedup.ts';
+import type { Route } from '../../../core/ingress/routing.ts';
 import type { LedgerSettings } from '../../../core/ledger-settings.ts';
-import type { Route } from '../../../core/routing.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import type { Acceptance, Admission, Arrival, Stale } from '../../../durable-objects/protocol.ts';
 import { adoptWork } from './inspect.ts';

@@ -1,10 +1,10 @@
 import { and, eq, isNull } from 'drizzle-orm';
 import { apiKeySchema, type ApiKeyView, newApiKeySchema } from '../../../core/api/api-key.ts';
 import { isoTime, isoTimeOrNull, pageOf, pageQuery } from '../../../core/api/common.ts';
-import { sha256Hex } from '../../../core/crypto.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { settingsLimits } from '../../../core/limits.ts';
+import { sha256Hex } from '../../../core/secrets/crypto.ts';
 import { links } from '../../../core/tables/accounts.ts';
 import { type ApiKeyRow, apiKeys } from '../../../core/tables/settings.ts';
 import { newApiKey } from '../../auth/api-keys.ts';

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { exampleSchema, providerSchema } from '../../../core/api/catalog.ts';
 import { pageOf } from '../../../core/api/common.ts';
-import { defaultWindowSeconds } from '../../../core/dedup.ts';
 import { examples } from '../../../core/examples/index.ts';
+import { defaultWindowSeconds } from '../../../core/ingress/dedup.ts';
 import { defaultOptions, providers } from '../../../core/providers/index.ts';
 import { operation } from '../operation.ts';
 

@@ -12,8 +12,8 @@ import {
 import { tableFields } from '../../../core/api/view.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
-import { MASK } from '../../../core/mask.ts';
 import { badConnectionString, parseConnectionString } from '../../../core/rows/connection-string.ts';
+import { MASK } from '../../../core/secrets/mask.ts';
 import { type DataSourceRow, dataSources, views } from '../../../core/tables/rows.ts';
 import { grantedBindings } from '../../rows/d1.ts';
 import { findSource } from '../../rows/find.ts';

@@ -9,7 +9,7 @@ import {
   deliverySummarySchema,
 } from '../../../core/api/delivery.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
-import type { Unchanged } from '../../../durable-objects/jobs/resend.ts';
+import type { Unchanged } from '../../../durable-objects/actions/deliveries.ts';
 import { askLedger, ledgerAt } from '../../ledgers.ts';
 import { groupDeadLetters, listDeliveries } from '../../log/deliveries.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';

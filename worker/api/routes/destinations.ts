@@ -8,10 +8,10 @@ import {
   newDestinationSchema,
   rotateSecretSchema,
 } from '../../../core/api/destination.ts';
+import { newSigningSecret } from '../../../core/delivery/signing.ts';
 import { newId } from '../../../core/ids.ts';
 import { settingsLimits } from '../../../core/limits.ts';
 import { rowDestinationProblems } from '../../../core/rows/destinations.ts';
-import { newSigningSecret } from '../../../core/signing.ts';
 import { type DestinationRow, destinations, type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';

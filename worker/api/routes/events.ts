@@ -11,7 +11,7 @@ import {
 import { addReasons, viewLeftOut } from '../../../core/api/left-out.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
-import { replayEvent } from '../../jobs/replay.ts';
+import { replayEvent } from '../../bulk/replay.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listEvents } from '../../log/events.ts';
 import { searchBodies } from '../../log/search.ts';

@@ -13,11 +13,11 @@ import { type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { FlowTrial } from '../../../durable-objects/protocol.ts';
 import { requireScope } from '../../auth/principal.ts';
-import { withBytes } from '../../bodies.ts';
-import { conclude } from '../../ingress/conclude.ts';
-import { AFTER_REPLY_MS } from '../../ingress/follow-up.ts';
+import { runJobs } from '../../dispatch/run-jobs.ts';
+import { withBytes } from '../../events/bodies.ts';
+import { AFTER_REPLY_MS } from '../../ingress/after-storing.ts';
+import { storeCall } from '../../ingress/store.ts';
 import { decideFlowTest } from '../../ingress/test-event.ts';
-import { runJobs } from '../../jobs/run-jobs.ts';
 import { askLedger } from '../../ledgers.ts';
 import { underSettings } from '../../settings/cache.ts';
 import { commit } from '../../settings/publish.ts';
@@ -163,7 +163,7 @@ const test = operation({
     const options = { trial, capacity: { jobs: 1, withinMs: AFTER_REPLY_MS } };
     const { seq, leases } = present(
       await underSettings(env, ledger, async (settings) =>
-        conclude(env, settings, await decideFlowTest(settings, given, stored, now), options),
+        storeCall(env, settings, await decideFlowTest(settings, given, stored, now), options),
       ),
       'webhook',
     );

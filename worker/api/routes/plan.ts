@@ -21,7 +21,7 @@ import { maskWebhook, patchWebhook, type Webhook, webhookSchema } from '../../..
 import { Refusal } from '../../../core/errors.ts';
 import { flowSchema } from '../../../core/flows/flow.ts';
 import { runnerLimits } from '../../../core/limits.ts';
-import { MASK } from '../../../core/mask.ts';
+import { MASK } from '../../../core/secrets/mask.ts';
 import { flowChanges } from '../../../core/settings-file/flow-changes.ts';
 import { isMasked, withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { credentialEntry, linkEntry } from '../../../core/settings-file/schema.ts';

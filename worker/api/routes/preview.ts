@@ -1,10 +1,10 @@
 import { previewResultSchema, previewSchema } from '../../../core/api/preview.ts';
+import { reshape } from '../../../core/delivery/reshape.ts';
 import { evaluateFilter } from '../../../core/filters/index.ts';
 import { searchLimits } from '../../../core/limits.ts';
-import { reshape } from '../../../core/reshape.ts';
 import { render, TemplateError } from '../../../core/templates/index.ts';
+import { withScope } from '../../events/scope.ts';
 import { askLedger } from '../../ledgers.ts';
-import { withScope } from '../../scope.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { findInLedger, present } from '../find.ts';
 import { operation } from '../operation.ts';

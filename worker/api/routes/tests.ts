@@ -9,11 +9,11 @@ import { runnerLimits } from '../../../core/limits.ts';
 import type { WebhookRow } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { requireScope } from '../../auth/principal.ts';
-import { conclude } from '../../ingress/conclude.ts';
-import { followUp } from '../../ingress/follow-up.ts';
-import type { Decision } from '../../ingress/judge.ts';
+import { runJobs } from '../../dispatch/run-jobs.ts';
+import { afterStoring } from '../../ingress/after-storing.ts';
+import { storeCall } from '../../ingress/store.ts';
 import { decideDestinationTest, decideWebhookTest, throwawayKeys } from '../../ingress/test-event.ts';
-import { runJobs } from '../../jobs/run-jobs.ts';
+import type { Decision } from '../../ingress/verify.ts';
 import { askLedger } from '../../ledgers.ts';
 import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
 import { findDestination, findWebhook, present } from '../find.ts';
@@ -33,11 +33,11 @@ async function runTest(
 ): Promise<TestResult> {
   const startedAt = Date.now();
   const options = { once, capacity: { jobs: runnerLimits.connections, withinMs: 3600 * SECOND_MS } };
-  const conclusion = present(
-    await underSettings(env, ledger, async (settings) => conclude(env, settings, await decide(settings), options)),
+  const storedCall = present(
+    await underSettings(env, ledger, async (settings) => storeCall(env, settings, await decide(settings), options)),
     'webhook',
   );
-  const { seq, leases, sync } = conclusion;
+  const { seq, leases, sync } = storedCall;
   const attempts = runJobs(
     env,
     ledger,
@@ -45,8 +45,8 @@ async function runTest(
     { jobsLeft: 0, endsAt: 0, finishBy: 0 },
   );
   background.waitUntil(attempts);
-  const rest = { ...conclusion, leases: leases.filter(({ kind }) => kind === 'run'), sync: once ? undefined : sync };
-  const { status, contentType, body } = await followUp(env, background, ledger, rest, requestId);
+  const rest = { ...storedCall, leases: leases.filter(({ kind }) => kind === 'run'), sync: once ? undefined : sync };
+  const { status, contentType, body } = await afterStoring(env, background, ledger, rest, requestId);
   const response = { status, contentType, body, durationMs: Date.now() - startedAt };
 
   await attempts;

@@ -1,14 +1,14 @@
 // What the nodes with an outside effect have in common.
 import type { Credential, CredentialType } from '../../../core/api/credential.ts';
+import { retryAfterSeconds } from '../../../core/delivery/retry.ts';
 import type { Outcome, Resumption } from '../../../core/flows/outcome.ts';
 import type { LedgerSettings } from '../../../core/ledger-settings.ts';
-import { maskEchoes } from '../../../core/masking.ts';
+import { templateFailed } from '../../../core/log/unquoted.ts';
 import type { Value } from '../../../core/payloads/value.ts';
-import { retryAfterSeconds } from '../../../core/retry.ts';
+import { maskEchoes } from '../../../core/secrets/masking.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { TemplateError } from '../../../core/templates/index.ts';
 import type { Scope } from '../../../core/templates/scope.ts';
-import { templateFailed } from '../../../core/unquoted.ts';
 import type { Env } from '../../env.ts';
 import type { Answer } from '../../outbound/client.ts';
 

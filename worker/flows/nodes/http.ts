@@ -1,14 +1,14 @@
 import { toBytes } from '../../../core/bytes.ts';
-import type { HeaderMap } from '../../../core/call.ts';
 import { renderFields } from '../../../core/flows/fields.ts';
 import type { FlowNode } from '../../../core/flows/flow.ts';
 import { keysIn } from '../../../core/flows/keys.ts';
 import type { HttpSettings } from '../../../core/flows/nodes/http.ts';
 import type { Outcome } from '../../../core/flows/outcome.ts';
+import type { HeaderMap } from '../../../core/ingress/call.ts';
 import { nodeLimits, runLimits } from '../../../core/limits.ts';
-import { maskEchoes, maskHeaders } from '../../../core/masking.ts';
 import { Payload } from '../../../core/payloads/payload.ts';
 import { isObject, stringifyValue, type Value } from '../../../core/payloads/value.ts';
+import { maskEchoes, maskHeaders } from '../../../core/secrets/masking.ts';
 import { shorten } from '../../../core/templates/errors.ts';
 import { landingFor, render, TemplateError } from '../../../core/templates/index.ts';
 import { readRecord } from '../../../core/templates/record.ts';

@@ -2,7 +2,7 @@ import { Plus, X } from 'lucide-react';
 import { useState } from 'react';
 import type { Auth } from '~core/api/destination-auth.ts';
 import type { DestinationView } from '~core/api/destination.ts';
-import { MASK } from '~core/mask.ts';
+import { MASK } from '~core/secrets/mask.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { SelectField } from '~/forms/choice-fields.tsx';
 import { FormSelect } from '~/forms/form-select.tsx';

@@ -1,4 +1,4 @@
-import { defaultWindowSeconds } from '~core/dedup.ts';
+import { defaultWindowSeconds } from '~core/ingress/dedup.ts';
 import { MiB } from '~core/units.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { useProvider } from '~/features/webhooks/catalog.ts';

@@ -1,6 +1,6 @@
 import type { DestinationView } from '~core/api/destination.ts';
-import { mayRedeliver } from '~core/circuit.ts';
-import { describeExtraAttempts } from '~core/recovery-text.ts';
+import { mayRedeliver } from '~core/delivery/circuit.ts';
+import { describeExtraAttempts } from '~core/delivery/recovery-text.ts';
 import { TemplateField } from '~/editor/template.tsx';
 import { SelectField, SwitchField } from '~/forms/choice-fields.tsx';
 import { useForm } from '~/forms/form.ts';

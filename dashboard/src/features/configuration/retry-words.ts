@@ -1,4 +1,4 @@
-import { nextRetryAt, type RetryPolicy } from '~core/retry.ts';
+import { nextRetryAt, type RetryPolicy } from '~core/delivery/retry.ts';
 import { SECOND_MS } from '~core/units.ts';
 import { formatSeconds } from '~/lib/format.ts';
 

@@ -3,7 +3,7 @@ import type { ProviderView } from '~core/api/catalog.ts';
 import type { SigningSecretView } from '~core/api/signing-secret.ts';
 import { lacksSecret } from '~core/api/verification.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { MASK } from '~core/mask.ts';
+import { MASK } from '~core/secrets/mask.ts';
 import { useAll } from '~/api/queries.ts';
 import { useProvider, useProviders } from '~/features/webhooks/catalog.ts';
 import { SelectField } from '~/forms/choice-fields.tsx';

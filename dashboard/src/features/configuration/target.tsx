@@ -2,7 +2,7 @@ import { RefreshCw } from 'lucide-react';
 import { useState } from 'react';
 import type { DestinationView } from '~core/api/destination.ts';
 import { settingsLimits } from '~core/limits.ts';
-import { MASK } from '~core/mask.ts';
+import { MASK } from '~core/secrets/mask.ts';
 import { DAY_SECONDS } from '~core/units.ts';
 import { api } from '~/api/client.ts';
 import { formatHint, SecretAndDone } from '~/features/destinations/add.tsx';

@@ -1,6 +1,6 @@
 import type { DestinationView } from '~core/api/destination.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { describeAwaitedRecovery } from '~core/recovery-text.ts';
+import { describeAwaitedRecovery } from '~core/delivery/recovery-text.ts';
 import type { Query } from '~/api/client.ts';
 import { LIVE_MS, useAll, useResource } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';

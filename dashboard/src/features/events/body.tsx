@@ -2,7 +2,7 @@ import { useQuery } from '@tanstack/react-query';
 import { Download, Terminal } from 'lucide-react';
 import { useMemo, useState } from 'react';
 import type { Bytes } from '~core/bytes.ts';
-import type { HeaderMap } from '~core/call.ts';
+import type { HeaderMap } from '~core/ingress/call.ts';
 import { KiB, MiB } from '~core/units.ts';
 import { apiUrl, request } from '~/api/client.ts';
 import { formatBytes } from '~/lib/format.ts';

@@ -2,7 +2,7 @@ import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import type { BulkCount, BulkJobView } from '~core/api/bulk.ts';
 import { countOf, type Includable, units } from '~core/api/left-out.ts';
 import type { WebhookName } from '~core/api/webhook.ts';
-import { type BulkSelection, describeSelection } from '~core/resend-text.ts';
+import { type BulkSelection, describeSelection } from '~core/delivery/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useSession } from '~/app/session.ts';
 import { RecoveryNotice } from '~/features/destinations/recovery-notice.tsx';

@@ -1,5 +1,5 @@
 import type { Bytes } from '~core/bytes.ts';
-import type { HeaderMap } from '~core/call.ts';
+import type { HeaderMap } from '~core/ingress/call.ts';
 import { textReader } from '~core/payloads/charset.ts';
 import { unpack } from '~core/payloads/unpack.ts';
 

@@ -1,6 +1,6 @@
 import { base64 } from '@scure/base';
-import type { HeaderMap } from '~core/call.ts';
-import { relayedHeaders } from '~core/relay-headers.ts';
+import { relayedHeaders } from '~core/delivery/relay-headers.ts';
+import type { HeaderMap } from '~core/ingress/call.ts';
 import { KiB } from '~core/units.ts';
 
 export interface StoredRequest {

@@ -1,8 +1,8 @@
 import { Ban, FastForward, RefreshCw } from 'lucide-react';
 import type { Delivery, DeliverySummary } from '~core/api/delivery.ts';
 import type { DestinationView } from '~core/api/destination.ts';
-import { describeAwaitedRecovery } from '~core/recovery-text.ts';
-import { describeAction } from '~core/resend-text.ts';
+import { describeAwaitedRecovery } from '~core/delivery/recovery-text.ts';
+import { describeAction } from '~core/delivery/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useAction } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';

@@ -2,7 +2,7 @@ import type { Delivery } from '~core/api/delivery.ts';
 import type { Event, ReplayResult } from '~core/api/event.ts';
 import type { FlowView } from '~core/api/flow.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { describeReplay, sentAnything } from '~core/resend-text.ts';
+import { describeReplay, sentAnything } from '~core/delivery/resend-text.ts';
 import { api } from '~/api/client.ts';
 import { useResource } from '~/api/queries.ts';
 import { RecoveryNotice } from '~/features/destinations/recovery-notice.tsx';

@@ -1,9 +1,9 @@
 import type { Run } from '~core/api/run.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
+import { retrySchema } from '~core/delivery/retry.ts';
 import type { FlowNode } from '~core/flows/flow.ts';
 import { retryPolicyOf, typeOf } from '~core/flows/nodes/index.ts';
 import type { Outcome } from '~core/flows/outcome.ts';
-import { retrySchema } from '~core/retry.ts';
 import { eventChoices, SampleContext, useSample } from '~/editor/sample.tsx';
 import { RetryFields } from '~/features/configuration/resilience.tsx';
 import { scheduleInWords } from '~/features/configuration/retry-words.ts';

@@ -1,6 +1,6 @@
 import { Link } from '@tanstack/react-router';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { describeExtraAttempts } from '~core/recovery-text.ts';
+import { describeExtraAttempts } from '~core/delivery/recovery-text.ts';
 import { scheduleInWords } from '~/features/configuration/retry-words.ts';
 import { useProvider } from '~/features/webhooks/catalog.ts';
 import { DestinationHealth, WebhookHealth } from '~/features/webhooks/health.tsx';

@@ -1,7 +1,7 @@
 import { Link } from '@tanstack/react-router';
 import { useRef, useState } from 'react';
-import type { Alert } from '~core/alerts.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
+import type { Alert } from '~core/events/alerts.ts';
 import { api } from '~/api/client.ts';
 import { refresh } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';

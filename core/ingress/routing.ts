@@ -1,0 +1,87 @@
+// What an event is, and which destinations take it.
+import type { Cause } from '../api/delivery.ts';
+import { evaluateFilter } from '../filters/index.ts';
+import type { LedgerSettings, SealedDestination } from '../ledger-settings.ts';
+import { textLimits } from '../limits.ts';
+import type { ReceivedCall, Provider } from '../providers/provider.ts';
+import { shortHash } from '../secrets/crypto.ts';
+import { render, TemplateError } from '../templates/index.ts';
+import { type Meta, type Scope, type Severity, severities } from '../templates/scope.ts';
+
+/** A key or a label from a template. An empty or failed one is none. */
+export function renderKey(template: string | null, scope: Scope): string | undefined {
+  if (template === null) return undefined;
+  try {
+    return render(template, scope, 'text', { strict: true }).trim() || undefined;
+  } catch (error) {
+    if (error instanceof TemplateError) return undefined;
+    throw error;
+  }
+}
+
+export const label = (text: string | undefined) => text?.trim().slice(0, textLimits.label) || null;
+
+const SEVERITY_SYNONYMS = new Map<string, Severity>([
+  ['warn', 'warning'],
+  ['error', 'critical'],
+  ['fatal', 'critical'],
+]);
+
+function severityNamed(text = ''): Severity {
+  const word = text.trim().toLowerCase();
+  return severities.find((severity) => severity === word) ?? SEVERITY_SYNONYMS.get(word) ?? 'info';
+}
+
+export type Labels = Pick<Meta, 'type' | 'severity' | 'category'>;
+
+export interface Sender {
+  provider: Provider;
+  options: Record<string, unknown>;
+}
+
+/** The webhook's templates go first, then the provider, then the payload's fields of those names. */
+export function classify(
+  settings: LedgerSettings,
+  sender: Sender | undefined,
+  call: ReceivedCall,
+  scope: Scope,
+): Labels {
+  const own = (field: keyof Labels) => renderKey(settings.webhook.classify[field], scope);
+  const { payload } = call;
+  return {
+    type: label(own('type') ?? sender?.provider.eventType(call, sender.options) ?? payload.textAt('type')),
+    severity: severityNamed(own('severity') ?? sender?.provider.severity?.(call) ?? payload.textAt('severity')),
+    category: label(own('category') ?? payload.textAt('category')),
+  };
+}
+
+/** Whether any setting can depend on an event's payload, or on the labels and the id that come from it. */
+export function readsPayload({ webhook, flow, links, destinations }: LedgerSettings): boolean {
+  const templates = [webhook.dedup.key, ...Object.values(webhook.classify)];
+  if (webhook.verification || flow || links.length > 0 || templates.some(Boolean)) return true;
+  return destinations.some(
+    ({ url, fallbackUrls, headers, filter, orderingKey, format, transform }) =>
+      format !== 'raw' ||
+      transform !== null ||
+      orderingKey !== null ||
+      Object.values(filter).some((list) => list.length > 0) ||
+      [url, ...fallbackUrls, ...Object.values(headers)].some((template) => template?.includes('{{')),
+  );
+}
+
+/** What one destination is to do with an event. */
+export interface Route {
+  destinationId: string;
+  /** A hash, so that it is short and holds none of the event's data. */
+  orderingKey?: string;
+  stopped?: { cause: Extract<Cause, 'filtered' | 'disabled' | 'loop'>; reason: string };
+}
+
+export function routeTo(destination: SealedDestination, scope: Scope): Route {
+  const key = renderKey(destination.orderingKey, scope);
+  const route = { destinationId: destination.id, orderingKey: key && shortHash(key) };
+  const verdict = evaluateFilter(destination.filter, scope);
+  if (!verdict.pass) return { ...route, stopped: { cause: 'filtered', reason: verdict.reason } };
+  if (!destination.enabled) return { ...route, stopped: { cause: 'disabled', reason: 'the destination is disabled' } };
+  return route;
+}

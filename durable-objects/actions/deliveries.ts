@@ -1,0 +1,116 @@
+// What people, bulk jobs and auto-recovery do to deliveries that already exist.
+import type { DeliveryStatus } from '../../core/api/delivery.ts';
+import type { DeliveryRef } from '../../core/ids.ts';
+import type { Route } from '../../core/ingress/routing.ts';
+import { finish } from '../record/delivery-outcome.ts';
+import { tryAgainNow } from '../record/health.ts';
+import { addWork } from '../store/work.ts';
+import { summaryOf } from '../tables/arrivals.ts';
+import type { Database } from '../tables/database.ts';
+import {
+  deliveriesOf,
+  deliveryAt,
+  type DeliveryRow,
+  excludeFromRecovery,
+  isVisible,
+  updateDelivery,
+} from '../tables/deliveries.ts';
+import { addJob, jobAt, newJob, saveJob } from '../tables/jobs.ts';
+import { nextNumber, runsOf } from '../tables/runs.ts';
+import { destinationOf } from '../tables/settings.ts';
+
+export type Unchanged =
+  | 'not_found'
+  | 'expired'
+  | 'unverified'
+  | 'destination_disabled'
+  | 'destination_deleted'
+  | 'ended';
+
+export function replay(
+  db: Database,
+  seq: number,
+  routes: readonly Route[],
+  { runFlow, bulkId }: { runFlow: boolean; bulkId?: string },
+  now: number,
+): DeliveryRow[] | Unchanged {
+  const event = summaryOf(db, seq);
+  if (!event?.isEvent || event.expired) return 'not_found';
+  if (event.budget) return 'unverified';
+  if (bulkId && [...deliveriesOf(db, seq), ...runsOf(db, seq)].some((each) => each.bulkId === bulkId)) return [];
+
+  // The replay takes the place of what failed, so auto-recovery must not send that as well.
+  for (const { destinationId, stopped } of routes) if (!stopped) excludeFromRecovery(db, seq, destinationId);
+  if (runFlow) db.run('DELETE FROM descendants WHERE seq = ?', seq);
+  const options = { trigger: 'replay', firstNumber: nextNumber(db, seq), runsFlow: runFlow, bulkId } as const;
+  return addWork(db, seq, routes, options, now);
+}
+
+/** Gives a delivery a fresh run of attempts under its own id. One that is still pending is brought forward. */
+export function reopen(db: Database, delivery: DeliveryRow, changes: Partial<DeliveryRow>, now: number) {
+  const pending = jobAt(db, delivery);
+  if (!pending) {
+    const job = newJob(delivery, delivery.destinationId, delivery.line, now);
+    const counted = delivery.status === 'delivered';
+    addJob(db, { ...job, trigger: 'redeliver', firstNumber: delivery.attempts + 1, counted });
+  } else if (pending.state === 'waiting') {
+    const dueAt = Math.max(Math.min(pending.dueAt, now), pending.notBefore);
+    saveJob(db, { ...pending, trigger: 'redeliver', dueAt });
+  } else {
+    saveJob(db, { ...pending, once: undefined, cancelled: undefined });
+  }
+  const reason = pending ? delivery.reason : null;
+  updateDelivery(db, delivery, { ...changes, status: 'pending', cause: null, reason, finishedAt: null }, now);
+}
+
+function redeliver(db: Database, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
+  const delivery = deliveryAt(db, ref);
+  if (!delivery || !isVisible(db, delivery)) return 'not_found';
+  const destination = destinationOf(db, delivery.destinationId);
+  if (!destination) return 'destination_deleted';
+  if (!destination.enabled) return 'destination_disabled';
+  if (delivery.frozen !== 'own' && summaryOf(db, ref.seq)?.expired) return 'expired';
+  reopen(db, delivery, { recovered: 0, bulkId: bulkId ?? delivery.bulkId }, now);
+  return delivery;
+}
+
+/** Stops a pending delivery, or takes a failed one off the dead-letter list. */
+function cancel(db: Database, ref: DeliveryRef, bulkId: string | null, now: number): DeliveryRow | Unchanged {
+  const delivery = deliveryAt(db, ref);
+  if (!delivery || !isVisible(db, delivery)) return 'not_found';
+  if (delivery.status === 'delivered' || delivery.status === 'skipped') return 'ended';
+  const job = jobAt(db, ref);
+  const changes = {
+    status: 'cancelled',
+    cause: null,
+    reason: delivery.reason,
+    bulkId: bulkId ?? delivery.bulkId,
+  } as const;
+  if (job?.state === 'leased') saveJob(db, { ...job, cancelled: true });
+  else if (job) finish(db, job, changes, now);
+  else updateDelivery(db, ref, { ...changes, finishedAt: delivery.finishedAt ?? now }, now);
+  return delivery;
+}
+
+export const deliveryActions = { redeliver, cancel };
+
+/** Passes over deliveries whose status has moved on since the log listed them. Gives what became of each. */
+export function applyToMany(
+  db: Database,
+  action: keyof typeof deliveryActions,
+  refs: readonly DeliveryRef[],
+  statuses: readonly DeliveryStatus[],
+  bulkId: string,
+  now: number,
+): ('applied' | 'changed' | Exclude<Unchanged, 'ended'>)[] {
+  return refs.map((ref) => {
+    const delivery = deliveryAt(db, ref);
+    if (delivery?.bulkId === bulkId) return 'applied';
+    if (!delivery) return 'not_found';
+    if (!statuses.includes(delivery.status)) return 'changed';
+    if (action === 'redeliver') tryAgainNow(db, delivery.destinationId, now);
+    const result = deliveryActions[action](db, ref, bulkId, now);
+    if (result === 'ended') return 'changed';
+    return typeof result === 'string' ? result : 'applied';
+  });
+}

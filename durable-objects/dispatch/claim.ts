@@ -1,0 +1,88 @@
+// Hands due jobs to a runner. Each destination is a target, and so are the runs and the alerts.
+import { circuitOf } from '../../core/delivery/circuit.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import type { Capacity, Lease } from '../protocol.ts';
+import { claimAlerts } from '../record/alerts.ts';
+import { inMemory, type Database } from '../tables/database.ts';
+import { stateOf } from '../tables/destination-state.ts';
+import { ALERTS, dueJobs, earliestDue, leastRecentlyTried, NEVER, RUNS } from '../tables/jobs.ts';
+import { settingsOf } from '../tables/settings.ts';
+import { grantWithEvent } from './delivery-leases.ts';
+import { gateOf, leaseMs } from './gate.ts';
+import { claimProbe, probeDueAt } from './probes.ts';
+import { backlogRunSlots, claimRuns } from './run-leases.ts';
+
+interface Target {
+  id: string;
+  /** When a job can next start. Infinity means not before a settle, an expiry or a change of settings. */
+  nextStartAt: number;
+  freeSlots: number;
+  claim(capacity: Capacity): Lease[];
+}
+
+function claimDeliveries(db: Database, destination: SealedDestination, capacity: Capacity, now: number): Lease[] {
+  if (leaseMs(destination) > capacity.withinMs) return [];
+  const probe = () => (gateOf(db, destination, 'probe', now).slots > 0 ? claimProbe(db, destination, now) : []);
+  // A backlog must not crowd out the health URL, while a due delivery makes any other probe needless.
+  const leases = destination.recovery.healthUrl ? probe() : [];
+
+  const { id } = destination;
+  const most = Math.min(capacity.jobs - leases.length, gateOf(db, destination, 'backlog', now).slots);
+  const halfOpen = circuitOf(stateOf(db, id).outage, destination, now) === 'half_open';
+  const jobs = halfOpen ? leastRecentlyTried(db, id, now, most, now) : dueJobs(db, id, now, most);
+  leases.push(...jobs.map((job) => grantWithEvent(db, job, destination, halfOpen, now)));
+  return leases.length > 0 ? leases : probe();
+}
+
+function destinationTarget(db: Database, destination: SealedDestination, now: number): Target {
+  const { id } = destination;
+  const [dueAt, probeAt] = [earliestDue(db, id), probeDueAt(db, destination)];
+  const gate = dueAt < NEVER ? gateOf(db, destination, 'backlog', now) : { slots: 0, opensAt: Infinity };
+  const nextStartAt = Math.min(
+    Math.max(dueAt, gate.opensAt),
+    probeAt === null ? Infinity : Math.max(probeAt, gateOf(db, destination, 'probe', now).opensAt),
+  );
+  return {
+    id,
+    nextStartAt,
+    freeSlots: gate.slots,
+    claim: (capacity) => claimDeliveries(db, destination, capacity, now),
+  };
+}
+
+export function targetsOf(db: Database, now: number): Target[] {
+  const freeRuns = backlogRunSlots(db);
+  return [
+    { id: ALERTS, nextStartAt: earliestDue(db, ALERTS), freeSlots: 1, claim: () => claimAlerts(db, now) },
+    {
+      id: RUNS,
+      nextStartAt: freeRuns > 0 ? earliestDue(db, RUNS) : Infinity,
+      freeSlots: freeRuns,
+      claim: (capacity) => claimRuns(db, capacity, now),
+    },
+    ...settingsOf(db).destinations.map((destination) => destinationTarget(db, destination, now)),
+  ];
+}
+
+const lastServedAt = inMemory(() => new Map<string, number>());
+
+/** Shares the runner's capacity between the targets that have due jobs, the one served longest ago first. */
+export function claim(db: Database, capacity: Capacity, now: number): Lease[] {
+  if (capacity.jobs === 0) return [];
+  const served = lastServedAt(db);
+  const due = targetsOf(db, now)
+    .filter(({ nextStartAt }) => nextStartAt <= now)
+    .toSorted((a, b) => (served.get(a.id) ?? 0) - (served.get(b.id) ?? 0));
+
+  const leases: Lease[] = [];
+  for (const [index, target] of due.entries()) {
+    const jobs = Math.ceil((capacity.jobs - leases.length) / (due.length - index));
+    if (jobs <= 0) break;
+    served.set(target.id, now);
+    leases.push(...target.claim({ ...capacity, jobs }));
+  }
+  return leases;
+}
+
+export const anyJobDue = (db: Database, now: number) =>
+  [RUNS, ...settingsOf(db).destinations.map(({ id }) => id)].some((target) => earliestDue(db, target) <= now);

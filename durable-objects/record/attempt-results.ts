@@ -1,0 +1,148 @@
+import { isRetried, nextRetryAt } from '../../core/delivery/retry.ts';
+import { formats } from '../../core/formats/index.ts';
+import type { SealedDestination } from '../../core/ledger-settings.ts';
+import { deliveryLimits, runnerLimits } from '../../core/limits.ts';
+import { attemptSums } from '../../core/log/counts.ts';
+import { SECOND_MS } from '../../core/units.ts';
+import type { AttemptStart, Settlement, TryResult } from '../protocol.ts';
+import { recordAttempt, replaceAttempt } from '../tables/attempts.ts';
+import { count } from '../tables/counts.ts';
+import type { Database } from '../tables/database.ts';
+import { deliveryAt, updateDelivery } from '../tables/deliveries.ts';
+import { changeState, stateOf } from '../tables/destination-state.ts';
+import { backoffMs, type Job, jobAt, lostJobs } from '../tables/jobs.ts';
+import { settingsOf } from '../tables/settings.ts';
+import { createChain } from './chain.ts';
+import { fail, finish, waitAgain } from './delivery-outcome.ts';
+import { deliveredAt, noteFailure, noteSuccess } from './health.ts';
+
+const LOST = 'result unknown: Postern was interrupted during the attempt';
+
+const statusOf = ({ statusCode, reportedStatus }: TryResult) => reportedStatus ?? statusCode;
+const succeeded = (made: TryResult) => Math.floor((statusOf(made) ?? 0) / 100) === 2;
+const describe = ({ statusCode, error }: TryResult) => error ?? `the target answered ${statusCode}`;
+const noTry = (url: string, error: string) => ({ url, statusCode: null, error, durationMs: null, responseBody: null });
+
+function settleTried(
+  db: Database,
+  leased: Job,
+  destination: SealedDestination,
+  attempt: AttemptStart,
+  made: TryResult[],
+  now: number,
+) {
+  const columns = recordAttempt(db, leased, attempt, made);
+  const tries = made.filter(({ superseded }) => !superseded);
+  const [main] = tries;
+  const last = tries.at(-1);
+  if (!main || !last) throw new Error('An attempt has at least one try.');
+  const durationMs = tries.reduce((total, each) => total + (each.durationMs ?? 0), 0);
+  const tellsHealth = leased.once !== 'test';
+
+  if (succeeded(last)) {
+    const counts = attemptSums(destination.id, durationMs, leased.counted ? 'redelivered' : 'delivered');
+    finish(db, leased, { ...columns, status: 'delivered' }, now, counts);
+    deliveredAt(db).set(destination.id, now);
+    if (tellsHealth) noteSuccess(db, destination, now);
+    return;
+  }
+  count(db, attemptSums(destination.id, durationMs, 'failed'), now);
+  const reason = describe(main);
+  const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
+  const failure = { status: statusOf(main), error: reason, firstTriedAt, previousAt: leased.triedAt };
+  if (tellsHealth) noteFailure(db, destination, failure, now);
+
+  const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
+  const notBefore = Math.ceil(now + Math.min(waitSeconds, deliveryLimits.retryAfterSeconds) * SECOND_MS);
+  const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
+
+  const { permanentStatuses } = formats[destination.format];
+  const retried = (status: number | null) =>
+    isRetried(destination.retry, status) && !permanentStatuses.includes(status ?? 0);
+  if (!tries.map(statusOf).some(retried)) return fail(db, job, 'not_retried', reason, columns, now);
+
+  // A probe or a recovery that took the job ahead of its turn spends none of its retries.
+  const resumeAt = leased.lease?.resumeAt;
+  if (resumeAt !== undefined) return waitAgain(db, job, resumeAt, reason, columns, now);
+
+  const dueAt = nextRetryAt(destination.retry, job, now, Math.random());
+  if (dueAt === null) return fail(db, job, 'exhausted', reason, columns, now);
+  waitAgain(db, { ...job, retriesSpent: job.retriesSpent + 1 }, dueAt, reason, columns, now);
+}
+
+type DeliverySettlement = Extract<Settlement, { kind: 'delivery' }>;
+
+/** The lease had expired. The truth replaces "unknown", but decides only if nothing has happened since. */
+function settleLate(db: Database, job: Job | undefined, { ticket, attempt, result }: DeliverySettlement, now: number) {
+  const delivery = deliveryAt(db, ticket);
+  const last = result.outcome === 'tried' ? result.tries.at(-1) : undefined;
+  if (!delivery || result.outcome !== 'tried' || !last || attempt.number > delivery.attempts) return;
+  const changes = replaceAttempt(db, ticket, attempt, result.tries);
+  if (attempt.number < delivery.attempts) {
+    const { firstAttempt } = changes;
+    if (firstAttempt) updateDelivery(db, ticket, { firstAttempt }, now);
+    return;
+  }
+  const undecided = job?.state === 'waiting' && job.firstNumber <= attempt.number;
+  if (!undecided || !succeeded(last)) return updateDelivery(db, ticket, changes, now);
+  const counts = attemptSums(job.target, last.durationMs ?? 0, job.counted ? 'redelivered' : 'delivered');
+  finish(db, job, { ...changes, status: 'delivered' }, now, counts);
+  if (result.chain) createChain(db, job, result.chain, now);
+}
+
+/** The destination was deleted during the attempt. The attempt is still recorded, and a success still counts. */
+export function settleAfterDeletion(db: Database, { ticket, attempt, result }: DeliverySettlement, now: number) {
+  const delivery = deliveryAt(db, ticket);
+  if (!delivery || result.outcome !== 'tried' || attempt.number !== delivery.attempts + 1) return;
+  const changes = recordAttempt(db, ticket, attempt, result.tries);
+  const delivered = { status: 'delivered', cause: null, reason: null, finishedAt: now } as const;
+  const success = result.tries.some(succeeded);
+  const counts = attemptSums(
+    delivery.destinationId,
+    result.tries.at(-1)?.durationMs ?? 0,
+    success ? 'delivered' : 'failed',
+  );
+  updateDelivery(db, ticket, { ...changes, ...(success && delivered) }, now, { counts });
+}
+
+export function settleDelivery(
+  db: Database,
+  destination: SealedDestination,
+  settlement: DeliverySettlement,
+  now: number,
+) {
+  const { ticket, attempt, result } = settlement;
+  const job = jobAt(db, ticket);
+  if (job?.lease?.token !== ticket.token) return settleLate(db, job, settlement, now);
+
+  switch (result.outcome) {
+    case 'tried':
+      if (result.chain) createChain(db, job, result.chain, now);
+      return settleTried(db, job, destination, attempt, result.tries, now);
+    case 'unsendable': {
+      const columns = recordAttempt(db, job, attempt, [noTry(destination.url, result.reason)]);
+      return fail(db, job, 'unsendable', result.reason, columns, now);
+    }
+    case 'postponed': {
+      const dueAt = job.lease.resumeAt ?? now + backoffMs(job.postponements);
+      return waitAgain(db, { ...job, postponements: job.postponements + 1 }, dueAt, result.reason, {}, now);
+    }
+  }
+}
+
+/** An expired lease is an attempt of unknown result. It spends no retry, and the circuit ignores it. */
+export function expireLeases(db: Database, now: number, stoppedAt: number) {
+  for (const destination of settingsOf(db).destinations) {
+    if (stoppedAt > 0 && stateOf(db, destination.id).healthProbeUntil)
+      changeState(db, destination.id, { healthProbeUntil: undefined });
+    for (const leased of lostJobs(db, destination.id, now, stoppedAt)) {
+      const { lease, lostLeases } = leased;
+      if (!lease) throw new Error('A leased job has no lease.');
+      const columns = recordAttempt(db, leased, lease, [noTry(destination.url, LOST)]);
+      const job = { ...leased, trigger: 'retry', triedAt: lease.startsAt, lostLeases: lostLeases + 1 } as const;
+      // An event that brings its runner down every time must not do so for ever.
+      if (job.lostLeases >= runnerLimits.lostAttempts) fail(db, job, 'exhausted', LOST, columns, now);
+      else waitAgain(db, job, lease.resumeAt ?? now + (lostLeases < 3 ? 0 : backoffMs(lostLeases)), LOST, columns, now);
+    }
+  }
+}

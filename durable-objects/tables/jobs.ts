@@ -1,0 +1,281 @@
+import type { Trigger } from '../../core/api/delivery.ts';
+import type { Alert } from '../../core/events/alerts.ts';
+import type { DeliveryRef } from '../../core/ids.ts';
+import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import type { AttemptStart } from '../protocol.ts';
+import { cursorsOf } from './cursors.ts';
+import { cached, type Database } from './database.ts';
+import { type DeliveryRow, pendingFirstAttempts } from './deliveries.ts';
+import { settingsOf } from './settings.ts';
+
+/** The targets of jobs that hand an alert to another webhook, and of runs. Every other target is a destination's id. */
+export const ALERTS = 'alerts';
+export const RUNS = 'runs';
+
+/** When a delivery that waits for a validator may start. */
+export const NEVER = Number.MAX_SAFE_INTEGER;
+
+/** For trouble of Postern's own, which is no reason to spend a retry. */
+export const backoffMs = (setbacks: number) => Math.min(2 ** setbacks * SECOND_MS, 10 * MINUTE_MS);
+
+interface Progress {
+  /** That of its next attempt. */
+  trigger: Trigger;
+  /** The number of its first attempt. A redelivery is a new job, whose numbers carry on. */
+  firstNumber: number;
+  firstTriedAt?: number;
+  leasedAt?: number;
+  /** When it was due before a recovery brought it forward. Until then, an attempt spends no retry. */
+  turnAt?: number;
+  retriesSpent: number;
+  lostLeases: number;
+  postponements: number;
+  /** One attempt only: a test of a destination, or a probe made with a delivery that has already failed. */
+  once?: 'test' | 'probe';
+  /** It redelivers what had been delivered, and so is counted already. */
+  counted?: boolean;
+  /** It was cancelled in mid-attempt, and ends with that attempt. */
+  cancelled?: true;
+  /** `resumeAt` is the turn that a probe took it ahead of, and that it goes back to. */
+  lease?: AttemptStart & { token: string; resumeAt?: number };
+  alert?: Alert;
+  /** That of a run's latest lease. */
+  token?: string;
+  /** While it was leased, the flow that its run waits for ended. */
+  nudged?: true;
+}
+
+interface Columns extends DeliveryRef {
+  target: string;
+  /** A parked job stands behind another of its line. */
+  state: 'waiting' | 'leased' | 'parked';
+  /** When it may start; while leased, when the lease expires. */
+  dueAt: number;
+  /** Jobs of one line run one after another. */
+  line: string | null;
+  createdAt: number;
+  /** 0 until it has been tried. */
+  triedAt: number;
+  /** From the target's `Retry-After`. Nothing brings a job forward past this. */
+  notBefore: number;
+}
+
+export type Job = Columns & Progress;
+
+export function newJob(ref: DeliveryRef, target: string, line: string | null, now: number): Job {
+  const { seq, n } = ref;
+  const columns = {
+    seq,
+    n,
+    target,
+    line,
+    state: 'waiting',
+    dueAt: now,
+    createdAt: now,
+    triedAt: 0,
+    notBefore: 0,
+  } as const;
+  return { ...columns, trigger: 'initial', firstNumber: 1, retriesSpent: 0, lostLeases: 0, postponements: 0 };
+}
+
+/** Caches each target's leased jobs and the time of its next job. Saves two queries for each event. */
+const targetCaches = cached(() => new Map<string, { leased: Map<string, Job>; earliestDue?: number }>());
+
+const keyOf = ({ seq, n }: DeliveryRef) => `${seq}/${n}`;
+
+function cacheOf(db: Database, target: string) {
+  let cache = targetCaches(db).get(target);
+  if (!cache) {
+    const rows = selectJobs(db, "FROM jobs WHERE target = ? AND state = 'leased'", target);
+    const leased = [...rows, ...firstAttemptJobs(db).filter((job) => job.target === target)];
+    cache = { leased: new Map(leased.map((job) => [keyOf(job), job])) };
+    targetCaches(db).set(target, cache);
+  }
+  return cache;
+}
+
+/** A waiting job that has been tried is stored as `retrying`, so that the index finds retries ahead of a backlog. */
+const WAITING_STATES = ['retrying', 'waiting'];
+const IS_WAITING = "state IN ('retrying', 'waiting')";
+
+/** That of a first attempt's lease in the accepting request. It is the same after a restart, so the result still counts. */
+export const FIRST_TOKEN = 'first';
+
+function firstAttemptJob(delivery: DeliveryRow): Job {
+  const { destinationId, trigger, createdAt, firstLeaseUntil = 0 } = delivery;
+  const lease = { number: 1, trigger, probe: false, startsAt: createdAt, token: FIRST_TOKEN };
+  const job = newJob(delivery, destinationId, null, createdAt);
+  return { ...job, trigger, state: 'leased', leasedAt: createdAt, dueAt: firstLeaseUntil, lease };
+}
+
+/**
+ * A first attempt in the accepting request has no row here: its event's row holds the lease, and its job follows from that.
+ * It gets a row if it changes before it ends, or when its event is logged. So only events past the log's cursor have such jobs.
+ */
+const withoutRow = cached((db) => {
+  const { logged, firstAttemptsAfter } = cursorsOf(db);
+  const jobs = pendingFirstAttempts(db, Math.max(logged, firstAttemptsAfter))
+    .filter((delivery) => !rowAt(db, delivery))
+    .map(firstAttemptJob);
+  return new Map(jobs.map((job) => [keyOf(job), job]));
+});
+
+export const firstAttemptJobs = (db: Database) => [...withoutRow(db).values()];
+
+/** For a delivery with `firstLeaseUntil` that is about to be stored. */
+export function addFirstAttempt(db: Database, delivery: DeliveryRow): Job {
+  const job = firstAttemptJob(delivery);
+  cacheOf(db, job.target).leased.set(keyOf(job), job);
+  withoutRow(db).set(keyOf(job), job);
+  return job;
+}
+
+export function saveJob(db: Database, job: Job) {
+  const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
+  const stored = state === 'waiting' && triedAt > 0 ? 'retrying' : state;
+  const columns = { seq, n, target, state: stored, dueAt, line, createdAt, triedAt, notBefore };
+  db.put('jobs', { ...columns, progress: JSON.stringify(progress) });
+  withoutRow(db).delete(keyOf(job));
+  const cache = cacheOf(db, target);
+  if (state === 'leased') cache.leased.set(keyOf(job), job);
+  else cache.leased.delete(keyOf(job));
+  cache.earliestDue = undefined;
+}
+
+/** `rest` is the query from `FROM` on. */
+export function selectJobs(db: Database, rest: string, ...bindings: (string | number)[]): Job[] {
+  return db.all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings).map(({ progress, ...columns }) => {
+    const state = WAITING_STATES.includes(columns.state) ? 'waiting' : columns.state;
+    return { ...columns, state, ...(JSON.parse(progress) as Progress) };
+  });
+}
+
+const rowAt = (db: Database, { seq, n }: DeliveryRef): Job | undefined =>
+  selectJobs(db, 'FROM jobs WHERE seq = ? AND n = ?', seq, n)[0];
+
+export function jobAt(db: Database, ref: DeliveryRef): Job | undefined {
+  for (const { leased } of targetCaches(db).values()) {
+    const job = leased.get(keyOf(ref));
+    if (job) return job;
+  }
+  return withoutRow(db).get(keyOf(ref)) ?? rowAt(db, ref);
+}
+
+export const hasJobs = (db: Database, seq: number) => db.first('SELECT 1 FROM jobs WHERE seq = ?', seq) !== undefined;
+
+const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
+
+export const firstInLine = (db: Database, target: string, line: string | null): Job | undefined =>
+  line === null ? undefined : selectJobs(db, `${IN_LINE} ORDER BY seq, n LIMIT 1`, target, line)[0];
+
+export const lastInLine = (db: Database, target: string, line: string, skip = 0): Job | undefined =>
+  selectJobs(db, `${IN_LINE} ORDER BY seq DESC, n DESC LIMIT 1 OFFSET ?`, target, line, skip)[0];
+
+/** Adds a job, behind any others of its line. */
+export function addJob(db: Database, job: Job) {
+  saveJob(db, firstInLine(db, job.target, job.line) ? { ...job, state: 'parked' } : job);
+}
+
+/** Removes a job, and lets the next of its line go. Says whether it had a row. */
+export function endJob(db: Database, job: Job, now: number) {
+  const hadRow = !withoutRow(db).delete(keyOf(job));
+  if (hadRow) db.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
+  const cache = cacheOf(db, job.target);
+  if (!cache.leased.delete(keyOf(job))) cache.earliestDue = undefined;
+  const next = job.state === 'parked' ? undefined : firstInLine(db, job.target, job.line);
+  if (next) saveJob(db, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
+  return hadRow;
+}
+
+/** Parked jobs come first, so that ending the head of an ordering key changes none of those still to come. */
+export function jobsOf(db: Database, target: string, limit: number, createdBy = NEVER) {
+  const query = 'FROM jobs WHERE target = ? AND state = ? AND createdAt <= ? LIMIT ?';
+  const states = ['parked', ...WAITING_STATES];
+  return states.flatMap((state) => selectJobs(db, query, target, state, createdBy, limit)).slice(0, limit);
+}
+
+/** A probe made with a failed delivery is a job too, but no backlog. */
+const leasedBacklog = (db: Database, target: string) =>
+  [...leasedJobs(db, target).values()].filter(({ once }) => once !== 'probe');
+
+const UNLEASED = "jobs WHERE target = ? AND state IN ('parked', 'retrying', 'waiting')";
+
+export const countBacklog = (db: Database, target: string, limit: number) =>
+  Math.min(
+    limit,
+    leasedBacklog(db, target).length +
+      db.number(`SELECT count(*) FROM (SELECT 1 FROM ${UNLEASED} LIMIT ?)`, target, limit),
+  );
+
+/** Looks among those that are due first. No index has jobs by age, since that would cost each of them a row. */
+export function oldestCreatedAt(db: Database, target: string, among: number): number {
+  const query =
+    'SELECT min(createdAt) FROM (SELECT createdAt FROM jobs WHERE target = ? AND state = ? ORDER BY dueAt LIMIT ?)';
+  const waiting = ['parked', ...WAITING_STATES].map((state) => db.value(query, target, state, among) ?? Infinity);
+  return Math.min(...waiting, ...leasedBacklog(db, target).map(({ createdAt }) => createdAt));
+}
+
+/** The events that have a job under way. */
+export function leasedEvents(db: Database): Set<number> {
+  const seqs = new Set<number>();
+  for (const target of [RUNS, ...settingsOf(db).destinations.map(({ id }) => id)])
+    for (const { seq } of leasedJobs(db, target).values()) seqs.add(seq);
+  return seqs;
+}
+
+/** Infinity if no job waits. */
+export function earliestDue(db: Database, target: string): number {
+  const query = 'SELECT min(dueAt) FROM jobs WHERE target = ? AND state = ?';
+  const earliest = (state: string) => db.value(query, target, state) ?? Infinity;
+  return (cacheOf(db, target).earliestDue ??= Math.min(...WAITING_STATES.map(earliest)));
+}
+
+export const leasedJobs = (db: Database, target: string): ReadonlyMap<string, Job> => cacheOf(db, target).leased;
+
+export function earliestExpiry(db: Database, target: string): number {
+  let earliest = Infinity;
+  for (const { dueAt } of leasedJobs(db, target).values()) earliest = Math.min(earliest, dueAt);
+  return earliest;
+}
+
+/** Leases that have run out, and those granted before `stoppedAt`, whose runners are known to be gone. */
+export const lostJobs = (db: Database, target: string, now: number, stoppedAt: number) =>
+  [...leasedJobs(db, target).values()].filter(({ dueAt, leasedAt = 0 }) => dueAt <= now || leasedAt < stoppedAt);
+
+/** Retries come first, so that they keep to their schedule behind any backlog. */
+export function dueJobs(db: Database, target: string, now: number, limit: number): Job[] {
+  const query = 'FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt, seq, n LIMIT ?';
+  const jobs: Job[] = [];
+  for (const state of WAITING_STATES) {
+    if (jobs.length < limit) jobs.push(...selectJobs(db, query, target, state, now, limit - jobs.length));
+  }
+  return jobs;
+}
+
+export const countDue = (db: Database, target: string, now: number, limit: number) =>
+  db.number(
+    `SELECT count(*) FROM (SELECT 1 FROM jobs WHERE target = ? AND ${IS_WAITING} AND dueAt <= ? LIMIT ?)`,
+    target,
+    now,
+    limit,
+  );
+
+/** A probe picks from this many of the oldest, so that it never scans a whole backlog. */
+export const PROBE_CANDIDATES = 500;
+
+/** For probes, so that one event that always fails cannot be the only one tried. */
+export function leastRecentlyTried(db: Database, target: string, dueBy: number, limit: number, now: number): Job[] {
+  const query = `FROM (SELECT * FROM jobs WHERE target = ? AND state = ? AND dueAt <= ? ORDER BY dueAt LIMIT ?)
+    WHERE notBefore <= ? ORDER BY triedAt, seq, n LIMIT ?`;
+  return WAITING_STATES.flatMap((state) => selectJobs(db, query, target, state, dueBy, PROBE_CANDIDATES, now, limit))
+    .toSorted((a, b) => a.triedAt - b.triedAt)
+    .slice(0, limit);
+}
+
+/** Makes every waiting job due now, or at its `Retry-After`. A job is brought forward once, and remembers its turn. */
+export function bringForward(db: Database, target: string, now: number) {
+  const query = `UPDATE jobs SET progress = json_set(progress, '$.turnAt', dueAt), dueAt = max(?2, notBefore)
+    WHERE target = ?1 AND ${IS_WAITING} AND dueAt > max(?2, notBefore) AND progress ->> 'turnAt' IS NULL`;
+  db.run(query, target, now);
+  cacheOf(db, target).earliestDue = undefined;
+}

@@ -1,0 +1,83 @@
+// Everything that an attempt renders from its event.
+import { toBytes } from '../../core/bytes.ts';
+import { reshape } from '../../core/delivery/reshape.ts';
+import { scopeOf } from '../../core/events/events.ts';
+import { formats } from '../../core/formats/index.ts';
+import type { HeaderMap } from '../../core/ingress/call.ts';
+import { hasPlaceholders, render, TemplateError } from '../../core/templates/index.ts';
+import type { Scope } from '../../core/templates/scope.ts';
+import type { DeliveryLease, FrozenBody } from '../../durable-objects/protocol.ts';
+import type { Env } from '../env.ts';
+import { storeBody } from '../events/bodies.ts';
+import { withScope } from '../events/scope.ts';
+import { askLedger } from '../ledgers.ts';
+import type { OpenDestination, OpenSettings } from '../settings/cache.ts';
+
+export class Unsendable extends Error {}
+
+export interface Prepared {
+  /** The main URL, then the fallbacks. */
+  urls: string[];
+  customHeaders: HeaderMap;
+  frozen: FrozenBody | 'event';
+}
+
+function naming<T>(field: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof TemplateError) throw new Unsendable(`${field}: ${error.message}`);
+    throw error;
+  }
+}
+
+function renderAddressing({ url, fallbackUrls, headers, format }: OpenDestination, scope: Scope) {
+  const urls = [url, ...fallbackUrls].map((template, index) => {
+    const rendered = naming(index === 0 ? 'url' : `fallbackUrls[${index - 1}]`, () => render(template, scope, 'url'));
+    return formats[format].requestUrl?.(rendered) ?? rendered;
+  });
+  const customHeaders = Object.entries(headers).map(([name, template]): [string, string] => [
+    name.toLowerCase(),
+    naming(`headers.${name}`, () => render(template, scope, 'header')),
+  ]);
+  return { urls, customHeaders: Object.fromEntries(customHeaders) };
+}
+
+function renderBody(settings: OpenSettings, destination: OpenDestination, scope: Scope) {
+  const field = destination.transform === null ? 'message' : 'transform';
+  const shaped = naming(field, () => reshape(destination, scope, settings));
+  if (!shaped) return undefined;
+  const bytes = toBytes(shaped.text);
+  const original = scope.payload.bytes;
+  const unchanged =
+    shaped.contentType === scope.headers['content-type'] &&
+    bytes.length === original.length &&
+    bytes.every((byte, index) => byte === original[index]);
+  return unchanged ? undefined : { bytes, contentType: shaped.contentType };
+}
+
+/** Freezes the body before the first attempt. Nothing means that the lease was lost meanwhile. */
+export async function prepare(
+  env: Env,
+  settings: OpenSettings,
+  destination: OpenDestination,
+  lease: DeliveryLease,
+): Promise<Prepared | undefined> {
+  const { event, frozen } = lease;
+  if (frozen) {
+    const { url, fallbackUrls, headers } = destination;
+    const addressing = [url, ...fallbackUrls, ...Object.values(headers)].some(hasPlaceholders)
+      ? await withScope(env, settings, event, (scope) => renderAddressing(destination, scope))
+      : renderAddressing(destination, scopeOf(settings, event, new Uint8Array()));
+    return { ...addressing, frozen };
+  }
+
+  const { shaped, ...addressing } = await withScope(env, settings, event, (scope) => ({
+    ...renderAddressing(destination, scope),
+    shaped: renderBody(settings, destination, scope),
+  }));
+  const body = shaped && (await storeBody(env, settings.ledger, shaped.bytes));
+  const fresh = shaped && body ? { body, contentType: shaped.contentType, format: destination.format } : 'event';
+  const held = await askLedger(env, settings.ledger, (ledger) => ledger.freeze(lease.ticket, fresh));
+  return held ? { ...addressing, frozen: fresh } : undefined;
+}

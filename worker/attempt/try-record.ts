@@ -1,0 +1,65 @@
+// What is kept of a request and its reply: no secret, and only the reply's start.
+import { base64 } from '@scure/base';
+import { toBytes } from '../../core/bytes.ts';
+import { retryAfterSeconds } from '../../core/delivery/retry.ts';
+import { formats } from '../../core/formats/index.ts';
+import { reportedFailure } from '../../core/formats/reported-failure.ts';
+import { deliveryLimits, textLimits } from '../../core/limits.ts';
+import { maskEchoes } from '../../core/secrets/masking.ts';
+import { hiddenParts, maskKeys, shownUrl, tokensIn } from '../../core/secrets/url-secrets.ts';
+import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
+import type { Answer } from '../outbound/client.ts';
+import type { Sending } from './request.ts';
+
+/** More is read than is kept, so that a secret which straddles the cut is still recognised. */
+export const REPLY_READ_BYTES = 3 * deliveryLimits.replyBytes;
+
+/** A shorter value, such as `prod` or `1`, would blot out innocent text. */
+const SHORTEST_HEADER_SECRET = 6;
+
+function secretsOf({ settings: { verifier }, destination, customHeaders }: Sending, url: string): string[] {
+  const values = Object.entries(customHeaders).flatMap(([name, value]) =>
+    name === 'content-type' || name === 'accept' ? [] : [value, value.replace(/^(Bearer|Basic|Token) +/i, '')],
+  );
+  const urlParts = hiddenParts(url, maskKeys(url, formats[destination.format].chat));
+  const signing = [destination.signingSecret, destination.previousSecret ?? ''];
+  const inBody = verifier?.provider.secretInBody ? verifier.secrets : [];
+  return [...values, ...urlParts, ...signing, ...inBody].filter((secret) => secret.length >= SHORTEST_HEADER_SECRET);
+}
+
+/** Streaming leaves out a character that the cut would split. */
+const firstBytes = (text: string, bytes: number) =>
+  new TextDecoder().decode(toBytes(text).subarray(0, bytes), { stream: true });
+
+export function recordOf(sending: Sending, url: string, answer: Answer, authSecrets: readonly string[]): TryResult {
+  const { statusCode, error, durationMs, text } = answer;
+  const format = formats[sending.destination.format];
+  const reported = reportedFailure(answer, url, format.chat);
+  const tokens = [sending.destination.url, ...sending.destination.fallbackUrls].flatMap(tokensIn);
+  const masked = text && maskEchoes(text, [...secretsOf(sending, url), ...tokens, ...authSecrets]);
+  const waits = [retryAfterSeconds(answer.retryAfter, Date.now()), text ? format.retryAfterSeconds?.(text) : 0];
+  return {
+    url: shownUrl(url, format.chat, tokens).slice(0, textLimits.url),
+    statusCode,
+    error: reported?.error ?? error,
+    reportedStatus: reported?.status,
+    durationMs,
+    responseBody: masked && firstBytes(masked, deliveryLimits.replyBytes),
+    retryAfterSeconds: Math.max(...waits.map((seconds) => seconds ?? 0)),
+  };
+}
+
+/** A reply keeps its exact bytes, unless it echoes a secret. What only looks like a token may be an id, and stays. */
+export function chainOf(
+  sending: Sending,
+  url: string,
+  { whole, text, headers }: Answer,
+  authSecrets: readonly string[],
+): Chain | undefined {
+  const { chainTo: webhookId } = sending.destination;
+  if (!webhookId) return undefined;
+  if (!whole || text === null) return { webhookId, reply: null };
+  const masked = maskEchoes(text, [...secretsOf(sending, url), ...authSecrets]);
+  const bytes = masked === text ? whole : toBytes(masked);
+  return { webhookId, reply: { base64: base64.encode(bytes), contentType: headers?.get('content-type') ?? null } };
+}
