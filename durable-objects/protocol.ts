@@ -1,8 +1,9 @@
+// What the Worker and a ledger say to each other. During a deploy, old and new code meet here: add, never redefine.
 import type { CallOutcome } from '../core/api/call.ts';
 import type { Trigger, Try } from '../core/api/delivery.ts';
 import type { Source } from '../core/api/event.ts';
 import type { Bytes } from '../core/bytes.ts';
-// What the Worker and a ledger say to each other. During a deploy, old and new code meet here: add, never redefine.
+import type { FailureKind } from '../core/delivery/circuit.ts';
 import type { Alert } from '../core/events/alerts.ts';
 import type { Caller } from '../core/events/events.ts';
 import type { Flow } from '../core/flows/flow.ts';
@@ -161,19 +162,18 @@ export type Lease = DeliveryLease | HealthLease | AlertLease | RunLease;
 /** The accepting request holds the event already, so its leases come without. */
 export type FirstLease = Omit<DeliveryLease, 'event'> | Omit<RunLease, 'event'>;
 
-export interface TryResult extends Try {
-  retryAfterSeconds?: number;
-  /** The status of a failure that a 2xx reported in its body. */
-  reportedStatus?: number;
-  /** It was sent again with a fresh token, so it is recorded and decides nothing. */
-  superseded?: true;
-}
-
 /** The reply to a successful delivery, on its way to the next webhook. */
 export type Chain = Pick<ChainTask, 'webhookId' | 'reply'>;
 
+/** A transport's result. The ledger stores the tries for users to read, and decides by the other fields. */
+export type AttemptResult = { tries: Try[]; durationMs: number } & (
+  | { outcome: 'succeeded'; chain?: Chain }
+  /** `failed` is for good. `waitSeconds` is the wait that the target asked for, or 0. */
+  | { outcome: 'retry' | 'failed'; kind: FailureKind; reason: string; waitSeconds: number }
+);
+
 export type DeliveryResult =
-  | { outcome: 'tried'; tries: TryResult[]; chain?: Chain }
+  | AttemptResult
   /** No request could be made, and none ever can under these settings. */
   | { outcome: 'unsendable'; reason: string }
   /** Postern's own trouble, which costs the delivery nothing. */

@@ -85,13 +85,23 @@ export function circuitOf(outage: Outage | null, policy: OutagePolicy, now: numb
   return now < outage.openUntil ? 'open' : 'half_open';
 }
 
-/** Any other status comes from a target that is answering, which waiting would not relieve. */
-const strainsTarget = (status: number | null) => status === null || status === 408 || status === 429 || status >= 500;
+/** What a failed attempt says about the target. Only the last two are strain, which waiting may relieve. */
+export type FailureKind =
+  /** The target works, and rejects this one event. */
+  | 'rejected'
+  /** The target answers, but takes no events: a wrong address or credential, for example. */
+  | 'refused'
+  /** The target asks for no more events. */
+  | 'gone'
+  /** The target's handler broke, perhaps over this one event. */
+  | 'errored'
+  /** The target is overloaded or cannot be reached. */
+  | 'unavailable';
+
+const strainsTarget = (kind: FailureKind) => kind === 'errored' || kind === 'unavailable';
 
 /** With these answers a working target rejects one event. They are no outage, and recovery does not send it again. */
 export const rejectionStatuses: readonly number[] = [400, 409, 413, 422];
-
-export const isRejection = (status: number | null) => status !== null && rejectionStatuses.includes(status);
 
 /** The target is answering, so the circuit closes. Its health stays as it is until an attempt succeeds. */
 export const afterRejection = (outage: Outage): Outage => ({ ...outage, circuitFailures: 0, openUntil: null });
@@ -100,7 +110,7 @@ export const afterRejection = (outage: Outage): Outage => ({ ...outage, circuitF
 const BURST_MS = 10 * SECOND_MS;
 
 export interface FailedAttempt {
-  status: number | null;
+  kind: FailureKind;
   /** When the delivery's first attempt started. */
   firstTriedAt: number;
   /** When its previous attempt failed, or 0. */
@@ -111,12 +121,12 @@ export interface FailedAttempt {
 
 /** Whether a failed retry shows a bad event and not a failing target. If so, health and circuit ignore it. */
 export function blamesEvent(attempt: FailedAttempt, outage: Outage | null, policy: OutagePolicy): boolean {
-  const { status, firstTriedAt, previousAt, deliveredAt } = attempt;
-  if (previousAt === 0 || status === 410) return false;
+  const { kind, firstTriedAt, previousAt, deliveredAt } = attempt;
+  if (previousAt === 0 || kind === 'gone') return false;
   if (previousAt <= deliveredAt) return true;
   if (!outage || outage.openUntil !== null || healthOf(outage, policy) === 'down') return false;
   // An event that failed among good ones counts once in a row of failures, so it takes several to make an outage.
-  const amongGoodOnes = deliveredAt >= firstTriedAt - (status === 500 ? BURST_MS : 0);
+  const amongGoodOnes = deliveredAt >= firstTriedAt - (kind === 'errored' ? BURST_MS : 0);
   return amongGoodOnes && previousAt >= outage.since;
 }
 
@@ -131,12 +141,12 @@ export function nextProbeAt(since: number, { recovery }: OutagePolicy, now: numb
 /** A success needs no function: it ends the outage. */
 export function afterFailure(
   outage: Outage | null,
-  failure: { status: number | null; error: string },
+  failure: { kind: FailureKind; error: string },
   policy: OutagePolicy,
   now: number,
 ): Outage {
   const since = outage?.since ?? now;
-  const circuitFailures = strainsTarget(failure.status) ? (outage?.circuitFailures ?? 0) + 1 : 0;
+  const circuitFailures = strainsTarget(failure.kind) ? (outage?.circuitFailures ?? 0) + 1 : 0;
   const opens = policy.circuit.enabled && circuitFailures >= policy.circuit.failureThreshold;
   // Attempts that were already under way when it opened do not prolong the cooldown.
   const stillOpenUntil = circuitOf(outage, policy, now) === 'open' ? outage?.openUntil : null;

@@ -1,10 +1,9 @@
-import { isRetried, nextRetryAt } from '../../core/delivery/retry.ts';
-import { formats } from '../../core/formats/index.ts';
+import { nextRetryAt } from '../../core/delivery/retry.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { deliveryLimits, runnerLimits } from '../../core/limits.ts';
 import { attemptSums } from '../../core/log/counts.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import type { AttemptStart, Settlement, TryResult } from '../protocol.ts';
+import type { AttemptResult, AttemptStart, Settlement } from '../protocol.ts';
 import { recordAttempt, replaceAttempt } from '../tables/attempts.ts';
 import { count } from '../tables/counts.ts';
 import type { Database } from '../tables/database.ts';
@@ -18,9 +17,7 @@ import { deliveredAt, noteFailure, noteSuccess } from './health.ts';
 
 const LOST = 'result unknown: Postern was interrupted during the attempt';
 
-const statusOf = ({ statusCode, reportedStatus }: TryResult) => reportedStatus ?? statusCode;
-const succeeded = (made: TryResult) => Math.floor((statusOf(made) ?? 0) / 100) === 2;
-const describe = ({ statusCode, error }: TryResult) => error ?? `the target answered ${statusCode}`;
+const lastTryMs = ({ tries }: AttemptResult) => tries.at(-1)?.durationMs ?? 0;
 const noTry = (url: string, error: string) => ({ url, statusCode: null, error, durationMs: null, responseBody: null });
 
 function settleTried(
@@ -28,18 +25,15 @@ function settleTried(
   leased: Job,
   destination: SealedDestination,
   attempt: AttemptStart,
-  made: TryResult[],
+  result: AttemptResult,
   now: number,
 ) {
-  const columns = recordAttempt(db, leased, attempt, made);
-  const tries = made.filter(({ superseded }) => !superseded);
-  const [main] = tries;
-  const last = tries.at(-1);
-  if (!main || !last) throw new Error('An attempt has at least one try.');
-  const durationMs = tries.reduce((total, each) => total + (each.durationMs ?? 0), 0);
+  const columns = recordAttempt(db, leased, attempt, result.tries);
+  const { durationMs } = result;
   const tellsHealth = leased.once !== 'test';
 
-  if (succeeded(last)) {
+  if (result.outcome === 'succeeded') {
+    if (result.chain) createChain(db, leased, result.chain, now);
     const counts = attemptSums(destination.id, durationMs, leased.counted ? 'redelivered' : 'delivered');
     finish(db, leased, { ...columns, status: 'delivered' }, now, counts);
     deliveredAt(db).set(destination.id, now);
@@ -47,19 +41,14 @@ function settleTried(
     return;
   }
   count(db, attemptSums(destination.id, durationMs, 'failed'), now);
-  const reason = describe(main);
+  const { kind, reason, waitSeconds } = result;
   const firstTriedAt = leased.firstTriedAt ?? attempt.startsAt;
-  const failure = { status: statusOf(main), error: reason, firstTriedAt, previousAt: leased.triedAt };
+  const failure = { kind, error: reason, firstTriedAt, previousAt: leased.triedAt };
   if (tellsHealth) noteFailure(db, destination, failure, now);
 
-  const waitSeconds = Math.max(...tries.map((each) => each.retryAfterSeconds ?? 0));
   const notBefore = Math.ceil(now + Math.min(waitSeconds, deliveryLimits.retryAfterSeconds) * SECOND_MS);
   const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
-
-  const { permanentStatuses } = formats[destination.format];
-  const retried = (status: number | null) =>
-    isRetried(destination.retry, status) && !permanentStatuses.includes(status ?? 0);
-  if (!tries.map(statusOf).some(retried)) return fail(db, job, 'not_retried', reason, columns, now);
+  if (result.outcome === 'failed') return fail(db, job, 'not_retried', reason, columns, now);
 
   // A probe or a recovery that took the job ahead of its turn spends none of its retries.
   const resumeAt = leased.lease?.resumeAt;
@@ -75,8 +64,7 @@ type DeliverySettlement = Extract<Settlement, { kind: 'delivery' }>;
 /** The lease had expired. The truth replaces "unknown", but decides only if nothing has happened since. */
 function settleLate(db: Database, job: Job | undefined, { ticket, attempt, result }: DeliverySettlement, now: number) {
   const delivery = deliveryAt(db, ticket);
-  const last = result.outcome === 'tried' ? result.tries.at(-1) : undefined;
-  if (!delivery || result.outcome !== 'tried' || !last || attempt.number > delivery.attempts) return;
+  if (!delivery || !('tries' in result) || attempt.number > delivery.attempts) return;
   const changes = replaceAttempt(db, ticket, attempt, result.tries);
   if (attempt.number < delivery.attempts) {
     const { firstAttempt } = changes;
@@ -84,8 +72,8 @@ function settleLate(db: Database, job: Job | undefined, { ticket, attempt, resul
     return;
   }
   const undecided = job?.state === 'waiting' && job.firstNumber <= attempt.number;
-  if (!undecided || !succeeded(last)) return updateDelivery(db, ticket, changes, now);
-  const counts = attemptSums(job.target, last.durationMs ?? 0, job.counted ? 'redelivered' : 'delivered');
+  if (!undecided || result.outcome !== 'succeeded') return updateDelivery(db, ticket, changes, now);
+  const counts = attemptSums(job.target, lastTryMs(result), job.counted ? 'redelivered' : 'delivered');
   finish(db, job, { ...changes, status: 'delivered' }, now, counts);
   if (result.chain) createChain(db, job, result.chain, now);
 }
@@ -93,15 +81,11 @@ function settleLate(db: Database, job: Job | undefined, { ticket, attempt, resul
 /** The destination was deleted during the attempt. The attempt is still recorded, and a success still counts. */
 export function settleAfterDeletion(db: Database, { ticket, attempt, result }: DeliverySettlement, now: number) {
   const delivery = deliveryAt(db, ticket);
-  if (!delivery || result.outcome !== 'tried' || attempt.number !== delivery.attempts + 1) return;
+  if (!delivery || !('tries' in result) || attempt.number !== delivery.attempts + 1) return;
   const changes = recordAttempt(db, ticket, attempt, result.tries);
   const delivered = { status: 'delivered', cause: null, reason: null, finishedAt: now } as const;
-  const success = result.tries.some(succeeded);
-  const counts = attemptSums(
-    delivery.destinationId,
-    result.tries.at(-1)?.durationMs ?? 0,
-    success ? 'delivered' : 'failed',
-  );
+  const success = result.outcome === 'succeeded';
+  const counts = attemptSums(delivery.destinationId, lastTryMs(result), success ? 'delivered' : 'failed');
   updateDelivery(db, ticket, { ...changes, ...(success && delivered) }, now, { counts });
 }
 
@@ -116,9 +100,10 @@ export function settleDelivery(
   if (job?.lease?.token !== ticket.token) return settleLate(db, job, settlement, now);
 
   switch (result.outcome) {
-    case 'tried':
-      if (result.chain) createChain(db, job, result.chain, now);
-      return settleTried(db, job, destination, attempt, result.tries, now);
+    case 'succeeded':
+    case 'retry':
+    case 'failed':
+      return settleTried(db, job, destination, attempt, result, now);
     case 'unsendable': {
       const columns = recordAttempt(db, job, attempt, [noTry(destination.url, result.reason)]);
       return fail(db, job, 'unsendable', result.reason, columns, now);

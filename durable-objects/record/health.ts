@@ -5,7 +5,6 @@ import {
   blamesEvent,
   type FailedAttempt,
   healthOf,
-  isRejection,
   mayRedeliver,
 } from '../../core/delivery/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
@@ -61,7 +60,7 @@ export function noteFailure(
   now: number,
 ) {
   const before = stateOf(db, destination.id);
-  if (isRejection(failure.status)) {
+  if (failure.kind === 'rejected') {
     if (before.outage) changeState(db, destination.id, { outage: afterRejection(before.outage) });
     return;
   }
@@ -69,7 +68,7 @@ export function noteFailure(
   if (blamesEvent({ ...failure, deliveredAt: lastAt }, before.outage, destination)) return;
 
   const outage = afterFailure(before.outage, failure, destination, now);
-  const gone = before.gone || failure.status === 410;
+  const gone = before.gone || failure.kind === 'gone';
   changeState(db, destination.id, { outage, gone, deliveredAt: lastAt });
   if (gone && !before.gone) raiseAlert(db, 'destination.paused', destination, GONE_REASON, now);
   if (healthOf(outage, destination) === 'down' && healthOf(before.outage, destination) !== 'down') {

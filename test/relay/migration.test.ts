@@ -52,7 +52,11 @@ test('a first attempt from before its column stays where it is, and a late resul
     ticket: { seq, n: 1, token: 'first' },
     destinationId: destination.id,
     attempt: { number: 1, trigger: 'initial', probe: false, startsAt: postern.now() },
-    result: { outcome: 'tried', tries: [{ url: receiver.url, statusCode: 200, error: null, durationMs: 1 }] },
+    result: {
+      outcome: 'succeeded',
+      durationMs: 1,
+      tries: [{ url: receiver.url, statusCode: 200, error: null, durationMs: 1 }],
+    },
   };
   await postern.askLedgers('settle', settlement, { jobs: 0, withinMs: 0 });
   expect(await delivery(eventId)).toMatchObject({ status: 'delivered', attempts: [{ number: 1, statusCode: 200 }] });

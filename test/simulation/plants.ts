@@ -23,7 +23,7 @@ export const plants: Plant[] = [
   ['Retry-After is ignored', 'pacing', 'record/attempt-results.ts', 'Math.min(waitSeconds, deliveryLimits.retryAfterSeconds)', '0'],
   ['a lease expires early', 'leases', 'record/attempt-results.ts', 'lostJobs(db, destination.id, now, stoppedAt)', 'lostJobs(db, destination.id, now + 5000, 0)'],
   ['a lost attempt leaves no record', 'attempts', 'record/attempt-results.ts', 'recordAttempt(db, leased, lease, [noTry(destination.url, LOST)])', '{ attempts: lease.number }'],
-  ['a late failure counts as delivered', 'outcome', 'record/attempt-results.ts', '!undecided || !succeeded(last)', '!undecided'],
+  ['a late failure counts as delivered', 'outcome', 'record/attempt-results.ts', "!undecided || result.outcome !== 'succeeded'", '!undecided'],
   ['one failure spends every retry', 'outcome', 'record/attempt-results.ts', 'job.retriesSpent + 1', '20'],
   ['a line stays parked', 'outcome', 'tables/jobs.ts', "job.state === 'parked' ? undefined : firstInLine(db, job.target, job.line)", 'undefined', 'afterwards'],
   ['destinations share one count of attempts under way', 'isolation', 'dispatch/gate.ts', 'Number(probing)', `db.number("SELECT count(*) FROM jobs WHERE state = 'leased'")`, 'afterwards'],

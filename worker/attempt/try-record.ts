@@ -7,9 +7,10 @@ import { reportedFailure } from '../../core/formats/reported-failure.ts';
 import { deliveryLimits, textLimits } from '../../core/limits.ts';
 import { maskEchoes } from '../../core/secrets/masking.ts';
 import { hiddenParts, maskKeys, shownUrl, tokensIn } from '../../core/secrets/url-secrets.ts';
-import type { Chain, TryResult } from '../../durable-objects/protocol.ts';
+import type { Chain } from '../../durable-objects/protocol.ts';
 import type { Answer } from '../outbound/client.ts';
 import type { Sending } from './request.ts';
+import type { HttpTry } from './transports/http-outcome.ts';
 
 /** More is read than is kept, so that a secret which straddles the cut is still recognised. */
 export const REPLY_READ_BYTES = 3 * deliveryLimits.replyBytes;
@@ -31,7 +32,7 @@ function secretsOf({ settings: { verifier }, destination, customHeaders }: Sendi
 const firstBytes = (text: string, bytes: number) =>
   new TextDecoder().decode(toBytes(text).subarray(0, bytes), { stream: true });
 
-export function recordOf(sending: Sending, url: string, answer: Answer, authSecrets: readonly string[]): TryResult {
+export function recordOf(sending: Sending, url: string, answer: Answer, authSecrets: readonly string[]): HttpTry {
   const { statusCode, error, durationMs, text } = answer;
   const format = formats[sending.destination.format];
   const reported = reportedFailure(answer, url, format.chat);

@@ -1,7 +1,9 @@
 // Runners, and the targets that they call.
+import type { SealedDestination } from '../../../core/ledger-settings.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import { MINUTE_MS, SECOND_MS } from '../../../core/units.ts';
 import type { Capacity, DeliveryLease, DeliveryResult, Lease, Settlement } from '../../../durable-objects/protocol.ts';
+import { type HttpTry, outcomeOf } from '../../../worker/attempt/transports/http-outcome.ts';
 import { grantDelivery } from './grants.ts';
 import { inspectDelivery, isRemoved } from './inspect.ts';
 import { must, mustHoldNoSecret } from './promises.ts';
@@ -23,16 +25,16 @@ function settle(world: World, settlement: Settlement, capacity: Capacity, enter:
   if (world.fault(3)) world.after(world.chance.below(MINUTE_MS), send);
 }
 
-function resultOf(world: World, { destinationId }: DeliveryLease, durationMs: number): DeliveryResult {
+function resultOf(world: World, destination: SealedDestination, durationMs: number): DeliveryResult {
   const { chance } = world;
   if (world.fault(4)) return { outcome: chance.pick(['postponed', 'postponed', 'unsendable'] as const), reason: 'no' };
-  const failing = world.failing.get(destinationId) ?? 0;
+  const failing = world.failing.get(destination.id) ?? 0;
   const failure = failing === HANGS ? null : world.fault(1) ? 410 : chance.pick([500, 500, 503, null, 429, 404]);
   const statusCode = chance.percent(failing) ? failure : 200;
   const retryAfterSeconds = statusCode === 429 || statusCode === 503 ? chance.pick([undefined, 3, 100]) : undefined;
   const error = statusCode === null ? 'no answer' : null;
   const url = 'https://example.com/hooks';
-  return { outcome: 'tried', tries: [{ url, statusCode, error, durationMs, responseBody: null, retryAfterSeconds }] };
+  return outcomeOf(destination, [{ url, statusCode, error, durationMs, responseBody: null, retryAfterSeconds }])!;
 }
 
 function enterResult(
@@ -44,7 +46,7 @@ function enterResult(
   const current = delivery.lease?.token === ticket.token;
   const inTime = current && world.isLive(delivery.lease) && !isRemoved(world, delivery);
   if (current) delivery.lease = undefined;
-  const tried = result.outcome === 'tried' ? result.tries[0] : undefined;
+  const tried = 'tries' in result ? (result.tries[0] as HttpTry) : undefined;
   world.tell(
     `settle ${delivery.seq}/${delivery.n} #${attempt.number} ${tried?.statusCode ?? result.outcome} ${inTime}`,
   );
@@ -93,11 +95,12 @@ function startDelivery(world: World, lease: DeliveryLease, capacity: Capacity, r
   const delivery = grantDelivery(world, lease);
   if (!runs) return;
   const { ticket, destinationId, attempt } = lease;
+  const destination = world.destination(destinationId)!;
   const hangs = world.failing.get(destinationId) === HANGS;
-  const durationMs = hangs ? world.destination(destinationId)!.timeoutSeconds * SECOND_MS : workMs(world);
+  const durationMs = hangs ? destination.timeoutSeconds * SECOND_MS : workMs(world);
   world.after(attempt.startsAt - world.now + durationMs, () => {
     if (!lease.frozen && !freeze(world, delivery, lease)) return;
-    const result = resultOf(world, lease, durationMs);
+    const result = resultOf(world, destination, durationMs);
     const settlement = { kind: 'delivery', ticket, destinationId, attempt, result } as const;
     settle(world, settlement, capacity, () => enterResult(world, delivery, lease, result));
   });

@@ -1,0 +1,10 @@
+import type { DestinationType } from '../../../core/ledger-settings.ts';
+import type { AttemptResult, Body } from '../../../durable-objects/protocol.ts';
+import type { Env } from '../../env.ts';
+import type { Sending } from '../request.ts';
+import { http } from './http.ts';
+
+/** Makes one attempt and turns the reply into an outcome. Gives nothing if the lease left no time to send. */
+type Transport = (env: Env, sending: Sending, body: Body) => Promise<AttemptResult | undefined>;
+
+export const transports: Record<DestinationType, Transport> = { http };
