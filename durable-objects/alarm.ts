@@ -23,9 +23,12 @@ const upkeepTasks = [expiringJobs, expiringEvents, expiringDeliveries, dailySwee
 /** A task that has not come back by then is taken for dead, and started again. */
 const TASK_TIMEOUT_MS = 20 * SECOND_MS;
 const AFTER_ERROR_MS = 5 * SECOND_MS;
+/** Within one of the log's intervals. */
+const BUSY_WRITES = 12;
 
 export class Alarm {
   #armedAt = Infinity;
+  #writes = { count: 0, until: 0 };
   #upkeepLeft: Task[] = [];
   readonly #running = new Map<Task, { until: number }>();
   readonly #failed = new Map<Task, { times: number; retryAt: number }>();
@@ -39,8 +42,11 @@ export class Alarm {
 
   /** Call it with no `await` since the write, so that the alarm commits together with the work. */
   afterWrite(now: number) {
-    // On a busy ledger the alarm is about to ring anyway, and will see to the tasks.
-    this.#look(now, this.#armedAt < now || this.#armedAt > now + LOG_INTERVAL_MS);
+    if (now >= this.#writes.until) this.#writes = { count: 0, until: now + LOG_INTERVAL_MS };
+    // A busy ledger leaves its tasks to the alarm, which is cheaper than a look after each write.
+    if (++this.#writes.count === BUSY_WRITES) this.#arm(this.#writes.until, now);
+    const ringsSoon = this.#armedAt <= now + LOG_INTERVAL_MS && this.#armedAt > now - LOG_INTERVAL_MS;
+    this.#look(now, !ringsSoon);
   }
 
   ring(now: number) {

@@ -97,7 +97,7 @@ export class Ledger extends DurableObject<LedgerEnv> {
     this.#alarm.ring(Date.now());
   }
 
-  /** Cron calls this for upkeep, and in case an alarm was lost. Leases from before `stoppedAt` are known to have lost their runners. */
+  /** Cron calls this for upkeep, and in case an alarm was lost. Leases from before `stoppedAt` have lost their runners. */
   wake(stoppedAt = 0) {
     return this.ctx.storage.getAlarm().then((armedAt) => this.#alarm.wake(armedAt, Date.now(), stoppedAt));
   }

@@ -57,7 +57,9 @@ const BLANK = {
 /** All but the first attempt, which may be large. */
 const COLUMNS = `seq, n, destinationId, trigger, status, createdAt, ${Object.keys(BLANK).join()}`;
 
-const fitsList = ({ status, attempts = 0 }: ListEntry) => status !== 'failed' && attempts <= 1;
+/** With one try each, the list of 25 destinations stays well within a row's 2 MB. */
+const fitsList = ({ status, attempts = 0, firstAttempt }: ListEntry) =>
+  status !== 'failed' && attempts <= 1 && !firstAttempt?.earlierTries.length;
 
 function withoutBlanks(entry: ListEntry): ListEntry {
   const kept: Record<string, unknown> = {};
