@@ -47,7 +47,7 @@ async function rehearse(options: Options) {
   ]);
   if (plan?.obstacle) warn(plan.obstacle);
   if (!plan) note(`The account was not looked at. ${NOT_SIGNED_IN}`);
-  const steps = plan?.steps.map(({ title }) => title) ?? null;
+  const steps = plan ? [...plan.steps, ...plan.cleanup].map(({ title }) => title) : null;
   show(options, { name: config.name, url: deployment?.url ?? null, steps }, () => {
     printLines(upload.replace(/^--dry-run.*/m, '').trim());
     if (steps) printLines(`\nA deploy would:\n${steps.map((title) => `  ${title}`).join('\n')}`);
@@ -60,7 +60,7 @@ async function run(options: Options) {
   const { config, wrangler, deployment } = await openDeployment(options);
   if (!deployment) throw new CliError(`You are not signed in to Cloudflare. ${NOT_SIGNED_IN}`, 'notAllowed');
   const { url, keysFile } = deployment;
-  const { steps, obstacle, deployId, pagesUrl } = await planDeploy(deployment, wrangler, config);
+  const { steps, cleanup, obstacle, deployId, pagesUrl } = await planDeploy(deployment, wrangler, config);
   if (obstacle) throw new CliError(obstacle, 'invalid');
 
   const checkWorker = async () => {
@@ -70,7 +70,7 @@ async function run(options: Options) {
     }
     await checkKeys(url, readKeys(keysFile), keysFile);
   };
-  steps.push({ title: `Check ${url}/api/health`, run: () => patiently(options.timeout, checkWorker) });
+  steps.push({ title: `Check ${url}/api/health`, run: () => patiently(options.timeout, checkWorker) }, ...cleanup);
 
   for (const [index, step] of steps.entries()) {
     note(styled('dim', `[${index + 1}/${steps.length}] `), step.title);

@@ -31,7 +31,10 @@ export interface Config {
   durable_objects?: { bindings: { name: string }[] };
   d1_databases?: Database[];
   r2_buckets?: { binding: string; bucket_name: string; jurisdiction?: string }[];
-  queues?: { producers?: { queue: string }[]; consumers?: { queue: string; dead_letter_queue?: string }[] };
+  queues?: {
+    producers?: { binding: string; queue: string }[];
+    consumers?: { queue: string; dead_letter_queue?: string }[];
+  };
   send_email?: { name: string }[];
   services?: { binding: string; service: string }[];
   pages_build_output_dir?: string;
@@ -45,6 +48,9 @@ const DEFAULTS = {
   // A deploy from a machine that lacks a variable does not take it away.
   keep_vars: true,
 };
+
+/** The queues that only versions up to 0.2.0 use: each one's binding, and the end of its name. */
+export const RETIRED_QUEUES = { LONG_QUEUE: 'long', SLOW_QUEUE: 'slow' };
 
 /** What an operator's file cannot set. */
 const FIXED = ['name', 'main', 'build', 'env', 'migrations'];
@@ -102,6 +108,11 @@ function readAdditions(file: string): Config {
   if (fixed) throw new CliError(`${file} cannot set "${fixed}".`, 'invalid');
   const key = KEY_NAMES.find((name) => additions.vars?.[name] !== undefined);
   if (key) throw new CliError(`${file} has ${key} in [vars], which are not secret. Take it out.`, 'invalid');
+  // An entry that only tuned a retired queue's binding names no queue, and wrangler would refuse it.
+  const { queues } = additions;
+  if (Array.isArray(queues?.producers)) {
+    queues.producers = queues.producers.filter(({ binding, queue }) => queue || !(binding in RETIRED_QUEUES));
+  }
   return additions;
 }
 

@@ -1,6 +1,6 @@
 // An upload replaces a Worker's bindings, but an operator may have added some by hand, or from another machine.
 import { warn } from '../output.ts';
-import type { Config } from './config.ts';
+import { type Config, RETIRED_QUEUES } from './config.ts';
 import type { Deployment } from './deployment.ts';
 
 /** Cloudflare keeps these itself, under `keep_vars`. */
@@ -14,6 +14,7 @@ export function keepOwnBindings({ bindings = [] }: Deployment, config: Config) {
     const { name, id } = binding;
     if (
       VARIABLE_TYPES.includes(type) ||
+      (type === 'queue' && name in RETIRED_QUEUES) ||
       [`"binding":"${name}"`, `"name":"${name}"`].some((text) => settings.includes(text))
     )
       continue;

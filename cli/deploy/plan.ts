@@ -9,6 +9,7 @@ import { checkStoredSecrets, keysToUpload, lackingKeys } from './first-keys.ts';
 import { keepOwnBindings } from './own-bindings.ts';
 import { planPages, preparePages } from './pages.ts';
 import { resourceSteps, type Step } from './resources.ts';
+import { retiredQueueSteps } from './retired-queues.ts';
 import { checkHealth, checkKeys } from './running.ts';
 import type { Wrangler } from './wrangler.ts';
 
@@ -60,6 +61,8 @@ export async function planDeploy(deployment: Deployment, wrangler: Wrangler, con
   const mayGenerate = unknown.length > 0 && isAtTerminal();
   return {
     steps: [...(mayGenerate ? [generate] : []), ...resources, upload, ...pages.steps],
+    /** For when the new Worker answers. The earlier one needs what these steps delete. */
+    cleanup: await retiredQueueSteps(account, wrangler, config),
     deployId,
     pagesUrl: pages.url,
     /** What stops a real run, but not a dry one. */

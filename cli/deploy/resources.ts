@@ -31,11 +31,27 @@ async function bucketSteps(account: Account, wrangler: Wrangler, config: Config)
   return steps;
 }
 
+/** A producer or a consumer. One that is not a Worker has neither name. */
+interface Attached {
+  script?: string;
+  service?: string;
+}
+
+interface Queue {
+  queue_name: string;
+  producers?: Attached[];
+  consumers?: Attached[];
+}
+
+export async function findQueue(account: Account, name: string) {
+  const found = await account.ask<Queue[]>(`/queues?name=${encodeURIComponent(name)}`);
+  return found?.find(({ queue_name }) => queue_name === name);
+}
+
 async function queueSteps(account: Account, wrangler: Wrangler, config: Config) {
   const steps: Step[] = [];
   for (const name of queueNames(config)) {
-    const found = await account.ask<{ queue_name: string }[]>(`/queues?name=${encodeURIComponent(name)}`);
-    if (found?.some(({ queue_name }) => queue_name === name)) continue;
+    if (await findQueue(account, name)) continue;
     steps.push({ title: `Create the queue ${name}`, run: () => wrangler.run(['queues', 'create', name]) });
   }
   return steps;

@@ -17,6 +17,11 @@ export function storageRoutes(account: Account, platform: Platform): Routes {
       11000,
     );
 
+  const producersOf = (name: string) =>
+    [...account.scripts]
+      .filter(([, { bindings }]) => bindings.some(({ queue_name }) => queue_name === name))
+      .map(([script]) => ({ type: 'worker', script }));
+
   async function setConsumer(request: Request, id: string) {
     const { script_name: script, ...rest } = await request.json();
     queue(id).consumers = [{ ...rest, script, consumer_id: `consumer-${id}` }];
@@ -52,7 +57,16 @@ export function storageRoutes(account: Account, platform: Platform): Routes {
       return { name };
     },
 
-    'GET /queues': ({ url }) => new URL(url).searchParams.getAll('name').flatMap((name) => queues.get(name) ?? []),
+    'GET /queues': ({ url }) =>
+      new URL(url).searchParams
+        .getAll('name')
+        .flatMap((name) => (queues.has(name) ? { ...queues.get(name), producers: producersOf(name) } : [])),
+    'DELETE /queues/*'(_, id) {
+      const { queue_name, consumers } = queue(id);
+      if (consumers.length + producersOf(queue_name).length > 0) throw new Refused(400, 11005, 'The queue is in use.');
+      queues.delete(queue_name);
+      return {};
+    },
     async 'POST /queues'(request) {
       const { queue_name } = await request.json();
       refuseSecond(queues.has(queue_name), 11009);
@@ -63,5 +77,10 @@ export function storageRoutes(account: Account, platform: Platform): Routes {
       return setConsumer(request, id);
     },
     'PUT /queues/*/consumers/*': setConsumer,
+    async 'DELETE /queues/*/consumers/*'(_, id) {
+      queue(id).consumers = [];
+      await platform.reload();
+      return {};
+    },
   };
 }
