@@ -8,7 +8,7 @@ const root = fileURLToPath(new URL('..', import.meta.url));
 
 /** Replaces `outfile` in one step, since a server may be starting from it. */
 export async function bundle(entry, outfile, options) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     absWorkingDir: root,
     entryPoints: [entry],
     bundle: true,
@@ -21,6 +21,7 @@ export async function bundle(entry, outfile, options) {
   await mkdir(dirname(outfile), { recursive: true });
   await writeFile(draft, outputFiles[0].contents, { mode: options.platform === 'node' ? 0o755 : 0o644 });
   await rename(draft, outfile);
+  return metafile;
 }
 
 /** A Worker has Node's modules but no `require`, which CommonJS packages such as pg ask for them with. */
@@ -38,10 +39,54 @@ const nodeBuiltins = {
   },
 };
 
+/** `import { z }` keeps all of zod, and a third of that is translations of its messages. */
+const zodInEnglish = {
+  name: 'zod-in-english',
+  setup({ onLoad }) {
+    onLoad({ filter: /zod[\\/]v4[\\/]locales[\\/]index\.js$/ }, () => ({
+      contents: "export { default as en } from './en.js';",
+    }));
+  },
+};
+
+/** Modules that synchronous code needs only now and then, and that are slow to load, each with the exports in use. */
+const DEFERRED = [
+  // Computes its tables on loading.
+  { path: /^fflate$/, exports: ['Gunzip'] },
+  // Reads the schema of every node type.
+  { path: /\/core\/runs\/resume\.ts$/, exports: ['resumeProblem'] },
+];
+
+/** Evaluates each of those when an export is first read. Asynchronous code uses `import()` instead. */
+const deferredModules = {
+  name: 'deferred-modules',
+  setup({ onResolve, onLoad }) {
+    for (const { path: filter, exports } of DEFERRED) {
+      onResolve({ filter }, ({ path, namespace, resolveDir, kind }) => {
+        if (namespace === 'deferred-exports') return undefined;
+        return { path, namespace: kind === 'require-call' ? 'deferred-exports' : 'deferred', pluginData: resolveDir };
+      });
+      onLoad({ filter, namespace: 'deferred' }, ({ path, pluginData }) => {
+        const getters = exports.map((name) => `get ${name}() { return require('${path}').${name}; }`);
+        return { contents: `module.exports = { ${getters.join()} };`, resolveDir: pluginData };
+      });
+      // Requiring the module itself would keep its unused exports in the bundle.
+      onLoad({ filter, namespace: 'deferred-exports' }, ({ path, pluginData }) => ({
+        contents: `export { ${exports.join()} } from '${path}';`,
+        resolveDir: pluginData,
+      }));
+    }
+  },
+};
+
 export const bundleWorker = (entry, outfile, external = []) =>
   bundle(entry, outfile, {
     platform: 'browser',
     conditions: ['workerd', 'worker'],
     external: ['cloudflare:*', ...external],
-    plugins: [nodeBuiltins],
+    plugins: [nodeBuiltins, zodInEnglish, deferredModules],
+    // workerd parses every byte at start-up, used or not. Names stay, so that stack traces can be read.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    metafile: true,
   });

@@ -1,9 +1,10 @@
-import { runBulkJob } from './bulk/job.ts';
-import { startRunners } from './dispatch/runner.ts';
 // Reads the three queues. A message that is lost or fails is sent again by its ledger or by cron.
+import { startRunners } from './dispatch/runner.ts';
 import type { Background, Env } from './env.ts';
 import { loggable } from './faults.ts';
-import { runRowSend } from './rows/job.ts';
+
+const runRowSend = async (env: Env, id: string) => (await import('./rows/job.ts')).runRowSend(env, id);
+const runBulkJob = async (env: Env, id: string) => (await import('./bulk/job.ts')).runBulkJob(env, id);
 
 const report = (what: string) => (error: unknown) => console.error(what, loggable(error));
 

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import type { Agent, IncomingMessage } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { socketWords } from '../../core/api/listen.ts';
+import { socketWords } from '../../core/socket-words.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { ApiError, type Client, type Query } from '../client.ts';
 import { exchange, newAgent } from '../http.ts';

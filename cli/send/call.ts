@@ -1,11 +1,12 @@
 // A real call, signed on this machine.
 import type { TestResult } from '../../core/api/test-event.ts';
 import { validate } from '../../core/api/validate.ts';
-import { optionsOf, verificationSchema } from '../../core/api/verification.ts';
+import { verificationSchema } from '../../core/api/verification.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { examples } from '../../core/examples/index.ts';
 import type { Call } from '../../core/ingress/call.ts';
 import { providerNamed } from '../../core/providers/index.ts';
+import { optionsOf } from '../../core/providers/verification.ts';
 import { CliError } from '../errors.ts';
 import { reach } from '../http.ts';
 import type { Payload } from './payload.ts';

@@ -3,9 +3,6 @@ import { z } from 'zod';
 import { listenLimits, textLimits } from '../limits.ts';
 import { time, timeInput } from './common.ts';
 
-/** All that is ever said on the socket. */
-export const socketWords = { ping: 'ping', pong: 'pong', news: 'news' } as const;
-
 const listenerId = z.string().regex(/^lsn_[0-9a-v]{27}$/, "is not a listener's id");
 const cursor = z.int().min(0);
 const heartbeatSeconds = z.coerce.number().min(1).max(listenLimits.heartbeatSeconds);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { providerNamed, providerNames } from '../providers/index.ts';
+import { optionsOf, secretSlots } from '../providers/verification.ts';
 import { MASK } from '../secrets/mask.ts';
 import { blankAsNull, unmaskedSecret } from './common.ts';
 
@@ -14,20 +15,11 @@ const sharedFields = {
   secondSecretId: secretId.describe('A named signing secret, in place of `secondSecret`.'),
 };
 
-export const secretSlots = [
-  ['secret', 'secretId'],
-  ['secondSecret', 'secondSecretId'],
-] as const;
-
-/** The provider's own options, which sit beside the shared fields. */
-export const optionsOf = (verification: Record<string, unknown>): Record<string, unknown> =>
-  Object.fromEntries(Object.entries(verification).filter(([key]) => !Object.hasOwn(sharedFields, key)));
-
 export const verificationSchema = z
   .looseObject(sharedFields)
   .transform((input, context) => {
     const provider = providerNamed(input.provider);
-    const options = (provider.options ?? z.object({})).strict().safeParse(optionsOf(input));
+    const options = (provider.options?.schema(z) ?? z.object({})).strict().safeParse(optionsOf(input));
     if (!options.success) {
       for (const issue of options.error.issues) context.addIssue({ ...issue });
       return z.NEVER;

@@ -1,14 +1,15 @@
 import { z } from 'zod';
-import { schedulesSchema } from '../events/schedules.ts';
 import { parseRange } from '../ingress/addresses.ts';
 import { ingressLimits, settingsLimits, textLimits } from '../limits.ts';
-import { paramsSchema } from '../runs/params.ts';
+import { secretSlots } from '../providers/verification.ts';
 import { templateSchema } from '../templates/index.ts';
 import { blankAsNull, commaList, name, overlapSeconds, time, workspaceField } from './common.ts';
 import { destinationViewSchema, newDestinationSchema } from './destination.ts';
+import { paramsSchema } from './params.ts';
 import { applyPatch, isRecord } from './patch.ts';
+import { schedulesSchema } from './schedule.ts';
 import { validate } from './validate.ts';
-import { secretSlots, verificationSchema, verificationViewSchema, viewVerification } from './verification.ts';
+import { verificationSchema, verificationViewSchema, viewVerification } from './verification.ts';
 
 const textTemplate = blankAsNull(templateSchema('text')).default(null);
 

@@ -1,6 +1,6 @@
-import { isoTime } from '../api/common.ts';
 import type { LedgerSettings } from '../ledger-settings.ts';
 import type { Severity } from '../templates/scope.ts';
+import { isoTime } from '../time.ts';
 
 export interface Alert {
   type: keyof typeof kinds;

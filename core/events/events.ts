@@ -1,5 +1,4 @@
 // What an event is to templates and filters, and how one that starts inside Postern is admitted.
-import { isoTime } from '../api/common.ts';
 import type { Source } from '../api/event.ts';
 import type { Bytes } from '../bytes.ts';
 import type { HeaderMap } from '../ingress/call.ts';
@@ -9,6 +8,7 @@ import { Payload } from '../payloads/payload.ts';
 import type { Value } from '../payloads/value.ts';
 import { bindParams } from '../runs/params.ts';
 import type { Scope } from '../templates/scope.ts';
+import { isoTime } from '../time.ts';
 
 /** The step of another webhook's run that fired an event. Only Postern writes this. */
 export interface Caller {

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { damagedText } from '../../test/support/junk.ts';
 import { cases } from '../../test/support/properties.ts';
-import { dueAfter, schedulesSchema } from './schedules.ts';
+import { schedulesSchema } from '../api/schedule.ts';
+import { dueAfter } from './schedules.ts';
 
 test('a damaged schedule is refused, or is next due later than the time asked about', () => {
   const cron = damagedText(

@@ -1,6 +1,6 @@
 // What an event is, and which destinations take it.
 import type { Cause } from '../api/delivery.ts';
-import { evaluateFilter } from '../filters/index.ts';
+import { evaluateFilter } from '../filters/evaluate.ts';
 import type { LedgerSettings, SealedDestination } from '../ledger-settings.ts';
 import { textLimits } from '../limits.ts';
 import type { ReceivedCall, Provider } from '../providers/provider.ts';

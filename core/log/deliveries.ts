@@ -1,7 +1,7 @@
 // A delivery as its event's row in the log lists it. SQLite gives a row of over 1,000 bytes a whole further page, so
 // this is a list of values and not an object.
-import { isoTime, isoTimeOrNull } from '../api/common.ts';
 import type { Cause, DeliveryStatus, DeliverySummary, Trigger } from '../api/delivery.ts';
+import { isoTime, isoTimeOrNull } from '../time.ts';
 
 export type LoggedDelivery = [
   /** What its id adds to its event's. */

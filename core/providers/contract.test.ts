@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { ADDRESS, eventId, eventType, keying, received, signAsTest, verify } from '../../test/providers/direct.ts';
 import { forgeries } from '../../test/providers/forgeries.ts';
 import { hasSdk, sdkAccepts } from '../../test/providers/sdks.ts';
@@ -7,7 +8,7 @@ import { senders, signedBy } from '../../test/providers/senders.ts';
 import { cases } from '../../test/support/properties.ts';
 import { isSigned } from '../ingress/held-calls.ts';
 import { HOUR_MS } from '../units.ts';
-import { providerNames, providers } from './index.ts';
+import { defaultOptions, providerNames, providers } from './index.ts';
 
 const NOW = Date.UTC(2026, 5, 1, 12);
 const TARGET = 'https://shop.example.com/hooks?tenant=7';
@@ -20,6 +21,10 @@ afterAll(() => void vi.useRealTimers());
 
 test('every provider runs the contract', () => {
   expect(new Set(senders.map((sender) => sender.provider))).toEqual(new Set(providerNames));
+});
+
+test.each(providerNames)('the defaults of %s are those of its schema', (name) => {
+  expect(defaultOptions(providers[name])).toEqual(providers[name].options?.schema(z).parse({}) ?? {});
 });
 
 test('a provider claims an SDK only if one judges it here', () => {

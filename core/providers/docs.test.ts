@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { z } from 'zod';
 import { defaultWindowSeconds } from '../ingress/dedup.ts';
 import { defaultOptions, providerNames, providers } from './index.ts';
 
@@ -24,7 +25,7 @@ test('the page counts the providers that an SDK judges', () => {
 
 test.each(providerNames)('the page says what the definition of %s does', (name) => {
   const provider = providers[name];
-  const options = Object.entries(provider.options?.shape ?? {});
+  const options = Object.entries(provider.options?.schema(z).shape ?? {});
   expect(provider.name).toBe(name);
   expect(provider.setup.split('\n')).toHaveLength(2);
   expect(options.filter(([, schema]) => !schema.description)).toEqual([]);

@@ -1,8 +1,8 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Bytes } from '../bytes.ts';
 import type { Call } from '../ingress/call.ts';
 import { providerLimits } from '../limits.ts';
-import type { Provider } from './provider.ts';
+import type { Provider, Zod } from './provider.ts';
 import { type HmacRule, bodyHmac, timestampedHmac, urlHmac } from './schemes/hmac.ts';
 import { Refusal, type Scheme, decoded, headerName, headerOf } from './schemes/scheme.ts';
 import { timedOptions } from './schemes/timestamps.ts';
@@ -15,44 +15,65 @@ const KNOWN_PLACEHOLDER = /^(body|timestamp|url|method|header:.+)$/;
 
 const placeholdersOf = (signedString: string) => signedString.split(PLACEHOLDER).filter((_, place) => place % 2);
 
-const options = z
-  .object({
-    header: headerName.default('X-Signature').describe('The header that holds the signature.'),
-    algorithm: z.enum(['sha1', 'sha256', 'sha384', 'sha512']).default('sha256').describe('The hash of the HMAC.'),
-    encoding: z.enum(['hex', 'base64', 'base64url']).default('hex').describe('How the signature is written.'),
-    prefix: z
-      .string()
-      .max(providerLimits.prefixCharacters)
-      .regex(/^([!-~][ -~]*)?$/, 'Expected ASCII characters that do not start with a space')
-      .default('')
-      .describe('Text before the signature, such as sha256=.'),
-    signedString: z
-      .string()
-      .max(providerLimits.signedStringCharacters)
-      .default('{body}')
-      .describe('What is signed: text with {body} and, if needed, {timestamp}, {url}, {method} and {header:Name}.'),
-    secretEncoding: z.enum(['text', 'hex', 'base64']).default('text').describe('How the secret becomes the key.'),
-    timestampHeader: headerName.optional().describe('The header that holds {timestamp}.'),
-    timestampFormat: z
-      .enum(['seconds', 'milliseconds', 'iso8601'])
-      .default('seconds')
-      .describe('How that time is written.'),
-    ...timedOptions().shape,
-  })
-  .superRefine(({ signedString, timestampHeader }, context) => {
-    const refuse = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
-    const names = placeholdersOf(signedString);
-    const unknown = names.find((name) => !KNOWN_PLACEHOLDER.test(name));
-    if (unknown)
-      refuse('signedString', `{${unknown}} is none of {body}, {timestamp}, {url}, {method} and {header:Name}`);
-    if (names.filter((name) => name === 'body').length !== 1) refuse('signedString', 'Must hold {body} once');
-    if (names.includes('timestamp') && !timestampHeader) refuse('timestampHeader', 'Required to sign {timestamp}');
-    if (timestampHeader && !names.includes('timestamp')) {
-      refuse('signedString', 'Must hold {timestamp}, as in {timestamp}.{body}: an unsigned time proves nothing');
-    }
-  });
+const defaults = {
+  header: 'X-Signature',
+  algorithm: 'sha256',
+  encoding: 'hex',
+  prefix: '',
+  signedString: '{body}',
+  secretEncoding: 'text',
+  timestampFormat: 'seconds',
+  ...timedOptions().defaults,
+} as const;
 
-type Options = z.infer<typeof options>;
+const schema = (z: Zod) =>
+  z
+    .object({
+      header: headerName(z).default(defaults.header).describe('The header that holds the signature.'),
+      algorithm: z
+        .enum(['sha1', 'sha256', 'sha384', 'sha512'])
+        .default(defaults.algorithm)
+        .describe('The hash of the HMAC.'),
+      encoding: z
+        .enum(['hex', 'base64', 'base64url'])
+        .default(defaults.encoding)
+        .describe('How the signature is written.'),
+      prefix: z
+        .string()
+        .max(providerLimits.prefixCharacters)
+        .regex(/^([!-~][ -~]*)?$/, 'Expected ASCII characters that do not start with a space')
+        .default(defaults.prefix)
+        .describe('Text before the signature, such as sha256=.'),
+      signedString: z
+        .string()
+        .max(providerLimits.signedStringCharacters)
+        .default(defaults.signedString)
+        .describe('What is signed: text with {body} and, if needed, {timestamp}, {url}, {method} and {header:Name}.'),
+      secretEncoding: z
+        .enum(['text', 'hex', 'base64'])
+        .default(defaults.secretEncoding)
+        .describe('How the secret becomes the key.'),
+      timestampHeader: headerName(z).optional().describe('The header that holds {timestamp}.'),
+      timestampFormat: z
+        .enum(['seconds', 'milliseconds', 'iso8601'])
+        .default(defaults.timestampFormat)
+        .describe('How that time is written.'),
+      ...timedOptions().schema(z).shape,
+    })
+    .superRefine(({ signedString, timestampHeader }, context) => {
+      const refuse = (field: string, message: string) => context.addIssue({ code: 'custom', path: [field], message });
+      const names = placeholdersOf(signedString);
+      const unknown = names.find((name) => !KNOWN_PLACEHOLDER.test(name));
+      if (unknown)
+        refuse('signedString', `{${unknown}} is none of {body}, {timestamp}, {url}, {method} and {header:Name}`);
+      if (names.filter((name) => name === 'body').length !== 1) refuse('signedString', 'Must hold {body} once');
+      if (names.includes('timestamp') && !timestampHeader) refuse('timestampHeader', 'Required to sign {timestamp}');
+      if (timestampHeader && !names.includes('timestamp')) {
+        refuse('signedString', 'Must hold {timestamp}, as in {timestamp}.{body}: an unsigned time proves nothing');
+      }
+    });
+
+type Options = z.infer<ReturnType<typeof schema>>;
 
 function valueOf(name: string, call: Call, timestamp: string): string | Bytes {
   if (name === 'timestamp') return timestamp;
@@ -90,7 +111,7 @@ export const customHmac: Provider<Options> = {
   setup: `Copy the secret from the sender, or make one up and give it to the sender.
 Take header, algorithm, encoding and signed string from the sender's documentation.`,
   testedAgainst: 'description',
-  options,
+  options: { defaults, schema },
   secretProblem: (secret, settings) => (keyOf(secret, settings) ? undefined : keyProblem(settings)),
   signatureHeaders: (settings) => schemeFor(settings).signatureHeaders(settings),
   signsUrl: ({ signedString }) => placeholdersOf(signedString).includes('url'),

@@ -79,7 +79,7 @@ export const providers: Record<ProviderName, Provider> = registry;
 export const providerNames = Object.keys(providers) as [ProviderName, ...ProviderName[]];
 export const providerNamed = (name: ProviderName): Provider => providers[name];
 
-export const defaultOptions = (provider: Provider): Record<string, unknown> => provider.options?.parse({}) ?? {};
+export const defaultOptions = (provider: Provider): Record<string, unknown> => provider.options?.defaults ?? {};
 
 const all = Object.values(providers);
 

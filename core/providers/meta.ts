@@ -1,21 +1,22 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { type Value, valueAt } from '../payloads/value.ts';
 import { sha256Hex } from '../secrets/crypto.ts';
 import { DAY_SECONDS } from '../units.ts';
 import { dotted, listOf, sharedType, textIn } from './fields.ts';
-import type { Provider } from './provider.ts';
+import type { Provider, Zod } from './provider.ts';
 import { textReply } from './replies.ts';
 import { bodyHmac } from './schemes/hmac.ts';
 import { isSecret } from './schemes/scheme.ts';
 
-const options = z.object({
-  verifyToken: z
-    .string()
-    .trim()
-    .min(1)
-    .optional()
-    .describe('The verify token that you enter at Meta beside the URL. Without it, any token passes the handshake.'),
-});
+const schema = (z: Zod) =>
+  z.object({
+    verifyToken: z
+      .string()
+      .trim()
+      .min(1)
+      .optional()
+      .describe('The verify token that you enter at Meta beside the URL. Without it, any token passes the handshake.'),
+  });
 
 const changesOf = (entry: Value) => listOf(valueAt(entry, ['changes']));
 
@@ -25,14 +26,14 @@ const isAboutMessages = (change: Value) => ['messages', 'statuses'].some((key) =
 const isUnique = (entry: Value) =>
   textIn(entry, 'time') || (changesOf(entry).length > 0 && changesOf(entry).every(isAboutMessages));
 
-export const meta: Provider<z.infer<typeof options>> = {
+export const meta: Provider<z.infer<ReturnType<typeof schema>>> = {
   name: 'meta',
   title: 'Meta and WhatsApp',
   setup: `In the app's dashboard, open App settings > Basic and copy the App secret.
 Make up a verify token, and enter it both here and at Meta, beside this URL.`,
   testedAgainst: 'description',
   ...bodyHmac({ header: 'X-Hub-Signature-256', prefix: 'sha256=', encoding: 'hex' }),
-  options,
+  options: { schema },
   secretOptions: ['verifyToken'],
   // Meta sends each parameter in both spellings.
   credentials: () => ({ query: ['hub.verify_token', 'hub_verify_token'] }),

@@ -36,6 +36,15 @@ interface KeyPair {
   privateKey: string;
 }
 
+export type Zod = typeof z;
+
+/** The schema is made on demand, so that receiving a call does not load zod. */
+export interface ProviderOptions {
+  /** What the schema makes of no input. */
+  defaults?: Record<string, unknown>;
+  schema: (z: Zod) => z.ZodObject;
+}
+
 export interface Provider<Options = Record<string, unknown>> {
   name: string;
   title: string;
@@ -44,7 +53,7 @@ export interface Provider<Options = Record<string, unknown>> {
   /** What its verification is tested against. */
   testedAgainst: 'sdk' | 'vector' | 'description';
   /** Settings that sit beside `provider` and `secret` in a webhook's `verification`. */
-  options?: z.ZodObject;
+  options?: ProviderOptions;
   /** Options that are write-only, like the secret. */
   secretOptions?: readonly string[];
   /** Says what is wrong with a pasted secret that can never verify. */

@@ -2,6 +2,7 @@
 import { Webhook } from 'standardwebhooks';
 import twilio from 'twilio/lib/webhooks/webhooks.js';
 import { describe, expect, test, vi } from 'vitest';
+import { z } from 'zod';
 import { ADDRESS, keying, received, verify } from '../../test/providers/direct.ts';
 import { mac, senderNamed, senders, signedBy } from '../../test/providers/senders.ts';
 import { form, json } from '../examples/example.ts';
@@ -210,6 +211,7 @@ test.each([
 ])('%s refuses the options %j', (provider, options, field) => {
   expect(
     providers[provider].options
+      .schema(z)
       .strict()
       .safeParse(options)
       .error.issues.map(({ path }) => path),

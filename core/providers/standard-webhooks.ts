@@ -1,4 +1,3 @@
-import { z } from 'zod';
 import { providerLimits } from '../limits.ts';
 import { HOUR_SECONDS } from '../units.ts';
 import { fromBody } from './fields.ts';
@@ -14,15 +13,21 @@ export const standardWebhooks: Provider<StandardOptions> = {
 Copy the endpoint's secret (whsec_…) or its public key (whpk_…).`,
   testedAgainst: 'sdk',
   ...standardScheme,
-  options: timedOptions().extend({
-    endpointId: z
-      .string()
-      .trim()
-      .max(providerLimits.endpointIdCharacters)
-      .regex(/^[^.]+$/, 'Expected an id without a dot')
-      .optional()
-      .describe('Only for v2a signatures: the endpoint id that came with the public key.'),
-  }),
+  options: {
+    ...timedOptions(),
+    schema: (z) =>
+      timedOptions()
+        .schema(z)
+        .extend({
+          endpointId: z
+            .string()
+            .trim()
+            .max(providerLimits.endpointIdCharacters)
+            .regex(/^[^.]+$/, 'Expected an id without a dot')
+            .optional()
+            .describe('Only for v2a signatures: the endpoint id that came with the public key.'),
+        }),
+  },
   recognises: (headers) => 'webhook-id' in headers && 'webhook-signature' in headers,
 
   async handshake(call, { options, verifiedSecret }) {

@@ -1,25 +1,29 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import type { Call } from '../ingress/call.ts';
 import { textLimits } from '../limits.ts';
-import type { Provider } from './provider.ts';
+import type { Provider, Zod } from './provider.ts';
 import { Refusal, headerName, isSecret, mismatch, requiredHeader, verifier, withHeaders } from './schemes/scheme.ts';
 
 const DEFAULT_HEADER = 'X-Webhook-Secret';
 
-const options = z
-  .object({
-    header: headerName.optional().describe(`The header that holds the secret. With no query, ${DEFAULT_HEADER}.`),
-    query: z
-      .string()
-      .trim()
-      .min(1)
-      .max(textLimits.headerName)
-      .optional()
-      .describe('The query parameter that holds the secret.'),
-  })
-  .refine(({ header, query }) => !header || !query, { path: ['query'], error: 'Set either header or query, not both' });
+const schema = (z: Zod) =>
+  z
+    .object({
+      header: headerName(z).optional().describe(`The header that holds the secret. With no query, ${DEFAULT_HEADER}.`),
+      query: z
+        .string()
+        .trim()
+        .min(1)
+        .max(textLimits.headerName)
+        .optional()
+        .describe('The query parameter that holds the secret.'),
+    })
+    .refine(({ header, query }) => !header || !query, {
+      path: ['query'],
+      error: 'Set either header or query, not both',
+    });
 
-type Options = z.infer<typeof options>;
+type Options = z.infer<ReturnType<typeof schema>>;
 
 function inHeader(call: Call, header: string): string[] {
   const value = requiredHeader(call, header);
@@ -40,7 +44,7 @@ export const staticSecret: Provider<Options> = {
   setup: `Make up a long random secret, and choose the header or query parameter that will carry it.
 Have the sender put it in every call.`,
   testedAgainst: 'description',
-  options,
+  options: { schema },
   credentials: ({ header = DEFAULT_HEADER, query }) =>
     query ? { query: [query] } : { headers: [header.toLowerCase()] },
   signatureHeaders: () => [],

@@ -1,8 +1,8 @@
 // A run's agenda and its steps so far, within their limits.
-import { isoTime } from '../api/common.ts';
 import type { LogEntry } from '../api/run.ts';
 import type { Verdict } from '../flows/outcome.ts';
 import { runLimits } from '../limits.ts';
+import { isoTime } from '../time.ts';
 import type { Answer, RunProgress, RunState, Step, Task } from './state.ts';
 import type { Trail } from './trail.ts';
 

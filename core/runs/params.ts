@@ -1,24 +1,10 @@
 // A webhook's named parameters.
-import { z } from 'zod';
 import { toBytes } from '../bytes.ts';
-import { runLimits, textLimits } from '../limits.ts';
+import { runLimits } from '../limits.ts';
 import { parseJson, type Value, type ValueObject } from '../payloads/value.ts';
-import { render, TemplateError, templateSchema } from '../templates/index.ts';
+import { render, TemplateError } from '../templates/index.ts';
 import { findPlaceholders } from '../templates/placeholders.ts';
 import type { Scope } from '../templates/scope.ts';
-
-export const paramsSchema = z
-  .record(
-    z
-      .string()
-      .regex(
-        new RegExp(`^[A-Za-z]\\w{0,${textLimits.paramName - 1}}$`),
-        `must be a letter, then up to ${textLimits.paramName - 1} letters, digits or underscores`,
-      ),
-    templateSchema('text').trim().nullable(),
-  )
-  .transform((all) => Object.fromEntries(Object.entries(all).filter((entry): entry is [string, string] => !!entry[1])))
-  .refine((all) => Object.keys(all).length <= runLimits.params, `must be at most ${runLimits.params}`);
 
 /** A template that is one placeholder keeps its value's type. */
 function valueOf(template: string, scope: Scope): Value {

@@ -14,7 +14,7 @@ const verificationOf = (provider: (typeof providerNames)[number]) =>
   z.strictObject({
     ...verificationSchema.in.shape,
     provider: z.literal(provider),
-    ...providerNamed(provider).options?.shape,
+    ...providerNamed(provider).options?.schema(z).shape,
   });
 
 type Variant = ReturnType<typeof verificationOf>;

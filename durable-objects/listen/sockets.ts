@@ -1,6 +1,6 @@
 // Listeners' sockets. They hibernate: all that is known of one is attached to it, and the runtime answers its pings.
-import { socketWords } from '../../core/api/listen.ts';
 import { listenLimits } from '../../core/limits.ts';
+import { socketWords } from '../../core/socket-words.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Database } from '../tables/database.ts';
 import { eventAfter, type NextEvent } from './cursor.ts';

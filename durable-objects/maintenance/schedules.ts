@@ -1,9 +1,10 @@
 // Fires a webhook's schedules. The event and the move to the next due time commit together, so each fires once.
-import { isoTime } from '../../core/api/common.ts';
+import type { Schedule } from '../../core/api/schedule.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { routeInternal } from '../../core/events/events.ts';
-import { dueAfter, type Schedule } from '../../core/events/schedules.ts';
+import { dueAfter } from '../../core/events/schedules.ts';
 import { linkLimits } from '../../core/limits.ts';
+import { isoTime } from '../../core/time.ts';
 import { HOUR_MS } from '../../core/units.ts';
 import { NO_CAPACITY } from '../protocol.ts';
 import { accept } from '../store/accept.ts';

@@ -1,8 +1,8 @@
-import { isoTimeOrNull } from '../../core/api/common.ts';
 import type { DestinationState } from '../../core/api/destination.ts';
 import { circuitOf, healthOf } from '../../core/delivery/circuit.ts';
 import type { SealedDestination } from '../../core/ledger-settings.ts';
 import { searchLimits } from '../../core/limits.ts';
+import { isoTimeOrNull } from '../../core/time.ts';
 import { isPaused } from '../dispatch/gate.ts';
 import { probeDueAt, recoverySince } from '../dispatch/probes.ts';
 import { GONE_REASON } from '../record/health.ts';

@@ -1,9 +1,9 @@
 // An event as lists show it, whether read from its ledger or from the log.
-import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
 import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
 import { originOf } from '../../core/events/events.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedEvent } from '../../core/tables/log.ts';
+import { isoTime, isoTimeOrNull } from '../../core/time.ts';
 import { type EventOutline, callerOf, isHeld } from '../tables/arrivals.ts';
 import type { Database } from '../tables/database.ts';
 import { deliveriesOf, type DeliveryRow, isVisible } from '../tables/deliveries.ts';

@@ -1,4 +1,5 @@
 // Calls a provider's definition as ingress does, without the runtime.
+import { z } from 'zod';
 import { toBytes, toText } from '../../core/bytes.ts';
 import { Payload } from '../../core/payloads/payload.ts';
 import { providers } from '../../core/providers/index.ts';
@@ -12,7 +13,7 @@ export function received({ method = 'POST', url = ADDRESS, headers = {}, body = 
 
 export const keying = (provider, secret, options = {}, now = Date.now()) => ({
   secret,
-  options: providers[provider].options?.strict().parse(options) ?? {},
+  options: providers[provider].options?.schema(z).strict().parse(options) ?? {},
   now,
 });
 

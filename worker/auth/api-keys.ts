@@ -1,10 +1,7 @@
 import { base64urlnopad } from '@scure/base';
-import { eq } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { randomBytes } from '../../core/bytes.ts';
-import { apiKeys } from '../../core/tables/settings.ts';
 import { MINUTE_MS } from '../../core/units.ts';
-import { settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';
 
 /** 256 random bits, so a plain hash is enough to store it by. */
@@ -16,10 +13,10 @@ export const bearerOf = (authorization: string | null | undefined) =>
 
 const notedAt = new LRUCache<string, number>({ max: 1000 });
 
-/** At most once a minute, and never in the caller's way. */
+/** At most once a minute, and never in the caller's way. Plain SQL, since ingress does not load drizzle. */
 export function noteKeyUse(env: Env, background: Background, id: string, now: number) {
   if (now - (notedAt.get(id) ?? 0) < MINUTE_MS) return;
   notedAt.set(id, now);
-  const update = settingsDb(env).update(apiKeys).set({ lastUsedAt: now }).where(eq(apiKeys.id, id));
+  const update = env.DB.prepare('UPDATE api_keys SET last_used_at = ? WHERE id = ?').bind(now, id).run();
   background.waitUntil(update.catch(() => notedAt.delete(id)));
 }

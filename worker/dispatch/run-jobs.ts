@@ -5,14 +5,13 @@ import { probeHealth } from '../attempt/health-probe.ts';
 import type { Env } from '../env.ts';
 import { NOT_SETTLED, sendWithNextAccept, takeUnsent } from '../events/unsent-results.ts';
 import { askLedger } from '../ledgers.ts';
-import { advanceRun } from '../runs/advance.ts';
 import type { TimeSlice } from '../runs/context.ts';
 import { handOverAlert } from './alert.ts';
 
 async function perform(env: Env, ledger: string, lease: Lease, slice: TimeSlice): Promise<Settlement> {
   switch (lease.kind) {
     case 'run':
-      return advanceRun(env, ledger, lease, slice);
+      return (await import('../runs/advance.ts')).advanceRun(env, ledger, lease, slice);
     case 'delivery': {
       const { kind, ticket, destinationId, attempt } = lease;
       const result = await attemptDelivery(env, ledger, lease);

@@ -1,16 +1,13 @@
 // From the token in a URL to its ledger. D1 is asked once; after that the ledger's own settings have the last word.
-import { inArray, or } from 'drizzle-orm';
 import { LRUCache } from 'lru-cache';
 import { unavailable } from '../../core/errors.ts';
 import { isToken } from '../../core/ids.ts';
 import { Allowance } from '../../core/ingress/allowance.ts';
 import type { LedgerSettings } from '../../core/ledger-settings.ts';
-import { webhooks } from '../../core/tables/settings.ts';
+import type { webhooks } from '../../core/tables/settings.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { listOf, settingsDb } from '../database.ts';
 import type { Background, Env } from '../env.ts';
 import { hasCachedSettings } from '../settings/cache.ts';
-import { publish } from '../settings/publish.ts';
 import { sleep } from '../sleep.ts';
 
 const GATHER_MS = 250;
@@ -20,16 +17,20 @@ const LOOKUP_WAIT_MS = 5 * SECOND_MS;
 const ledgers = new LRUCache<string, string>({ max: 20_000 });
 const singleLookups = new Allowance(50, 10);
 
-/** Puts the tokens that exist into the cache. */
+const FIND_TOKENS = `SELECT id, ledger, token, previous_token AS previousToken, pending FROM webhooks
+  WHERE token IN (SELECT value FROM json_each(?1)) OR previous_token IN (SELECT value FROM json_each(?1))`;
+
+type Found = Pick<typeof webhooks.$inferSelect, 'id' | 'ledger' | 'token' | 'previousToken'> & { pending: 0 | 1 };
+
+/** Puts the tokens that exist into the cache. Plain SQL, since ingress does not load drizzle. */
 async function lookUp(env: Env, tokens: string[]) {
-  const { id, ledger, token, previousToken, pending } = webhooks;
-  const rows = await settingsDb(env)
-    .select({ id, ledger, token, previousToken, pending })
-    .from(webhooks)
-    .where(or(inArray(token, listOf(tokens)), inArray(previousToken, listOf(tokens))));
+  const { results: rows } = await env.DB.prepare(FIND_TOKENS).bind(JSON.stringify(tokens)).all<Found>();
   // A ledger that has yet to hear of its address would call it unknown.
   const unpublished = rows.filter((row) => row.pending).map((row) => row.id);
-  if (!(await publish(env, unpublished))) throw new Error('A ledger has not taken its settings.');
+  if (unpublished.length > 0) {
+    const { publish } = await import('../settings/publish.ts');
+    if (!(await publish(env, unpublished))) throw new Error('A ledger has not taken its settings.');
+  }
   for (const row of rows) {
     for (const each of [row.token, row.previousToken]) if (each && tokens.includes(each)) ledgers.set(each, row.ledger);
   }

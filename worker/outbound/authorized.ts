@@ -1,10 +1,10 @@
 // Sends a request under a destination's `auth`.
 import { base64 } from '@scure/base';
 import { LRUCache } from 'lru-cache';
-import { z } from 'zod';
 import type { Auth } from '../../core/api/destination-auth.ts';
 import { toBytes } from '../../core/bytes.ts';
 import { Payload } from '../../core/payloads/payload.ts';
+import { textOf, type Value, valueAt } from '../../core/payloads/value.ts';
 import { HOUR_SECONDS, KiB, SECOND_MS } from '../../core/units.ts';
 import type { Env } from '../env.ts';
 import { type Answer, type Deadline, isSuccess, type OutboundRequest, send } from './client.ts';
@@ -13,10 +13,11 @@ type OAuth = Extract<Auth, { type: 'oauth2' }>;
 
 const tokens = new LRUCache<string, { token: string; renewAt: number }>({ max: 500 });
 
-const tokenReply = z.object({
-  access_token: z.string().regex(/^[ -~]+$/),
-  expires_in: z.coerce.number().positive().catch(HOUR_SECONDS),
-});
+function tokenIn(reply: Value | undefined) {
+  const [token, seconds] = [valueAt(reply, ['access_token']), Number(textOf(valueAt(reply, ['expires_in'])))];
+  if (typeof token !== 'string' || !/^[ -~]+$/.test(token)) return undefined;
+  return { token, seconds: seconds > 0 && Number.isFinite(seconds) ? seconds : HOUR_SECONDS };
+}
 
 const basicCredentials = (user: string, password: string) => base64.encode(toBytes(`${user}:${password}`));
 
@@ -48,9 +49,9 @@ async function tokenFor(env: Env, auth: OAuth, deadline: Deadline, refused?: str
 
   const answer = await send(env, tokenRequest(auth), deadline, 64 * KiB);
   const parsed = new Payload(toBytes(answer.text ?? ''), { 'content-type': 'application/json' }).parse();
-  const reply = tokenReply.safeParse(isSuccess(answer) && parsed.ok ? parsed.value : undefined);
-  if (reply.success) {
-    const { access_token: token, expires_in: seconds } = reply.data;
+  const reply = tokenIn(isSuccess(answer) && parsed.ok ? parsed.value : undefined);
+  if (reply) {
+    const { token, seconds } = reply;
     tokens.set(key, { token, renewAt: Date.now() + 0.9 * seconds * SECOND_MS });
     return token;
   }

@@ -1,18 +1,21 @@
 // Looks names up on Cloudflare. `node:dns` asks the same resolver, but reports a server failure as a name that does not exist.
-import { z } from 'zod';
 import { parseAddress } from '../../core/ingress/addresses.ts';
 
 const RESOLVER_URL = 'https://cloudflare-dns.com/dns-query';
 const NO_ERROR = 0;
 const NO_SUCH_NAME = 3;
 
-const replySchema = z.object({ Status: z.int(), Answer: z.array(z.object({ data: z.string() })).nullish() });
+interface DnsReply {
+  Status?: number;
+  Answer?: { data: string }[] | null;
+}
 
 /** Gives nothing if the name's own servers failed. */
 async function query(name: string, type: 'A' | 'AAAA', signal: AbortSignal): Promise<string[] | undefined> {
   const url = `${RESOLVER_URL}?${new URLSearchParams({ name, type }).toString()}`;
   const response = await fetch(url, { headers: { accept: 'application/dns-json' }, signal });
-  const { Status, Answer } = replySchema.parse(await response.json());
+  const { Status, Answer } = await response.json<DnsReply>();
+  if (typeof Status !== 'number') throw new Error('The resolver sent no DNS reply.');
   if (Status !== NO_ERROR && Status !== NO_SUCH_NAME) return undefined;
   // The answer also lists aliases.
   return (Answer ?? []).map(({ data }) => data).filter((data) => parseAddress(data));

@@ -1,11 +1,11 @@
 // The Worker's copy of each webhook's settings, opened. A ledger corrects it whenever it is stale, so it needs no expiry.
 import { LRUCache } from 'lru-cache';
-import { optionsOf, secretSlots } from '../../core/api/verification.ts';
 import { unavailable } from '../../core/errors.ts';
 import { parseRanges, type Range } from '../../core/ingress/addresses.ts';
 import type { Sender } from '../../core/ingress/routing.ts';
 import type { LedgerSettings, SealedDestination } from '../../core/ledger-settings.ts';
 import { providerNamed } from '../../core/providers/index.ts';
+import { optionsOf, secretSlots } from '../../core/providers/verification.ts';
 import { MiB } from '../../core/units.ts';
 import type { Stale } from '../../durable-objects/protocol.ts';
 import type { Env } from '../env.ts';

@@ -1,7 +1,8 @@
 import { isRecord } from '../../../core/api/patch.ts';
 import type { SigningSecretView } from '../../../core/api/signing-secret.ts';
-import { optionsOf, secretSlots, verificationSchema } from '../../../core/api/verification.ts';
+import { verificationSchema } from '../../../core/api/verification.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
+import { optionsOf, secretSlots } from '../../../core/providers/verification.ts';
 import { MASK } from '../../../core/secrets/mask.ts';
 import { withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { signingSecretEntry } from '../../../core/settings-file/schema.ts';

@@ -1,12 +1,11 @@
 // What every way of signing shares. A check throws a Refusal, and `verifier` turns that into a verdict.
 import { equalBytes } from '@noble/curves/utils.js';
 import { base64, base64urlnopad, hex } from '@scure/base';
-import { z } from 'zod';
 import { type Bytes, toBytes } from '../../bytes.ts';
 import type { Call, HeaderMap } from '../../ingress/call.ts';
 import { textLimits } from '../../limits.ts';
 import { sha256Hex } from '../../secrets/crypto.ts';
-import type { Keying, Provider, ReceivedCall } from '../provider.ts';
+import type { Keying, Provider, ReceivedCall, Zod } from '../provider.ts';
 
 /** The part of a provider that is about signatures. */
 export type Scheme<Options = Record<string, unknown>> = Pick<
@@ -31,11 +30,12 @@ export function verifier<Options>(
   };
 }
 
-export const headerName = z
-  .string()
-  .trim()
-  .max(textLimits.headerName)
-  .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected the name of a header, such as X-Signature');
+export const headerName = (z: Zod) =>
+  z
+    .string()
+    .trim()
+    .max(textLimits.headerName)
+    .regex(/^[\w!#$%&'*+.^`|~-]+$/, 'Expected the name of a header, such as X-Signature');
 
 export function headerOf({ headers }: Call, name: string): string | undefined {
   const key = name.toLowerCase();

@@ -1,19 +1,22 @@
-import { z } from 'zod';
 import { providerLimits } from '../../limits.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../units.ts';
+import type { Zod } from '../provider.ts';
 import { Refusal } from './scheme.ts';
 
 export type Timed = { toleranceSeconds: number };
 
-export const timedOptions = (defaultSeconds = 300) =>
-  z.object({
-    toleranceSeconds: z
-      .int()
-      .min(1)
-      .max(providerLimits.toleranceSeconds)
-      .default(defaultSeconds)
-      .describe('How far the signed time may be from the time of arrival, either way.'),
-  });
+export const timedOptions = (defaultSeconds = 300) => ({
+  defaults: { toleranceSeconds: defaultSeconds },
+  schema: (z: Zod) =>
+    z.object({
+      toleranceSeconds: z
+        .int()
+        .min(1)
+        .max(providerLimits.toleranceSeconds)
+        .default(defaultSeconds)
+        .describe('How far the signed time may be from the time of arrival, either way.'),
+    }),
+});
 
 const counting = (unitMs: number, expected: string) => ({
   expected,
@@ -21,12 +24,14 @@ const counting = (unitMs: number, expected: string) => ({
   write: (now: number) => String(Math.floor(now / unitMs)),
 });
 
+const ISO_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:\d\d)$/;
+
 export const timestampFormats = {
   seconds: counting(SECOND_MS, 'Unix time in seconds'),
   milliseconds: counting(1, 'Unix time in milliseconds'),
   iso8601: {
     expected: 'an ISO 8601 time with its zone',
-    read: (text: string) => (z.iso.datetime({ offset: true }).safeParse(text).success ? Date.parse(text) : NaN),
+    read: (text: string) => (ISO_TIME.test(text) ? Date.parse(text) : NaN),
     write: (now: number) => new Date(now).toISOString(),
   },
 };

@@ -20,7 +20,7 @@ const listProviders = operation({
         setup,
         testedAgainst,
         dedupWindowSeconds: defaultWindowSeconds(provider.retryHorizonSeconds, defaultOptions(provider)),
-        options: options ? z.toJSONSchema(options, { io: 'input' }) : null,
+        options: options ? z.toJSONSchema(options.schema(z), { io: 'input' }) : null,
         secretOptions: [...secretOptions],
       };
     });

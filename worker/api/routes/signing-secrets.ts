@@ -7,11 +7,11 @@ import {
   signingSecretSchema,
   type SigningSecretView,
 } from '../../../core/api/signing-secret.ts';
-import { optionsOf } from '../../../core/api/verification.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
+import { optionsOf } from '../../../core/providers/verification.ts';
 import { signingSecrets, webhooks } from '../../../core/tables/settings.ts';
 import { commit } from '../../settings/publish.ts';
 import { seal } from '../../settings/seal.ts';

@@ -1,7 +1,8 @@
 import { isSafeNumber, parse } from 'lossless-json';
 import { useState } from 'react';
 import { isoTime } from '~core/api/common.ts';
-import { dueAfter, type Schedule } from '~core/events/schedules.ts';
+import type { Schedule } from '~core/api/schedule.ts';
+import { dueAfter } from '~core/events/schedules.ts';
 import { linkLimits } from '~core/limits.ts';
 import { api, ApiError } from '~/api/client.ts';
 import { useAction } from '~/api/queries.ts';

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { cases } from '../../test/support/properties.ts';
-import { isoTime } from './common.ts';
+import { cases } from '../test/support/properties.ts';
+import { isoTime } from './time.ts';
 
 test('a time is written as toISOString writes it, whatever was written before', () => {
   const offsets = fc.array(fc.integer({ min: -1500, max: 1500 }));
