@@ -15,6 +15,7 @@ import {
   isVisible,
   updateDelivery,
 } from '../tables/deliveries.ts';
+import { resetDescendants } from '../tables/descendants.ts';
 import { addJob, jobAt, newJob, saveJob } from '../tables/jobs.ts';
 import { nextNumber, runsOf } from '../tables/runs.ts';
 import { destinationOf } from '../tables/settings.ts';
@@ -41,7 +42,7 @@ export function replay(
 
   // The replay takes the place of what failed, so auto-recovery must not send that as well.
   for (const { destinationId, stopped } of routes) if (!stopped) excludeFromRecovery(db, seq, destinationId);
-  if (runFlow) db.run('DELETE FROM descendants WHERE seq = ?', seq);
+  if (runFlow) resetDescendants(db, seq);
   const options = { trigger: 'replay', firstNumber: nextNumber(db, seq), runsFlow: runFlow, bulkId } as const;
   return addWork(db, seq, routes, options, now);
 }

@@ -4,8 +4,9 @@ import { maskFlow } from '../../core/flows/keys.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import { maskEchoes } from '../../core/secrets/masking.ts';
 import { hiddenParts, maskKeys, shownUrl, tokensIn } from '../../core/secrets/url-secrets.ts';
+import { rewriteAttempts } from '../tables/attempts.ts';
 import type { Database } from '../tables/database.ts';
-import { flowAt } from '../tables/flows.ts';
+import { flowAt, flowKeys, rewriteFlow } from '../tables/flows.ts';
 
 const DELIVERIES_PER_STEP = 500;
 
@@ -26,30 +27,8 @@ function maskRecord(record: string, tokens: string[] | undefined) {
 }
 
 /** Masks the URLs in the attempts of the next deliveries. Gives the last of those, if there may be more. */
-export function maskAttempts(
-  db: Database,
-  after: DeliveryRef,
-  templateTokens: TemplateTokens,
-): DeliveryRef | undefined {
-  const deliveries = db.all<DeliveryRef & { destinationId: string; firstAttempt: string | null }>(
-    'SELECT seq, n, destinationId, firstAttempt FROM deliveries WHERE (seq, n) > (?, ?) ORDER BY seq, n LIMIT ?',
-    after.seq,
-    after.n,
-    DELIVERIES_PER_STEP,
-  );
-  for (const { seq, n, destinationId, firstAttempt } of deliveries) {
-    const tokens = templateTokens[destinationId];
-    const first = firstAttempt && maskRecord(firstAttempt, tokens);
-    if (first !== firstAttempt) db.update('deliveries', { seq, n }, { firstAttempt: first });
-    const later = 'SELECT number, record FROM attempts WHERE seq = ? AND n = ?';
-    for (const { number, record } of db.all<{ number: number; record: string }>(later, seq, n)) {
-      const masked = maskRecord(record, tokens);
-      if (masked !== record) db.update('attempts', { seq, n, number }, { record: masked });
-    }
-  }
-  const last = deliveries[DELIVERIES_PER_STEP - 1];
-  return last && { seq: last.seq, n: last.n };
-}
+export const maskAttempts = (db: Database, after: DeliveryRef, templateTokens: TemplateTokens) =>
+  rewriteAttempts(db, after, DELIVERIES_PER_STEP, (record, id) => maskRecord(record, templateTokens[id]));
 
 function maskedFlowAt(db: Database, key: number) {
   const flow = flowAt(db, key);
@@ -58,10 +37,9 @@ function maskedFlowAt(db: Database, key: number) {
 }
 
 /** The kept versions and drafts that have a key in a node. */
-export const flowsWithKeys = (db: Database) =>
-  db.all<{ key: number }>('SELECT key FROM flows').flatMap(({ key }) => (maskedFlowAt(db, key) ? key : []));
+export const flowsWithKeys = (db: Database) => flowKeys(db).filter((key) => maskedFlowAt(db, key));
 
 export function maskFlowKeys(db: Database, key: number) {
   const graph = maskedFlowAt(db, key);
-  if (graph) db.update('flows', { key }, { graph });
+  if (graph) rewriteFlow(db, key, graph);
 }

@@ -5,6 +5,7 @@ import { tryAgainNow } from '../record/health.ts';
 import { closing } from '../store/accept.ts';
 import { saveCursors } from '../tables/cursors.ts';
 import type { Database } from '../tables/database.ts';
+import { keepDeletedDestination } from '../tables/deliveries.ts';
 import { forgetState } from '../tables/destination-state.ts';
 import { replaceFlow } from '../tables/flows.ts';
 import { settingsSlot } from '../tables/settings.ts';
@@ -17,7 +18,7 @@ function applyDestinationChanges(db: Database, before: LedgerSettings, after: Le
     const current = after.destinations.find((destination) => destination.id === id);
     if (!current) {
       forgetState(db, id);
-      db.put('deleted_destinations', { id, name: old.name });
+      keepDeletedDestination(db, id, old.name);
       closingSlot.set(db, [...closingSlot.get(db), id]);
       continue;
     }

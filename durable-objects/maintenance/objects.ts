@@ -1,19 +1,13 @@
 // Keeps R2 free of bodies that no row refers to.
 import { timeOfObjectKey } from '../../core/ids.ts';
 import { DAY_MS, SECOND_MS } from '../../core/units.ts';
-import { discardBody } from '../tables/bodies.ts';
+import { discardBody, discardedKeys, forgetObjects } from '../tables/bodies.ts';
 import type { Database } from '../tables/database.ts';
 import { liveSettings, settingsOf } from '../tables/settings.ts';
 import type { Task } from '../task.ts';
 
 /** A request whose answer was lost comes again with the same body, and may then be accepted. */
 const GRACE_MS = 30 * SECOND_MS;
-
-/** Oldest first, since a key starts with its time. */
-const discardedKeys = (db: Database, limit: number) =>
-  db
-    .all<{ key: string }>('SELECT key FROM objects WHERE discarded = 1 ORDER BY key LIMIT ?', limit)
-    .map(({ key }) => key);
 
 const deletableAt = (key: string) => timeOfObjectKey(key) + GRACE_MS;
 
@@ -23,7 +17,7 @@ export const discardedObjects: Task = {
   async run(db, now) {
     const keys = discardedKeys(db, 500).filter((key) => deletableAt(key) <= now);
     await db.env.BODIES.delete(keys);
-    db.run('DELETE FROM objects WHERE key IN (SELECT value FROM json_each(?))', JSON.stringify(keys));
+    forgetObjects(db, keys);
   },
 };
 

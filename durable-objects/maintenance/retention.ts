@@ -8,6 +8,7 @@ import { inMemory, type Database } from '../tables/database.ts';
 import { blankQuotes, deliveriesOf, excludeFromRecovery } from '../tables/deliveries.ts';
 import { deleteArrival } from '../tables/erase.ts';
 import { hasJobs } from '../tables/jobs.ts';
+import { addLingering, lingeringSeqs, removeLingering } from '../tables/lingering.ts';
 import { deleteReplies } from '../tables/listener-replies.ts';
 import { deleteRuns, runsOf } from '../tables/runs.ts';
 import { settingsOf } from '../tables/settings.ts';
@@ -33,14 +34,10 @@ function expiring(name: string, period: Period, expire: typeof expireEvent): Tas
     return true;
   }
 
-  const leftBehind = (db: Database, after: number, limit: number) =>
-    db.column('SELECT seq FROM lingering WHERE period = ? AND seq > ? ORDER BY seq LIMIT ?', period, after, limit);
-
   function retryLeftBehind(db: Database, now: number) {
-    const seqs = leftBehind(db, leftCursor(db).after, BATCH_ROWS);
+    const seqs = lingeringSeqs(db, period, leftCursor(db).after, BATCH_ROWS);
     for (const seq of seqs) {
-      if (tryToExpire(db, summaryOf(db, seq), now))
-        db.run('DELETE FROM lingering WHERE period = ? AND seq = ?', period, seq);
+      if (tryToExpire(db, summaryOf(db, seq), now)) removeLingering(db, period, seq);
     }
     const wasLong = leftCursor(db).after > 0;
     leftCursor(db).after = seqs[BATCH_ROWS - 1] ?? 0;
@@ -49,8 +46,7 @@ function expiring(name: string, period: Period, expire: typeof expireEvent): Tas
 
   function passOldest(db: Database, now: number) {
     const rows = summariesBetween(db, cursorsOf(db)[period], stampAt(now - periodMs(db)), BATCH_ROWS);
-    for (const { seq } of rows.filter((row) => !tryToExpire(db, row, now)))
-      db.run('INSERT OR IGNORE INTO lingering VALUES (?, ?)', period, seq);
+    for (const { seq } of rows.filter((row) => !tryToExpire(db, row, now))) addLingering(db, period, seq);
     moveCursors(db, { [period]: rows.at(-1)?.seq ?? cursorsOf(db)[period] }, rows.length);
   }
 
@@ -58,7 +54,7 @@ function expiring(name: string, period: Period, expire: typeof expireEvent): Tas
     name,
     dueAt(db) {
       const [oldest = Infinity] = seqsAfter(db, cursorsOf(db)[period], 1);
-      const leftDueAt = leftBehind(db, 0, 1).length > 0 ? cursorsOf(db)[leftAt] : Infinity;
+      const leftDueAt = lingeringSeqs(db, period, 0, 1).length > 0 ? cursorsOf(db)[leftAt] : Infinity;
       return Math.min(timeOfStamp(oldest) + periodMs(db) + 1, leftDueAt);
     },
     run: (db, now) =>

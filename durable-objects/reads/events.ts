@@ -2,12 +2,11 @@ import { isoTimeOrNull } from '../../core/api/common.ts';
 import type { Delivery } from '../../core/api/delivery.ts';
 import { type Event, viewEventSummary } from '../../core/api/event.ts';
 import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
-import type { HeaderMap } from '../../core/ingress/call.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { waitOf } from '../dispatch/gate.ts';
 import { recoverySince } from '../dispatch/probes.ts';
 import type { Body } from '../protocol.ts';
-import { readArrival, summaryOf } from '../tables/arrivals.ts';
+import { readArrival, requestOf, summaryOf } from '../tables/arrivals.ts';
 import { attemptsOf } from '../tables/attempts.ts';
 import { frozenBodyOf } from '../tables/bodies.ts';
 import type { Database } from '../tables/database.ts';
@@ -60,11 +59,6 @@ export function viewDelivery(
 export function visibleDelivery(db: Database, ref: DeliveryRef): DeliveryRow | undefined {
   const row = deliveryAt(db, ref);
   return row && isVisible(db, row) ? row : undefined;
-}
-
-export function requestOf(db: Database, seq: number) {
-  const row = db.first<{ query: string; headers: string }>('SELECT query, headers FROM arrivals WHERE seq = ?', seq);
-  return { query: row?.query ?? '', headers: JSON.parse(row?.headers ?? '{}') as HeaderMap };
 }
 
 export function viewEvent(db: Database, seq: number, now: number): Event | undefined {

@@ -8,7 +8,7 @@ import { type EventOutline, callerOf, summaryOf } from '../tables/arrivals.ts';
 import type { Database } from '../tables/database.ts';
 import { flowAt } from '../tables/flows.ts';
 import { jobAt } from '../tables/jobs.ts';
-import { firstRunOf, runAt, type RunRow, selectSteps, stepsLeadingTo } from '../tables/runs.ts';
+import { firstRunOf, pathOf, runAt, type RunRow, selectSteps, stepsLeadingTo } from '../tables/runs.ts';
 import { settingsOf } from '../tables/settings.ts';
 
 const STEPS_PER_PAGE = 100;
@@ -74,12 +74,7 @@ export function readRun(db: Database, ref: DeliveryRef, after: number, nodeId: s
   if (!run || !arrival) return undefined;
   const [waitingFor, at] = whatNext(db, run, now);
   const { steps, more } = pageOfSteps(db, ref, after, nodeId);
-  const path = db.all<Run['path'][number]>(
-    `SELECT nodeId, status, port, count(*) AS steps FROM steps
-     WHERE seq = ? AND n = ? AND nodeId IS NOT NULL AND type NOT IN ('link', 'tool') GROUP BY 1, 2, 3 ORDER BY min(number)`,
-    ref.seq,
-    ref.n,
-  );
+  const path = pathOf(db, ref);
   const view = {
     ...summariseRun(db, arrival, run),
     waitingFor,

@@ -1,14 +1,14 @@
 import { Refusal } from '../../core/errors.ts';
-import { type DeliveryRef, eventIdOf } from '../../core/ids.ts';
+import { eventIdOf } from '../../core/ids.ts';
 // What those who wait for a flow get: a sync caller, a sync link, an AI node.
 import type { Reply } from '../../core/ingress/call.ts';
 import { refusalReply } from '../../core/ingress/replies.ts';
 import type { Answer } from '../../core/runs/state.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { FlowEnd } from '../protocol.ts';
-import { summaryOf } from '../tables/arrivals.ts';
+import { setColumns, summaryOf } from '../tables/arrivals.ts';
 import { inMemory, type Database } from '../tables/database.ts';
-import { firstRunOf } from '../tables/runs.ts';
+import { firstRunOf, keptAnswer } from '../tables/runs.ts';
 import { liveSettings, settingsOf } from '../tables/settings.ts';
 
 const waiters = inMemory(() => new Map<number, Set<() => void>>());
@@ -17,9 +17,6 @@ const waiters = inMemory(() => new Map<number, Set<() => void>>());
 export function wakeWaiters(db: Database, seq: number) {
   for (const wake of waiters(db).get(seq) ?? []) wake();
 }
-
-export const keepAnswer = (db: Database, { seq, n }: DeliveryRef, answer: Answer) =>
-  db.update('runs', { seq, n }, { answer: JSON.stringify(answer) });
 
 /** Null while the event's flow has not ended. */
 export function flowEndOf(db: Database, seq: number): FlowEnd | null {
@@ -32,9 +29,8 @@ export function flowEndOf(db: Database, seq: number): FlowEnd | null {
 
 /** Null if the flow has ended without an answer, and undefined while one may still come. */
 function answerOf(db: Database, seq: number): Answer | null | undefined {
-  const query = "SELECT answer FROM runs WHERE seq = ? AND trigger IN ('initial', 'test') AND answer IS NOT NULL";
-  const kept = db.first<{ answer: string }>(query, seq);
-  if (kept) return JSON.parse(kept.answer) as Answer;
+  const kept = keptAnswer(db, seq);
+  if (kept) return kept;
   const end = flowEndOf(db, seq);
   if (!end) return undefined;
   // Another node's error may quote the reply of an internal service, which is not for the sender.
@@ -84,6 +80,6 @@ export async function awaitReply(
   let reply: Reply;
   if (!answer) reply = refused('flow_timeout', `and its flow goes on. It gave no answer in ${waitSeconds} s.`);
   else reply = 'error' in answer ? refused('flow_failed', `but its flow failed. ${answer.error}`) : answer;
-  if (liveSettings(db)) db.update('arrivals', { seq: callSeq }, { reply: JSON.stringify(reply) });
+  if (liveSettings(db)) setColumns(db, callSeq, { reply: JSON.stringify(reply) });
   return reply;
 }

@@ -5,9 +5,9 @@ import type { RunSettlement, Ticket } from '../protocol.ts';
 import type { Database } from '../tables/database.ts';
 import { countFirings } from '../tables/descendants.ts';
 import { backoffMs, jobAt, lostJobs, RUNS, saveJob } from '../tables/jobs.ts';
-import { runAt, type RunRow, saveSteps, updateRun } from '../tables/runs.ts';
+import { keepAnswer, runAt, type RunRow, saveSteps, updateRun } from '../tables/runs.ts';
 import { settingsOf } from '../tables/settings.ts';
-import { keepAnswer, wakeWaiters } from './answers.ts';
+import { wakeWaiters } from './answers.ts';
 import { endRun, giveUp } from './run-outcome.ts';
 import { applyVerdict } from './verdicts.ts';
 

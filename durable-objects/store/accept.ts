@@ -4,7 +4,7 @@ import type { Sums } from '../../core/log/counts.ts';
 import { GB, MINUTE_MS } from '../../core/units.ts';
 import type { Acceptance, AcceptOptions, Admission, Arrival } from '../protocol.ts';
 import { raiseAlert } from '../record/alerts.ts';
-import { admissionColumns, insertArrival } from '../tables/arrivals.ts';
+import { admissionColumns, arrivalOfRequest, insertArrival } from '../tables/arrivals.ts';
 import { discardBody } from '../tables/bodies.ts';
 import { inMemory, type Database } from '../tables/database.ts';
 import { claimKey, originalOf } from '../tables/dedup.ts';
@@ -34,8 +34,7 @@ function checkRoom(db: Database, now: number): 'ample' | 'filling' | 'full' {
 }
 
 function answerGivenBefore(db: Database, requestId: string, now: number): Acceptance | undefined {
-  const query = 'SELECT seq, repeatOf FROM arrivals WHERE seq > ? AND requestId = ? ORDER BY seq DESC LIMIT 1';
-  const row = db.first<{ seq: number; repeatOf: number | null }>(query, stampAt(now - MINUTE_MS), requestId);
+  const row = arrivalOfRequest(db, requestId, stampAt(now - MINUTE_MS));
   if (!row) return undefined;
   if (row.repeatOf !== null) return { status: 'deduplicated', seq: row.repeatOf, callSeq: row.seq };
   return { status: 'accepted', seq: row.seq, leases: [], filling: false };

@@ -6,23 +6,17 @@ import { callBudgets, floodLimits, heldCallLimits, storageLimits } from '../../c
 import { GB, MINUTE_MS } from '../../core/units.ts';
 import { type Arrival, type ShedCounts, sizeOf, type Unaccepted } from '../protocol.ts';
 import { raiseAlert } from '../record/alerts.ts';
-import { type Budget, insertArrival, IS_HELD } from '../tables/arrivals.ts';
+import { insertArrival, isUnexpired } from '../tables/arrivals.ts';
 import { discardBody } from '../tables/bodies.ts';
+import { hasHeldCalls, oldestInBudget, totalsOf } from '../tables/calls.ts';
 import { markGone } from '../tables/changes.ts';
 import { count } from '../tables/counts.ts';
 import { inMemory, type Database, stateSlot } from '../tables/database.ts';
-import { budgetTotals, deleteArrival } from '../tables/erase.ts';
+import { deleteArrival } from '../tables/erase.ts';
 import { nextStamp } from '../tables/stamps.ts';
 
 const BAD_SIGNATURES_FOR_ALERT = 5;
 const BAD_SIGNATURES_WITHIN_MS = 60 * MINUTE_MS;
-
-function totalsOf(db: Database, budget: Budget) {
-  const query = 'SELECT count(*) AS calls, total(weight) AS bytes FROM arrivals WHERE budget = ?';
-  const totals = budgetTotals(db).get(budget) ?? db.first(query, budget) ?? { calls: 0, bytes: 0 };
-  budgetTotals(db).set(budget, totals);
-  return totals;
-}
 
 const weightOf = ({ body, headers, query, reply }: Arrival, columns: object) =>
   (body ? sizeOf(body) : 0) + JSON.stringify([headers, query, reply, columns]).length;
@@ -38,7 +32,7 @@ function keepUnderBudget(
   const totals = totalsOf(db, budget);
   const limit = callBudgets[budget];
   while (totals.calls > 0 && (totals.calls >= limit.calls || totals.bytes + weight > limit.bytes)) {
-    const oldest = db.value('SELECT min(seq) FROM arrivals WHERE budget = ?', budget);
+    const oldest = oldestInBudget(db, budget);
     if (oldest === null) break;
     deleteArrival(db, oldest, now);
     if (budget !== 'unsigned') continue;
@@ -62,7 +56,7 @@ export function keepRepeat(
   if (arrival.call) count(db, { deduplicated: 1 }, now);
   const kept = arrival.call && repeatAllowance(db).take(1, now);
   // The repeat of an event that has been erased must not bring its data back.
-  const bare = kept && !db.first('SELECT 1 FROM arrivals WHERE seq = ? AND expired = 0', columns.repeatOf);
+  const bare = kept && !isUnexpired(db, columns.repeatOf);
   if (!kept || bare) discardBody(db, arrival.body);
   if (!kept) return 0;
   const repeat = { ...columns, outcome: 'deduplicated', isEvent: 0, ...(bare && { senderId: null }) };
@@ -76,8 +70,7 @@ export function keepRepeat(
 }
 
 function alertOnBadSignatures(db: Database, reason: string, now: number) {
-  const query = `SELECT 1 FROM arrivals WHERE ${IS_HELD} AND seq > ? AND source = 'call' LIMIT 1 OFFSET ?`;
-  if (!db.first(query, stampAt(now - BAD_SIGNATURES_WITHIN_MS), BAD_SIGNATURES_FOR_ALERT - 1)) return;
+  if (!hasHeldCalls(db, stampAt(now - BAD_SIGNATURES_WITHIN_MS), BAD_SIGNATURES_FOR_ALERT)) return;
   const detail = `Latest reason: ${reason}. Kept calls can be verified again once the secret is right.`;
   raiseAlert(db, 'webhook.bad_signatures', null, detail, now);
 }

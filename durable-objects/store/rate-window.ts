@@ -1,6 +1,7 @@
 // An exact sliding minute. The accepted calls themselves are its record, so it writes nothing.
 import { stampAt, timeOfStamp } from '../../core/ids.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
+import { acceptedSeqs } from '../tables/calls.ts';
 import { count } from '../tables/counts.ts';
 import { cached, type Database } from '../tables/database.ts';
 import { settingsOf } from '../tables/settings.ts';
@@ -8,8 +9,7 @@ import { settingsOf } from '../tables/settings.ts';
 const window = cached((): { times?: number[] } => ({}));
 
 function acceptedTimes(db: Database, now: number): number[] {
-  const query = "SELECT seq FROM arrivals WHERE seq >= ? AND outcome = 'accepted' ORDER BY seq";
-  const load = () => db.all<{ seq: number }>(query, stampAt(now - MINUTE_MS)).map(({ seq }) => timeOfStamp(seq));
+  const load = () => acceptedSeqs(db, stampAt(now - MINUTE_MS)).map(timeOfStamp);
   const times = (window(db).times ??= load());
   const live = times.findIndex((time) => time > now - MINUTE_MS);
   times.splice(0, live === -1 ? times.length : live);

@@ -1,6 +1,6 @@
 import { type Claim, claimOfReleased, type Dedup, originalOfHeld } from '../../core/ingress/dedup.ts';
 import type { Admission, HeldAs } from '../protocol.ts';
-import { admissionColumns, heldAs, summaryOf, updateArrival } from '../tables/arrivals.ts';
+import { admissionColumns, heldAs, setColumns, summaryOf, updateArrival } from '../tables/arrivals.ts';
 import { markGone } from '../tables/changes.ts';
 import { count } from '../tables/counts.ts';
 import { inMemory, type Database } from '../tables/database.ts';
@@ -46,7 +46,7 @@ export function release(db: Database, seq: number, held: HeldAs, admission: Admi
   const { dedup } = admission;
   const repeatOf = dedup && originalOfHeld(dedup, seq, claimsAround(db, dedup.key, seq));
   if (repeatOf !== null) {
-    db.update('arrivals', { seq }, { ...columns, isEvent: 0, budget: 'repeat', repeatOf, counts: null });
+    setColumns(db, seq, { ...columns, isEvent: 0, budget: 'repeat', repeatOf, counts: null });
     // Its row leaves the log, and with it the count of its refusal.
     count(db, { deduplicated: 1, refused: Number(row.budget === 'signature') }, now);
     markGone(db, seq, now);

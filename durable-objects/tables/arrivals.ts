@@ -164,3 +164,26 @@ export function readArrival(db: Database, seq: number): StoredArrival | undefine
     isEvent: row.isEvent === 1,
   };
 }
+
+export function requestOf(db: Database, seq: number) {
+  const row = db.first<{ query: string; headers: string }>('SELECT query, headers FROM arrivals WHERE seq = ?', seq);
+  return { query: row?.query ?? '', headers: JSON.parse(row?.headers ?? '{}') as HeaderMap };
+}
+
+export function storedBodyOf(db: Database, seq: number) {
+  const query = 'SELECT size, objectKey, headers, bytes FROM arrivals WHERE seq = ? AND expired = 0';
+  const row = db.first<BodyColumns & { headers: string }>(query, seq);
+  return row && { body: bodyOf(row), headers: JSON.parse(row.headers) as HeaderMap };
+}
+
+export const isUnexpired = (db: Database, seq: number) =>
+  db.first('SELECT 1 FROM arrivals WHERE seq = ? AND expired = 0', seq) !== undefined;
+
+export function arrivalOfRequest(db: Database, requestId: string, after: number) {
+  const query = 'SELECT seq, repeatOf FROM arrivals WHERE seq > ? AND requestId = ? ORDER BY seq DESC LIMIT 1';
+  return db.first<{ seq: number; repeatOf: number | null }>(query, after, requestId);
+}
+
+/** For changes that the log does not show, or that the caller tells it of. */
+export const setColumns = (db: Database, seq: number, columns: Record<string, string | number | null>) =>
+  db.update('arrivals', { seq }, columns);

@@ -56,3 +56,29 @@ export function attemptsOf(
   const fits = () => records.length === 0 || toBytes(records.join('') + JSON.stringify(first)).length <= bytes;
   return first && fits() ? [...attempts, first] : attempts;
 }
+
+/** Rewrites the JSON of every attempt of the next deliveries. Gives the last of those, if there may be more. */
+export function rewriteAttempts(
+  db: Database,
+  after: DeliveryRef,
+  limit: number,
+  rewrite: (record: string, destinationId: string) => string,
+): DeliveryRef | undefined {
+  const deliveries = db.all<DeliveryRef & { destinationId: string; firstAttempt: string | null }>(
+    'SELECT seq, n, destinationId, firstAttempt FROM deliveries WHERE (seq, n) > (?, ?) ORDER BY seq, n LIMIT ?',
+    after.seq,
+    after.n,
+    limit,
+  );
+  for (const { seq, n, destinationId, firstAttempt } of deliveries) {
+    const first = firstAttempt && rewrite(firstAttempt, destinationId);
+    if (first !== firstAttempt) db.update('deliveries', { seq, n }, { firstAttempt: first });
+    const later = 'SELECT number, record FROM attempts WHERE seq = ? AND n = ?';
+    for (const { number, record } of db.all<{ number: number; record: string }>(later, seq, n)) {
+      const rewritten = rewrite(record, destinationId);
+      if (rewritten !== record) db.update('attempts', { seq, n, number }, { record: rewritten });
+    }
+  }
+  const last = deliveries[limit - 1];
+  return last && { seq: last.seq, n: last.n };
+}

@@ -32,6 +32,15 @@ export function discardBody(db: Database, body: Body | null) {
   if (body && 'key' in body) db.run('INSERT OR IGNORE INTO objects VALUES (?, 1)', body.key);
 }
 
+/** Oldest first, since a key starts with its time. */
+export const discardedKeys = (db: Database, limit: number) =>
+  db
+    .all<{ key: string }>('SELECT key FROM objects WHERE discarded = 1 ORDER BY key LIMIT ?', limit)
+    .map(({ key }) => key);
+
+export const forgetObjects = (db: Database, keys: readonly string[]) =>
+  db.run('DELETE FROM objects WHERE key IN (SELECT value FROM json_each(?))', JSON.stringify(keys));
+
 /** What a delivery sends in place of its event's body. */
 export const keepFrozenBody = (db: Database, { seq, n }: DeliveryRef, { format, contentType, body }: FrozenBody) =>
   db.put('frozen_bodies', { seq, n, format, contentType, ...keepBody(db, body) });

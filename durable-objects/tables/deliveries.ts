@@ -216,6 +216,9 @@ export function deleteDeliveries(db: Database, seq: number) {
   db.run('DELETE FROM deliveries WHERE seq = ?', seq);
 }
 
+export const keepDeletedDestination = (db: Database, id: string, name: string) =>
+  db.put('deleted_destinations', { id, name });
+
 export const deletedDestinationName = (db: Database, id: string) =>
   db.first<{ name: string }>('SELECT name FROM deleted_destinations WHERE id = ?', id)?.name ?? null;
 

@@ -13,6 +13,8 @@ export function spendOnDescendant(db: Database, seq: number, key: string): boole
   return true;
 }
 
+export const resetDescendants = (db: Database, seq: number) => db.run('DELETE FROM descendants WHERE seq = ?', seq);
+
 export type FiringCounts = Record<string, { count: number; lastAt: number }>;
 
 export const firingCounts = stateSlot<FiringCounts>('firings', {});

@@ -18,3 +18,7 @@ export function replaceFlow(db: Database, current: { version: number; flow: Flow
   const oldest = db.value('SELECT min(seq) FROM runs') ?? Number.MAX_SAFE_INTEGER;
   db.run('DELETE FROM flows WHERE retiredAt < ?', oldest);
 }
+
+export const flowKeys = (db: Database) => db.column('SELECT key FROM flows');
+
+export const rewriteFlow = (db: Database, key: number, graph: string) => db.update('flows', { key }, { graph });

@@ -143,7 +143,7 @@ export function saveJob(db: Database, job: Job) {
 }
 
 /** `rest` is the query from `FROM` on. */
-export function selectJobs(db: Database, rest: string, ...bindings: (string | number)[]): Job[] {
+function selectJobs(db: Database, rest: string, ...bindings: (string | number)[]): Job[] {
   return db.all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings).map(({ progress, ...columns }) => {
     const state = WAITING_STATES.includes(columns.state) ? 'waiting' : columns.state;
     return { ...columns, state, ...(JSON.parse(progress) as Progress) };
@@ -279,3 +279,7 @@ export function bringForward(db: Database, target: string, now: number) {
   db.run(query, target, now);
   cacheOf(db, target).earliestDue = undefined;
 }
+
+/** The event's jobs that wait for a validator, between the number `after` and this run. */
+export const awaitingValidator = (db: Database, { seq, n }: DeliveryRef, after: number) =>
+  selectJobs(db, 'FROM jobs WHERE seq = ? AND n > ? AND n < ? AND notBefore = ?', seq, after, n, NEVER);

@@ -1,9 +1,10 @@
-import type { RunStatus, RunTrigger } from '../../core/api/run.ts';
+import type { Run, RunStatus, RunTrigger } from '../../core/api/run.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
-import type { RunState, Step } from '../../core/runs/state.ts';
+import type { Answer, RunState, Step } from '../../core/runs/state.ts';
 import { markChanged } from './changes.ts';
 import type { Database } from './database.ts';
 import { deliveriesOf } from './deliveries.ts';
+import { resetDescendants } from './descendants.ts';
 import { endJob, jobAt } from './jobs.ts';
 
 interface Columns extends DeliveryRef {
@@ -93,6 +94,28 @@ export function deleteRuns(db: Database, seq: number, now: number) {
     if (job) endJob(db, job, now);
   }
   db.run('DELETE FROM steps WHERE seq = ?', seq);
-  db.run('DELETE FROM descendants WHERE seq = ?', seq);
+  resetDescendants(db, seq);
   db.run('DELETE FROM flows WHERE key = ?', -seq);
 }
+
+export const keepAnswer = (db: Database, { seq, n }: DeliveryRef, answer: Answer) =>
+  db.update('runs', { seq, n }, { answer: JSON.stringify(answer) });
+
+/** That of the run that the event's arrival started. */
+export function keptAnswer(db: Database, seq: number): Answer | undefined {
+  const query = "SELECT answer FROM runs WHERE seq = ? AND trigger IN ('initial', 'test') AND answer IS NOT NULL";
+  const row = db.first<{ answer: string }>(query, seq);
+  return row && (JSON.parse(row.answer) as Answer);
+}
+
+/** The number of the event's run before this one, or 0. */
+export const previousRun = (db: Database, { seq, n }: DeliveryRef) =>
+  db.number('SELECT max(n) FROM runs WHERE seq = ? AND n < ?', seq, n);
+
+export const pathOf = (db: Database, ref: DeliveryRef) =>
+  db.all<Run['path'][number]>(
+    `SELECT nodeId, status, port, count(*) AS steps FROM steps
+     WHERE seq = ? AND n = ? AND nodeId IS NOT NULL AND type NOT IN ('link', 'tool') GROUP BY 1, 2, 3 ORDER BY min(number)`,
+    ref.seq,
+    ref.n,
+  );
