@@ -35,7 +35,7 @@ export function grant(
   now: number,
 ) {
   const startsAt = takeRateSlot(db, destination, now);
-  const resumeAt = [job.dueAt, job.turnAt].find((time = 0) => time > now);
+  const resumeAt = [job.dueAt, job.plannedRetryAt].find((time = 0) => time > now);
   const lease = {
     number: delivery.attempts + 1,
     trigger: job.trigger,

@@ -9,7 +9,7 @@ import type { AlertLease } from '../protocol.ts';
 import { callerOf, summaryOf } from '../tables/arrivals.ts';
 import { type Database, stateSlot } from '../tables/database.ts';
 import { countDeadLetters } from '../tables/deliveries.ts';
-import { addJob, ALERTS, dueJobs, endJob, jobAt, lastInLine, newJob, saveJob } from '../tables/jobs.ts';
+import { addJob, ALERTS, dueJobs, endJob, jobAt, lastOfKey, newJob, saveJob } from '../tables/jobs.ts';
 import { settingsOf } from '../tables/settings.ts';
 import { nextStamp } from '../tables/stamps.ts';
 
@@ -17,15 +17,15 @@ import { nextStamp } from '../tables/stamps.ts';
  * `gatherMs` waits for more of the same, and `quietMs` lies between two of a kind. What comes meanwhile is grouped.
  * `burst` alerts may go out at once before the quiet time applies.
  */
-const pacing: Record<Alert['type'], { line: string; gatherMs: number; quietMs: number; burst?: number }> = {
-  'destination.down': { line: 'health', gatherMs: 0, quietMs: 15 * MINUTE_MS, burst: 3 },
-  'destination.recovered': { line: 'health', gatherMs: 0, quietMs: 0 },
-  'destination.paused': { line: 'paused', gatherMs: 0, quietMs: 0 },
-  'delivery.dead_lettered': { line: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
-  'run.failed': { line: 'runs', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
-  'webhook.bad_signatures': { line: 'signatures', gatherMs: 0, quietMs: HOUR_MS },
-  'webhook.calls_not_kept': { line: 'not-kept', gatherMs: 0, quietMs: HOUR_MS },
-  'webhook.storage_nearly_full': { line: 'storage', gatherMs: 0, quietMs: DAY_MS },
+const pacing: Record<Alert['type'], { orderingKey: string; gatherMs: number; quietMs: number; burst?: number }> = {
+  'destination.down': { orderingKey: 'health', gatherMs: 0, quietMs: 15 * MINUTE_MS, burst: 3 },
+  'destination.recovered': { orderingKey: 'health', gatherMs: 0, quietMs: 0 },
+  'destination.paused': { orderingKey: 'paused', gatherMs: 0, quietMs: 0 },
+  'delivery.dead_lettered': { orderingKey: 'dead', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
+  'run.failed': { orderingKey: 'runs', gatherMs: 5 * SECOND_MS, quietMs: 15 * MINUTE_MS },
+  'webhook.bad_signatures': { orderingKey: 'signatures', gatherMs: 0, quietMs: HOUR_MS },
+  'webhook.calls_not_kept': { orderingKey: 'not-kept', gatherMs: 0, quietMs: HOUR_MS },
+  'webhook.storage_nearly_full': { orderingKey: 'storage', gatherMs: 0, quietMs: DAY_MS },
 };
 
 const LEASE_MS = 30 * SECOND_MS;
@@ -35,9 +35,9 @@ const quietUntilSlot = stateSlot<Record<string, number>>('quiet', {});
 const kindOf = ({ type, destination }: Alert) => `${type}/${destination?.id ?? ''}`;
 
 /** While a "down" is still unsent, further outages join it, and only the last one's recovery follows. */
-function dropUnsentRecovery(db: Database, line: string, now: number) {
-  const last = lastInLine(db, ALERTS, line);
-  if (last?.alert?.type === 'destination.recovered' && lastInLine(db, ALERTS, line, 1)?.triedAt === 0)
+function dropUnsentRecovery(db: Database, orderingKey: string, now: number) {
+  const last = lastOfKey(db, ALERTS, orderingKey);
+  if (last?.alert?.type === 'destination.recovered' && lastOfKey(db, ALERTS, orderingKey, 1)?.triedAt === 0)
     endJob(db, last, now);
 }
 
@@ -51,9 +51,9 @@ export function raiseAlert(
   const { alertLedger, ledger } = settingsOf(db);
   if (alertLedger === null || alertLedger === ledger) return;
   const { gatherMs, quietMs, burst = 1 } = pacing[type];
-  const line = `${pacing[type].line}/${about?.id ?? ''}`;
-  if (type === 'destination.down') dropUnsentRecovery(db, line, now);
-  const last = lastInLine(db, ALERTS, line);
+  const orderingKey = `${pacing[type].orderingKey}/${about?.id ?? ''}`;
+  if (type === 'destination.down') dropUnsentRecovery(db, orderingKey, now);
+  const last = lastOfKey(db, ALERTS, orderingKey);
   const unsent = last?.triedAt === 0 ? last : undefined;
 
   if (unsent?.alert?.type === type) {
@@ -63,7 +63,7 @@ export function raiseAlert(
 
   const alert = { type, destination: about && { id: about.id, name: about.name }, detail, count: 1, firstAt: now };
   const dueAt = Math.max(now + gatherMs, (quietUntilSlot.get(db)[kindOf(alert)] ?? 0) - (burst - 1) * quietMs);
-  addJob(db, { ...newJob({ seq: nextStamp(db, now), n: 0 }, ALERTS, line, now), dueAt, alert });
+  addJob(db, { ...newJob({ seq: nextStamp(db, now), n: 0 }, ALERTS, orderingKey, now), dueAt, alert });
 }
 
 /** An alert may be linked on to other webhooks, where its trouble must not raise the next one. */

@@ -50,7 +50,7 @@ function settleTried(
   const job = { ...leased, trigger: 'retry', triedAt: now, notBefore, firstTriedAt, postponements: 0 } as const;
   if (result.outcome === 'failed') return fail(db, job, 'not_retried', reason, columns, now);
 
-  // A probe or a recovery that took the job ahead of its turn spends none of its retries.
+  // A probe or a recovery that took the job early spends none of its retries.
   const resumeAt = leased.lease?.resumeAt;
   if (resumeAt !== undefined) return waitAgain(db, job, resumeAt, reason, columns, now);
 

@@ -23,7 +23,7 @@ function takeIn(db: Database, run: RunRow, progress: RunProgress | null, now: nu
   return { ...run, state };
 }
 
-function heldBy(db: Database, ticket: Ticket) {
+function leasedRun(db: Database, ticket: Ticket) {
   const job = jobAt(db, ticket);
   const run = job?.token === ticket.token ? runAt(db, ticket) : undefined;
   return job && run && { job, run };
@@ -31,9 +31,9 @@ function heldBy(db: Database, ticket: Ticket) {
 
 /** Saves in mid-run and renews the lease. Null tells the runner to stop. */
 export function checkpoint(db: Database, ticket: Ticket, progress: RunProgress, leaseMs: number, now: number) {
-  const held = heldBy(db, ticket);
-  if (!held) return null;
-  const { job, run } = held;
+  const leased = leasedRun(db, ticket);
+  if (!leased) return null;
+  const { job, run } = leased;
   const { state } = takeIn(db, run, progress, now);
   if (job.cancelled) {
     endRun(db, run, state, job, now);
@@ -46,10 +46,10 @@ export function checkpoint(db: Database, ticket: Ticket, progress: RunProgress, 
 }
 
 export function settleRun(db: Database, { ticket, progress, setback }: RunSettlement, now: number) {
-  const held = heldBy(db, ticket);
-  if (!held) return;
-  const { job } = held;
-  const run = takeIn(db, held.run, progress, now);
+  const leased = leasedRun(db, ticket);
+  if (!leased) return;
+  const { job } = leased;
+  const run = takeIn(db, leased.run, progress, now);
   const { state } = run;
   if (job.cancelled || (state.flowEnded && state.agenda.length === 0)) return endRun(db, run, state, job, now);
 

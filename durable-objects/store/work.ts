@@ -19,9 +19,9 @@ export function planWork(db: Database, seq: number, routes: readonly Route[], op
   const { trigger, firstNumber, runsFlow, capacity, bulkId } = options;
   const ref = { seq, n: firstNumber + routes.length };
   const runLeases = runsFlow ? createRun(db, ref, { trigger, capacity, bulkId }, now) : [];
-  const held = runsFlow && settingsOf(db).flow?.holdsDestinations;
+  const awaitsValidator = runsFlow && settingsOf(db).flow?.holdsDestinations;
   const rest = capacity && { ...capacity, jobs: capacity.jobs - runLeases.length };
-  const { deliveries, leases } = planDeliveries(db, seq, routes, { ...options, held, capacity: rest }, now);
+  const { deliveries, leases } = planDeliveries(db, seq, routes, { ...options, awaitsValidator, capacity: rest }, now);
   return { deliveries, leases: [...leases, ...runLeases] satisfies FirstLease[] };
 }
 

@@ -26,7 +26,7 @@ interface Progress {
   firstTriedAt?: number;
   leasedAt?: number;
   /** When it was due before a recovery brought it forward. Until then, an attempt spends no retry. */
-  turnAt?: number;
+  plannedRetryAt?: number;
   retriesSpent: number;
   lostLeases: number;
   postponements: number;
@@ -36,7 +36,7 @@ interface Progress {
   counted?: boolean;
   /** It was cancelled in mid-attempt, and ends with that attempt. */
   cancelled?: true;
-  /** `resumeAt` is the turn that a probe took it ahead of, and that it goes back to. */
+  /** `resumeAt` is when it was due before a probe took it early. It goes back to that time. */
   lease?: AttemptStart & { token: string; resumeAt?: number };
   alert?: Alert;
   /** That of a run's latest lease. */
@@ -47,12 +47,12 @@ interface Progress {
 
 interface Columns extends DeliveryRef {
   target: string;
-  /** A parked job stands behind another of its line. */
+  /** A parked job stands behind another of its ordering key. */
   state: 'waiting' | 'leased' | 'parked';
   /** When it may start; while leased, when the lease expires. */
   dueAt: number;
-  /** Jobs of one line run one after another. */
-  line: string | null;
+  /** Jobs of one ordering key run one after another. */
+  orderingKey: string | null;
   createdAt: number;
   /** 0 until it has been tried. */
   triedAt: number;
@@ -62,13 +62,13 @@ interface Columns extends DeliveryRef {
 
 export type Job = Columns & Progress;
 
-export function newJob(ref: DeliveryRef, target: string, line: string | null, now: number): Job {
+export function newJob(ref: DeliveryRef, target: string, orderingKey: string | null, now: number): Job {
   const { seq, n } = ref;
   const columns = {
     seq,
     n,
     target,
-    line,
+    orderingKey,
     state: 'waiting',
     dueAt: now,
     createdAt: now,
@@ -130,11 +130,12 @@ export function addFirstAttempt(db: Database, delivery: DeliveryRow): Job {
   return job;
 }
 
+/** `orderingKey` is stored as `line`, and `plannedRetryAt` as `turnAt`. */
 export function saveJob(db: Database, job: Job) {
-  const { seq, n, target, state, dueAt, line, createdAt, triedAt, notBefore, ...progress } = job;
+  const { seq, n, target, state, dueAt, orderingKey, createdAt, triedAt, notBefore, plannedRetryAt, ...progress } = job;
   const stored = state === 'waiting' && triedAt > 0 ? 'retrying' : state;
-  const columns = { seq, n, target, state: stored, dueAt, line, createdAt, triedAt, notBefore };
-  db.put('jobs', { ...columns, progress: JSON.stringify(progress) });
+  const columns = { seq, n, target, state: stored, dueAt, line: orderingKey, createdAt, triedAt, notBefore };
+  db.put('jobs', { ...columns, progress: JSON.stringify({ ...progress, turnAt: plannedRetryAt }) });
   withoutRow(db).delete(keyOf(job));
   const cache = cacheOf(db, target);
   if (state === 'leased') cache.leased.set(keyOf(job), job);
@@ -144,9 +145,11 @@ export function saveJob(db: Database, job: Job) {
 
 /** `rest` is the query from `FROM` on. */
 function selectJobs(db: Database, rest: string, ...bindings: (string | number)[]): Job[] {
-  return db.all<Columns & { progress: string }>(`SELECT * ${rest}`, ...bindings).map(({ progress, ...columns }) => {
+  type Row = Omit<Columns, 'orderingKey'> & { line: string | null; progress: string };
+  return db.all<Row>(`SELECT * ${rest}`, ...bindings).map(({ line, progress, ...columns }) => {
     const state = WAITING_STATES.includes(columns.state) ? 'waiting' : columns.state;
-    return { ...columns, state, ...(JSON.parse(progress) as Progress) };
+    const { turnAt, ...others } = JSON.parse(progress) as Progress & { turnAt?: number };
+    return { ...columns, state, orderingKey: line, ...others, plannedRetryAt: turnAt };
   });
 }
 
@@ -163,26 +166,26 @@ export function jobAt(db: Database, ref: DeliveryRef): Job | undefined {
 
 export const hasJobs = (db: Database, seq: number) => db.first('SELECT 1 FROM jobs WHERE seq = ?', seq) !== undefined;
 
-const IN_LINE = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
+const OF_KEY = 'FROM jobs INDEXED BY jobs_in_line WHERE target = ? AND line = ?';
 
-export const firstInLine = (db: Database, target: string, line: string | null): Job | undefined =>
-  line === null ? undefined : selectJobs(db, `${IN_LINE} ORDER BY seq, n LIMIT 1`, target, line)[0];
+export const firstOfKey = (db: Database, target: string, orderingKey: string | null): Job | undefined =>
+  orderingKey === null ? undefined : selectJobs(db, `${OF_KEY} ORDER BY seq, n LIMIT 1`, target, orderingKey)[0];
 
-export const lastInLine = (db: Database, target: string, line: string, skip = 0): Job | undefined =>
-  selectJobs(db, `${IN_LINE} ORDER BY seq DESC, n DESC LIMIT 1 OFFSET ?`, target, line, skip)[0];
+export const lastOfKey = (db: Database, target: string, orderingKey: string, skip = 0): Job | undefined =>
+  selectJobs(db, `${OF_KEY} ORDER BY seq DESC, n DESC LIMIT 1 OFFSET ?`, target, orderingKey, skip)[0];
 
-/** Adds a job, behind any others of its line. */
+/** Adds a job, behind any others of its ordering key. */
 export function addJob(db: Database, job: Job) {
-  saveJob(db, firstInLine(db, job.target, job.line) ? { ...job, state: 'parked' } : job);
+  saveJob(db, firstOfKey(db, job.target, job.orderingKey) ? { ...job, state: 'parked' } : job);
 }
 
-/** Removes a job, and lets the next of its line go. Says whether it had a row. */
+/** Removes a job, and lets the next of its ordering key go. Says whether it had a row. */
 export function endJob(db: Database, job: Job, now: number) {
   const hadRow = !withoutRow(db).delete(keyOf(job));
   if (hadRow) db.run('DELETE FROM jobs WHERE seq = ? AND n = ?', job.seq, job.n);
   const cache = cacheOf(db, job.target);
   if (!cache.leased.delete(keyOf(job))) cache.earliestDue = undefined;
-  const next = job.state === 'parked' ? undefined : firstInLine(db, job.target, job.line);
+  const next = job.state === 'parked' ? undefined : firstOfKey(db, job.target, job.orderingKey);
   if (next) saveJob(db, { ...next, state: 'waiting', dueAt: Math.max(next.dueAt, now) });
   return hadRow;
 }
@@ -272,7 +275,7 @@ export function leastRecentlyTried(db: Database, target: string, dueBy: number, 
     .slice(0, limit);
 }
 
-/** Makes every waiting job due now, or at its `Retry-After`. A job is brought forward once, and remembers its turn. */
+/** Makes every waiting job due now, or at its `Retry-After`. A job is brought forward once, and remembers when it was due. */
 export function bringForward(db: Database, target: string, now: number) {
   const query = `UPDATE jobs SET progress = json_set(progress, '$.turnAt', dueAt), dueAt = max(?2, notBefore)
     WHERE target = ?1 AND ${IS_WAITING} AND dueAt > max(?2, notBefore) AND progress ->> 'turnAt' IS NULL`;

@@ -78,6 +78,6 @@ export async function prepare(
   }));
   const body = shaped && (await storeBody(env, settings.ledger, shaped.bytes));
   const fresh = shaped && body ? { body, contentType: shaped.contentType, format: destination.format } : 'event';
-  const held = await askLedger(env, settings.ledger, (ledger) => ledger.freeze(lease.ticket, fresh));
-  return held ? { ...addressing, frozen: fresh } : undefined;
+  const stillLeased = await askLedger(env, settings.ledger, (ledger) => ledger.freeze(lease.ticket, fresh));
+  return stillLeased ? { ...addressing, frozen: fresh } : undefined;
 }

@@ -31,13 +31,13 @@ export async function afterStoring(
   requestId: string,
 ): Promise<Reply> {
   if (reportsShed) background.waitUntil(reportShed(env, ledger));
-  const start = (chosen: typeof leases, heldMs: number) => {
+  const start = (chosen: typeof leases, callerWaitsMs: number) => {
     const endsAt = Date.now() + AFTER_REPLY_MS;
     const slice = {
       jobsLeft: JOBS_PER_REQUEST,
       endsAt,
-      finishBy: endsAt + heldMs,
-      holdsCaller: heldMs > 0,
+      finishBy: endsAt + callerWaitsMs,
+      holdsCaller: callerWaitsMs > 0,
     };
     if (chosen.length > 0) background.waitUntil(runJobs(env, ledger, chosen, slice, { unhurried: true }));
   };

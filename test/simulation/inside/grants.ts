@@ -24,7 +24,9 @@ function checkPace(world: World, delivery: KnownDelivery, { attempt }: DeliveryL
 }
 
 function checkOrder(world: World, delivery: KnownDelivery, peers: KnownDelivery[]) {
-  for (const peer of peers.filter(({ line }) => line !== undefined && line === delivery.line)) {
+  for (const peer of peers.filter(
+    ({ orderingKey }) => orderingKey !== undefined && orderingKey === delivery.orderingKey,
+  )) {
     must(!world.isLive(peer.lease), 'order', 'Two of one key are under way.', peer.id, delivery.id);
     const ahead = (peer.seq - delivery.seq || peer.n - delivery.n) < 0 && peer.opened.order < delivery.opened.order;
     if (!ahead || peer.status !== 'pending') continue;
@@ -43,8 +45,8 @@ export function grantDelivery(world: World, lease: DeliveryLease): KnownDelivery
   must(view.status === 'pending' || (view.status === 'failed' && attempt.probe), 'outcome', 'It had ended.', view);
   must(attempt.number === view.attemptCount + 1, 'attempts', `The next is number ${attempt.number}.`, view);
   must(!delivery.heldBy || delivery.heldBy.verdict, 'runs', 'A delivery left before its verdict.', delivery.id);
-  // A probe with a failed delivery stands in no line.
-  if (view.status === 'failed') delivery.line = undefined;
+  // A probe with a failed delivery has no ordering key.
+  if (view.status === 'failed') delivery.orderingKey = undefined;
 
   const peers = [...world.deliveries.values()].filter(
     (peer) => peer !== delivery && peer.destinationId === delivery.destinationId && !peer.event.erased,

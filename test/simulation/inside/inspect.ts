@@ -38,7 +38,7 @@ export function adoptWork(world: World, event: KnownEvent, routes: Route[], { ru
       event,
       destinationId,
       once,
-      line: once ? undefined : orderingKey,
+      orderingKey: once ? undefined : orderingKey,
       status: stopped ? 'skipped' : 'pending',
       finishedAt: stopped ? world.now : null,
       opened: { at: world.now, order: world.serial(), number: 1 },
@@ -140,7 +140,7 @@ export function inspectDelivery(world: World, delivery: KnownDelivery): Delivery
   checkAttempts(delivery, view);
   checkAlarm(world, view);
   // Recovery has put it back, at a moment that nobody saw.
-  if (delivery.status === 'failed' && view.status === 'pending') delivery.line = undefined;
+  if (delivery.status === 'failed' && view.status === 'pending') delivery.orderingKey = undefined;
   if (view.status !== 'pending') delivery.notBefore = 0;
   delivery.status = view.status;
   delivery.finishedAt = view.finishedAt === null ? null : Date.parse(view.finishedAt);

@@ -23,7 +23,7 @@ export interface KnownDelivery extends DeliveryRef {
   id: string;
   event: KnownEvent;
   destinationId: string;
-  line?: string;
+  orderingKey?: string;
   /** As last seen, and checked. */
   status: DeliveryStatus;
   finishedAt: number | null;
