@@ -10,7 +10,7 @@ import { dashboardFile } from './assets.ts';
 import { settingsDb } from './database.ts';
 import type { AppEnv } from './env.ts';
 import { asRefusal } from './faults.ts';
-import { respond } from './ingress/respond.ts';
+import { respond } from './respond.ts';
 import { seal } from './settings/seal.ts';
 
 // Not strict: a trailing slash makes no difference.

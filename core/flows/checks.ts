@@ -4,10 +4,9 @@ import { graphLimits } from '../limits.ts';
 import { nodesReadBy } from '../templates/references.ts';
 import { START_NAME } from '../templates/scope.ts';
 import { KiB } from '../units.ts';
-import type { Flow, FlowNode } from './flow.ts';
-import { earlierNodes, reachedFrom, START } from './graph.ts';
+import { earlierNodes, type Flow, reachedFrom, START } from './graph.ts';
 import { markedSettings } from './marks.ts';
-import { portsOf } from './nodes/index.ts';
+import { type FlowNode, portsOf } from './nodes/index.ts';
 import { repeatsIn } from './nodes/node.ts';
 
 type Problems = Generator<[path: (string | number)[], message: string]>;

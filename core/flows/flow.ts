@@ -1,29 +1,12 @@
 import { z } from 'zod';
 import { name } from '../api/common.ts';
-import type { RetryPolicy } from '../delivery/retry.ts';
 import { graphLimits, textLimits } from '../limits.ts';
 import { graphProblems } from './checks.ts';
-import { type NodeTypeName, nodeTypes } from './nodes/index.ts';
+import type { Flow } from './graph.ts';
+import { type FlowNode, nodeTypes } from './nodes/index.ts';
 import { type NodeType, refuse } from './nodes/node.ts';
 
-type Position = z.output<typeof position>;
-
-export type FlowNode<Type extends NodeTypeName = NodeTypeName> = {
-  [Each in Type]: {
-    id: string;
-    name: string;
-    type: Each;
-    position?: Position;
-    settings: z.output<(typeof nodeTypes)[Each]['settings']>;
-    retry?: RetryPolicy;
-  };
-}[Type];
-
-export interface Flow {
-  nodes: FlowNode[];
-  edges: { from: string; port: string; to: string }[];
-  startPosition?: Position;
-}
+export type { Flow, FlowNode };
 
 const nodeId = z
   .string()

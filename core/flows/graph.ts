@@ -1,6 +1,11 @@
-import type { Flow, FlowNode } from './flow.ts';
 import { markedSettings } from './marks.ts';
-import { stepMsOf } from './nodes/index.ts';
+import { type FlowNode, stepMsOf } from './nodes/index.ts';
+
+export interface Flow {
+  nodes: FlowNode[];
+  edges: { from: string; port: string; to: string }[];
+  startPosition?: FlowNode['position'];
+}
 
 /** The id by which an edge names the webhook itself. */
 export const START = 'webhook';

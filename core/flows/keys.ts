@@ -3,8 +3,13 @@ import { MASK } from '../secrets/mask.ts';
 import { isCredentialHeader } from '../secrets/masking.ts';
 import { maskKeys } from '../secrets/url-secrets.ts';
 import { hasPlaceholders } from '../templates/index.ts';
-import type { Flow } from './flow.ts';
-import type { HttpSettings } from './nodes/http.ts';
+
+interface RequestSettings {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  fields: { name: string; value: string }[];
+}
 
 type Path = (string | number)[];
 type Replacer = (key: string, path: Path) => string;
@@ -30,7 +35,7 @@ function replaceInUrl(url: string, replace: (key: string) => string) {
     );
 }
 
-function replaceKeys(settings: HttpSettings, replace: Replacer): HttpSettings {
+export function replaceKeys<Settings extends RequestSettings>(settings: Settings, replace: Replacer): Settings {
   const url = replaceInUrl(settings.url, (key) => replace(key, ['url']));
   const headers = Object.entries(settings.headers).map(([name, value]) => [
     name,
@@ -45,7 +50,7 @@ function replaceKeys(settings: HttpSettings, replace: Replacer): HttpSettings {
 }
 
 /** Each with the setting that holds it, and the forms in which a reply might quote it. */
-export function keysIn(settings: HttpSettings) {
+export function keysIn(settings: RequestSettings) {
   const found: { path: Path; forms: string[] }[] = [];
   replaceKeys(settings, (key, path) => {
     found.push({ path, forms: [key, ...new URLSearchParams(`=${key}`).values(), ...tokensIn(key)] });
@@ -53,10 +58,3 @@ export function keysIn(settings: HttpSettings) {
   });
   return found;
 }
-
-export const maskFlow = (flow: Flow): Flow => ({
-  ...flow,
-  nodes: flow.nodes.map((node) =>
-    node.type === 'http' ? { ...node, settings: replaceKeys(node.settings, () => MASK) } : node,
-  ),
-});

@@ -2,8 +2,7 @@ import { z } from 'zod';
 import type { CredentialType } from '../api/credential.ts';
 import { isRecord } from '../api/patch.ts';
 import type { TemplateKind } from '../templates/index.ts';
-import type { FlowNode } from './flow.ts';
-import { typeOf } from './nodes/index.ts';
+import { type FlowNode, typeOf } from './nodes/index.ts';
 
 interface Marks {
   'x-template': TemplateKind;

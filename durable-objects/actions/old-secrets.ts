@@ -1,6 +1,6 @@
 // A ledger's part in removing the secrets that versions 0.1.0 and 0.2.0 stored in the clear.
 import type { Attempt, Try } from '../../core/api/delivery.ts';
-import { maskFlow } from '../../core/flows/keys.ts';
+import { maskFlow } from '../../core/flows/mask.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
 import { maskEchoes } from '../../core/secrets/masking.ts';
 import { hiddenParts, maskKeys, shownUrl, tokensIn } from '../../core/secrets/url-secrets.ts';

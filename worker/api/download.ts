@@ -1,10 +1,10 @@
 import { notFound } from '../../core/errors.ts';
 import type { Body } from '../../durable-objects/protocol.ts';
 import { BodyMissing, streamBody } from '../events/bodies.ts';
-import { INERT_HEADERS } from '../ingress/respond.ts';
+import { DOWNLOAD_TYPE, INERT_HEADERS } from '../respond.ts';
 import type { Asking } from './operation.ts';
 
-export const DOWNLOAD_TYPE = 'application/octet-stream';
+export { DOWNLOAD_TYPE };
 
 /** Never under the sender's content type, which a browser might render. */
 export async function download({ env, id }: Asking, body: Body | null | undefined): Promise<Response> {

@@ -5,7 +5,7 @@ import { COMING_WEBHOOK } from '../../core/api/plan.ts';
 import type { FieldProblem } from '../../core/errors.ts';
 import type { Flow } from '../../core/flows/flow.ts';
 import { describeFlow } from '../../core/flows/graph.ts';
-import { maskFlow } from '../../core/flows/keys.ts';
+import { maskFlow } from '../../core/flows/mask.ts';
 import { credentials, flows } from '../../core/tables/flows.ts';
 import { webhooks, type WorkspaceRow, workspaces } from '../../core/tables/settings.ts';
 import { workspacesInReach } from '../auth/reach.ts';

@@ -1,29 +1,8 @@
 import type { z } from 'zod';
-import type { AuditNote } from '../auth/audit.ts';
-import type { Permission, Principal } from '../auth/principal.ts';
-import type { settingsDb } from '../database.ts';
-import type { Background, Env } from '../env.ts';
+import type { Asking, Visit } from '../auth/context.ts';
+import type { Permission } from '../auth/principal.ts';
 
-/** What every handler is given. */
-export interface Visit {
-  env: Env;
-  db: ReturnType<typeof settingsDb>;
-  background: Background;
-  request: Request;
-  requestId: string;
-  /** The origin of webhook URLs. */
-  origin: string;
-  now: number;
-  /** The `{id}` in the path. */
-  id: string;
-  /** The router writes the audit entry. A handler may fill in what only it knows. */
-  audit: AuditNote;
-}
-
-/** What a handler is given unless its operation is public. */
-export interface Asking extends Visit {
-  principal: Principal;
-}
+export type { Asking, Visit };
 
 type Scope = Permission | 'public';
 

@@ -11,8 +11,8 @@ import { SECOND_MS } from '../../core/units.ts';
 import type { AttemptStart, Body, DeliveryLease, FrozenBody, StoredEvent } from '../../durable-objects/protocol.ts';
 import type { Env } from '../env.ts';
 import { withBytes } from '../events/bodies.ts';
-import { secretTagged } from '../ingress/signature.ts';
 import type { OpenDestination, OpenSettings } from '../settings/cache.ts';
+import { secretTagged } from '../settings/secret-tags.ts';
 import type { Prepared } from './prepare.ts';
 
 export interface Sending extends Prepared {

@@ -1,23 +1,20 @@
 // The router passes every operation that changes something through here.
-import type { Actor, AuditEntryView } from '../../core/api/audit.ts';
+import type { AuditEntryView } from '../../core/api/audit.ts';
 import { isRecord } from '../../core/api/patch.ts';
 import { Refusal } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { auditEntries } from '../../core/tables/accounts.ts';
-import type { Operation, Visit } from '../api/operation.ts';
 import { actionOf, changedFields } from './audit-names.ts';
+import type { Visit } from './context.ts';
 import type { Principal } from './principal.ts';
 import { locate, type Subject } from './subject.ts';
 
-/** What a handler knows better than the router. */
-export interface AuditNote {
-  actor?: Actor;
-  /** Whose logs get the entry. With none, there is no entry. */
-  organizationIds?: string[];
-  workspaceId?: string;
-  target?: AuditEntryView['target'];
-  /** Never a secret. */
-  detail?: string;
+/** What the audit log needs to know of a route. */
+interface Operation {
+  route: string;
+  scope: string;
+  action?: string | null;
+  status?: number;
 }
 
 interface Deed {

@@ -4,8 +4,8 @@ import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { messageOf, Refusal } from '../../core/errors.ts';
 import { members } from '../../core/tables/accounts.ts';
 import { apiKeys } from '../../core/tables/settings.ts';
-import type { Visit } from '../api/operation.ts';
 import { commit, type Statement } from '../settings/publish.ts';
+import type { Visit } from './context.ts';
 import type { Standing } from './identity.ts';
 import type { Principal } from './principal.ts';
 

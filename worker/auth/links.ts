@@ -9,9 +9,9 @@ import { accountLimits } from '../../core/limits.ts';
 import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { type LinkRow, links, members, users } from '../../core/tables/accounts.ts';
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
-import type { Asking, Visit } from '../api/operation.ts';
 import { dashboardOrigin } from './browser.ts';
 import { anyRow, commitProvided, type Condition } from './conditions.ts';
+import type { Asking, Visit } from './context.ts';
 import { identify, type Standing, standingIn, standingOf } from './identity.ts';
 
 const KINDS: Record<LinkKind, { prefix: string; lastsMs: number }> = {

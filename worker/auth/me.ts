@@ -3,10 +3,10 @@ import type { Me } from '../../core/api/account.ts';
 import { isoTimeOrNull } from '../../core/api/common.ts';
 import { users } from '../../core/tables/accounts.ts';
 import { organizations } from '../../core/tables/settings.ts';
-import { defaultWorkspace } from '../api/find.ts';
-import type { Asking } from '../api/operation.ts';
 import { listOf } from '../database.ts';
+import type { Asking } from './context.ts';
 import { type Identity, type Standing, standingIn } from './identity.ts';
+import { defaultWorkspace } from './reach.ts';
 
 export const organizationIdsOf = ({ standings }: Identity) => standings.map(({ organizationId }) => organizationId);
 

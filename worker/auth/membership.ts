@@ -5,10 +5,10 @@ import { covers, type Reach, reachOfRole, type Role } from '../../core/api/scope
 import { invalidInput, Refusal } from '../../core/errors.ts';
 import { links, type MemberRow, members, sessions, type UserRow, users } from '../../core/tables/accounts.ts';
 import { apiKeys } from '../../core/tables/settings.ts';
-import { viewDeletion } from '../api/deletion.ts';
-import type { Asking } from '../api/operation.ts';
 import { listOf } from '../database.ts';
 import { anyRow, askerUnchanged, commitProvided, type Condition, isStillMember } from './conditions.ts';
+import type { Asking } from './context.ts';
+import { viewDeletion } from './deletion.ts';
 import { linksFor } from './links.ts';
 import { itemsOf, refuseUnknownWorkspaces, webhooksRequiringKeys } from './reach.ts';
 

@@ -1,12 +1,12 @@
 // Limits to some workspaces: as conditions on rows, and as checks on what is handed out.
-import { and, eq, inArray, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, inArray, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteColumn } from 'drizzle-orm/sqlite-core';
 import { coversWorkspaces, grants, type Reach } from '../../core/api/scopes.ts';
 import { unknownIds } from '../../core/api/validate.ts';
 import { invalidInput, Refusal } from '../../core/errors.ts';
 import { webhooks, workspaces } from '../../core/tables/settings.ts';
-import type { Asking } from '../api/operation.ts';
 import { listOf } from '../database.ts';
+import type { Asking } from './context.ts';
 import type { Standing } from './identity.ts';
 
 export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
@@ -14,6 +14,17 @@ export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
     eq(workspaces.organizationId, organizationId),
     workspaceIds ? inArray(workspaces.id, listOf(workspaceIds)) : undefined,
   );
+
+export async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
+  const query = db
+    .select()
+    .from(workspaces)
+    .where(and(workspacesInReach(principal), where));
+  return (await query.orderBy(desc(workspaces.isDefault), workspaces.id).limit(1))[0];
+}
+
+/** The organization's default workspace, or for someone without it, their oldest. */
+export const defaultWorkspace = (asking: Asking) => firstWorkspace(asking);
 
 export const isInReach = ({ db, principal }: Asking, workspaceId: SQLiteColumn) =>
   inArray(workspaceId, db.select({ id: workspaces.id }).from(workspaces).where(workspacesInReach(principal)));

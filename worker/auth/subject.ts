@@ -18,7 +18,7 @@ import {
   webhooks,
   workspaces,
 } from '../../core/tables/settings.ts';
-import type { Visit } from '../api/operation.ts';
+import type { Visit } from './context.ts';
 import { type Identity, standingIn } from './identity.ts';
 import type { Permission, Principal } from './principal.ts';
 

@@ -1,12 +1,12 @@
 // Every check of a password passes here. The counts are in D1, so they hold across isolates.
 import { between, eq, inArray, or, sql } from 'drizzle-orm';
 import { Refusal } from '../../core/errors.ts';
+import { clientAddress } from '../../core/ingress/client-address.ts';
 import { accountLimits } from '../../core/limits.ts';
 import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { passwordTries as tries, type UserRow, users } from '../../core/tables/accounts.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import type { Visit } from '../api/operation.ts';
-import { clientAddress } from '../ingress/client-address.ts';
+import type { Visit } from './context.ts';
 import { knownDevice } from './devices.ts';
 import { NOBODYS_HASH, passwordMatches } from './passwords.ts';
 

@@ -4,7 +4,7 @@ import { and, eq, gte, sql } from 'drizzle-orm';
 import { type Credential, maskCredential } from '../../core/api/credential.ts';
 import { maskDestination } from '../../core/api/destination.ts';
 import type { Flow } from '../../core/flows/flow.ts';
-import { maskFlow } from '../../core/flows/keys.ts';
+import { maskFlow } from '../../core/flows/mask.ts';
 import { tokensIn } from '../../core/secrets/url-secrets.ts';
 import { credentials, flows } from '../../core/tables/flows.ts';
 import { destinations, type WebhookRow, webhooks } from '../../core/tables/settings.ts';

@@ -2,19 +2,20 @@ import { notFound, Refusal } from '../../core/errors.ts';
 import { newRequestId } from '../../core/ids.ts';
 // One call, from the address to the reply.
 import type { Call, HeaderMap } from '../../core/ingress/call.ts';
+import { clientAddress } from '../../core/ingress/client-address.ts';
 import { refusalReply } from '../../core/ingress/replies.ts';
 import { runnerLimits, storageLimits } from '../../core/limits.ts';
 import { isGzip } from '../../core/payloads/unpack.ts';
 import { noteKeyUse } from '../auth/api-keys.ts';
 import { type Background, type Env, publicOrigin } from '../env.ts';
 import { asRefusal } from '../faults.ts';
+import { respond } from '../respond.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
 import { isAddressOf, ledgerOfToken, needsLookup } from './address.ts';
 import { AFTER_REPLY_MS, afterStoring } from './after-storing.ts';
-import { clientAddress } from './client-address.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
-import { corsHeaders, preflightReply, respond } from './respond.ts';
+import { corsHeaders, preflightReply } from './respond.ts';
 import { checkRate, storeCall, type StoredCall, keep } from './store.ts';
 import { type Decision, draftOf, verifyCall, refuse } from './verify.ts';
 

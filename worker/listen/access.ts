@@ -3,8 +3,8 @@ import { base64 } from '@scure/base';
 import { grants } from '../../core/api/scopes.ts';
 import { Refusal } from '../../core/errors.ts';
 import { hmac, sha256Hex } from '../../core/secrets/crypto.ts';
-import type { Asking } from '../api/operation.ts';
 import { bearerOf } from '../auth/api-keys.ts';
+import type { Asking } from '../auth/context.ts';
 import { requireScope } from '../auth/principal.ts';
 
 /** Never a cookie, so no page can open a socket in a signed-in person's name. */

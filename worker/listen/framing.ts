@@ -1,7 +1,6 @@
 import type { Reading } from '../../core/api/listen.ts';
 import { type Bytes, toBytes } from '../../core/bytes.ts';
-import { DOWNLOAD_TYPE } from '../api/download.ts';
-import { INERT_HEADERS } from '../ingress/respond.ts';
+import { DOWNLOAD_TYPE, INERT_HEADERS } from '../respond.ts';
 
 /** One line of JSON, then the body's bytes as fast as the listener takes them. */
 export function framed(reading: Reading, content: Bytes | ReadableStream = new Uint8Array(), whenSent?: () => void) {

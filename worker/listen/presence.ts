@@ -1,16 +1,17 @@
 import pMap from 'p-map';
 import { isoTime } from '../../core/api/common.ts';
 import type { ListenerView } from '../../core/api/listen.ts';
+import { notFound } from '../../core/errors.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import type { WebhookRow } from '../../core/tables/settings.ts';
-import { present } from '../api/find.ts';
-import type { Asking } from '../api/operation.ts';
+import type { Asking } from '../auth/context.ts';
 import { accessStands } from '../auth/principal.ts';
 import { askLedger } from '../ledgers.ts';
 
 /** Newest first. Whoever has lost access can read nothing already, and here loses the socket too. */
 export async function listenersOf({ env, now }: Asking, { ledger, workspaceId }: WebhookRow): Promise<ListenerView[]> {
-  const connected = present(await askLedger(env, ledger, (stub) => stub.listeners()), 'webhook');
+  const connected = await askLedger(env, ledger, (stub) => stub.listeners());
+  if (!connected) throw notFound('webhook');
   const views = await pMap(
     connected.toSorted((a, b) => b.connectedAt - a.connectedAt),
     async ({ tag, owner, id, name, forwardUrl, destinationId, connectedAt, lastSeenAt }) => {

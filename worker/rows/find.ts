@@ -3,7 +3,7 @@ import { eq } from 'drizzle-orm';
 import { notFound } from '../../core/errors.ts';
 import { dataSources, rowSends, views } from '../../core/tables/rows.ts';
 import { webhooks, workspaces } from '../../core/tables/settings.ts';
-import type { Asking } from '../api/operation.ts';
+import type { Asking } from '../auth/context.ts';
 import { reaches } from '../auth/principal.ts';
 
 export async function findSource({ db, principal }: Asking, id: string) {

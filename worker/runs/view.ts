@@ -3,7 +3,7 @@ import { isLosslessNumber } from 'lossless-json';
 import pMap from 'p-map';
 import { isoTime } from '../../core/api/common.ts';
 import type { Run, StepView } from '../../core/api/run.ts';
-import { maskFlow } from '../../core/flows/keys.ts';
+import { maskFlow } from '../../core/flows/mask.ts';
 import { type LedgerRef, parseLedgerId } from '../../core/ids.ts';
 import { runLimits, runnerLimits } from '../../core/limits.ts';
 import { Payload } from '../../core/payloads/payload.ts';

@@ -1,8 +1,8 @@
+import type { z } from 'zod';
 import type { RetryPolicy } from '../../delivery/retry.ts';
 import { messageOf } from '../../errors.ts';
 import type { Scope } from '../../templates/scope.ts';
 import { SECOND_MS } from '../../units.ts';
-import type { FlowNode } from '../flow.ts';
 import type { Outcome } from '../outcome.ts';
 import { ai } from './ai.ts';
 import { branch } from './branch.ts';
@@ -20,6 +20,17 @@ import { webhook } from './webhook.ts';
 export const nodeTypes = { filter, branch, transform, split, delay, validator, http, chat, email, ai, webhook };
 
 export type NodeTypeName = keyof typeof nodeTypes;
+
+export type FlowNode<Type extends NodeTypeName = NodeTypeName> = {
+  [Each in Type]: {
+    id: string;
+    name: string;
+    type: Each;
+    position?: { x: number; y: number };
+    settings: z.output<(typeof nodeTypes)[Each]['settings']>;
+    retry?: RetryPolicy;
+  };
+}[Type];
 
 export const typeOf = (node: Pick<FlowNode, 'type'>): NodeType => nodeTypes[node.type];
 

@@ -24,9 +24,9 @@ import {
 } from '../../../core/tables/settings.ts';
 import { DAY_MS } from '../../../core/units.ts';
 import { anyRow, commitProvided } from '../../auth/conditions.ts';
+import { viewDeletion } from '../../auth/deletion.ts';
 import { itemsOf, webhooksRequiringKeys, workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
-import { viewDeletion } from '../deletion.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';

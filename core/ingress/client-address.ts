@@ -1,5 +1,5 @@
-import { inRanges, parseAddress, parseRanges } from '../../core/ingress/addresses.ts';
-import type { HeaderMap } from '../../core/ingress/call.ts';
+import { inRanges, parseAddress, parseRanges } from './addresses.ts';
+import type { HeaderMap } from './call.ts';
 
 /** With Pseudo IPv4 on, Cloudflare puts a made-up address from this range in place of an IPv6 one. */
 const PSEUDO_IPV4 = parseRanges(['240.0.0.0/4']);

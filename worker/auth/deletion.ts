@@ -1,6 +1,6 @@
 import type { Deletion } from '../../core/api/deletion.ts';
 import { type AccessScope, grants } from '../../core/api/scopes.ts';
-import type { Asking } from './operation.ts';
+import type { Asking } from './context.ts';
 
 type Kind = Deletion['effects'][number]['kind'];
 
