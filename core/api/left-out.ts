@@ -2,7 +2,7 @@
 import { z } from 'zod';
 
 /** What a bulk job leaves out unless its request names it. */
-export const includables = ['alerts', 'row_sends', 'tests', 'filtered'] as const;
+export const includables = ['alerts', 'row_sends', 'tests', 'filtered', 'fired'] as const;
 export type Includable = (typeof includables)[number];
 
 const NOUNS = {
@@ -24,6 +24,7 @@ const REASONS = {
   row_sends: { why: 'row sends hold the values from the time they were sent' },
   tests: { why: 'test events hold sample data' },
   filtered: { why: 'stopped earlier by a filter or a validator' },
+  fired: { why: 'fired by another webhook, whose own events fire it again when they are replayed' },
   unverified: { why: 'the signature check failed. Verify the calls again to release them' },
   not_matched: { why: 'the id is unknown or does not match the filter', unit: 'event' },
   other_webhook: { why: 'the chosen destinations belong to another webhook' },

@@ -153,3 +153,26 @@ test('old alerts are sent again only on request', async () => {
   });
   expect(alerts.receiver.requests).toHaveLength(3 * sent);
 });
+
+test('a replay of a whole workspace does not run a linked or chained webhook twice', async () => {
+  const own = await startPostern();
+  const [linked, chained] = await times(2, () => relay(own, { webhook: { internalCalls: true } }));
+  const source = await relay(own, { webhook: { internalCalls: true }, destination: { chainTo: chained.webhook.id } });
+  await own.post('/links', { sourceId: source.webhook.id, targetId: linked.webhook.id });
+  await source.deliver();
+  const received = () => [source, linked, chained].map(({ receiver }) => receiver.requests.length);
+  const replayAll = (more) => bulk({ action: 'replay', filter: { to: firstRound }, ...more }, own);
+  await pass(own, SECOND);
+  const firstRound = new Date(own.now()).toISOString();
+  await pass(own, SECOND);
+
+  expect([await replayAll({ runFlow: true }), received()]).toEqual([
+    { applied: 1, passedOver: 0, fired: 2 },
+    [2, 2, 2],
+  ]);
+  expect([await replayAll({}), received()]).toEqual([{ applied: 2, passedOver: 0, fired: 1 }, [3, 3, 3]]);
+  await replayAll({ runFlow: true, destinationIds: [linked.destination.id] });
+  expect(received()).toEqual([3, 4, 3]);
+  await replayAll({ runFlow: true, include: ['fired'] });
+  expect(received()).toEqual([4, 6, 5]);
+});

@@ -4,7 +4,7 @@ import type { DeliveryStatus } from '../../core/api/delivery.ts';
 import type { Includable, LeftOutCounts } from '../../core/api/left-out.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import type { Env } from '../env.ts';
-import type { Exclusion } from '../log/conditions.ts';
+import type { Exclusion, LogFilter } from '../log/conditions.ts';
 import { countDeliveries } from '../log/deliveries.ts';
 import { countEvents } from '../log/events.ts';
 import { countRuns } from '../log/runs.ts';
@@ -17,12 +17,19 @@ export type Action = Exclude<BulkRequest, Replay | Resume>;
 type NamedBy = Partial<Record<Includable, string[]>>;
 
 const SENDER_FIELDS = ['eventIds', 'id', 'source', 'webhookId', 'destinationId'];
-const REPLAY: NamedBy = { alerts: SENDER_FIELDS, row_sends: SENDER_FIELDS, tests: ['eventIds', 'id', 'source'] };
+const REPLAY: NamedBy = {
+  alerts: SENDER_FIELDS,
+  row_sends: SENDER_FIELDS,
+  tests: ['eventIds', 'id', 'source'],
+  fired: [...SENDER_FIELDS, 'ofOneWebhook'],
+};
 const REDELIVER: NamedBy = { alerts: SENDER_FIELDS, row_sends: SENDER_FIELDS, tests: ['cause'], filtered: ['cause'] };
 const RESUME: NamedBy = { tests: ['eventIds', 'correlationId'] };
 
 function exclusions(namedBy: NamedBy, { filter, eventIds, include }: BulkRequest): Exclusion[] {
   const given: Record<string, unknown> = { ...filter, eventIds };
+  // Set when the request's destinations are all of one webhook.
+  given['ofOneWebhook'] = (filter as LogFilter).webhookIds?.length === 1;
   const kinds = Object.keys(namedBy) as Includable[];
   return kinds.filter((kind) => !include?.includes(kind) && !namedBy[kind]?.some((field) => given[field]));
 }
@@ -30,6 +37,7 @@ function exclusions(namedBy: NamedBy, { filter, eventIds, include }: BulkRequest
 export const replayFilter = (request: Replay) => ({
   ...request.filter,
   eventIds: request.eventIds,
+  runFlow: request.runFlow,
   leaveOut: ['unverified' as const, ...exclusions(REPLAY, request)],
 });
 

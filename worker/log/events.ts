@@ -17,7 +17,7 @@ import {
 } from './conditions.ts';
 import { attemptedWithin } from './deliveries.ts';
 
-type Filter = EventFilter & LogFilter;
+type Filter = EventFilter & LogFilter & { runFlow?: boolean };
 
 const TROUBLED: EventStatus[] = ['pending', 'failed', 'signature_invalid'];
 
@@ -36,8 +36,16 @@ function matching(workspace: WorkspaceRow, filter: Filter) {
   );
 }
 
+/** A new delivery fires its chain again, and a new run its links, tools and Webhook nodes. */
+const firedAgain = ({ runFlow }: Filter) =>
+  inArray(events.source, runFlow ? ['chain', 'flow-link', 'ai-tool', 'flow-node'] : ['chain']);
+
 const exclusion = (filter: Filter) =>
-  exclusionOf(filter, { tests: eq(events.test, true), unverified: eq(events.status, 'signature_invalid') });
+  exclusionOf(filter, {
+    tests: eq(events.test, true),
+    unverified: eq(events.status, 'signature_invalid'),
+    fired: firedAgain(filter),
+  });
 
 export async function listEvents(
   env: Env,

@@ -39,6 +39,7 @@ const INCLUDE_LABELS: Partial<Record<string, string>> = {
   row_sends: 'Row sends',
   tests: 'Tests',
   filtered: 'Filtered or rejected events',
+  fired: 'Events fired by other webhooks',
 } satisfies Record<Includable, string>;
 
 const useCount = (request: BulkSelection & { include?: string[] }, enabled = true) =>
