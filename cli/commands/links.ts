@@ -21,9 +21,12 @@ function endName({ webhookId, name, workspaceName }: LinkEnd, { source, target }
   return source.workspaceId === target.workspaceId ? name : `${workspaceName}/${name}`;
 }
 
+const sourceName = (link: LinkView) =>
+  endName(link.source, link) + (link.sourceNodeName ? ` (${link.sourceNodeName})` : '');
+
 const columns: Columns<LinkView> = {
   id: ({ id, kind }) => (kind === 'tool' ? '(tool)' : id),
-  from: (link) => endName(link.source, link) + (link.sourceNodeName ? ` (${link.sourceNodeName})` : ''),
+  from: sourceName,
   to: (link) => endName(link.target, link),
   mode: ({ mode, timeoutSeconds }) => (mode === 'sync' ? `sync, ${timeoutSeconds} s` : mode),
   state: ({ state }) => statusPart(state),
@@ -72,9 +75,13 @@ export function links(program: Command) {
         const all = await client.get<Record<'outgoing' | 'incoming', LinkView[]> & { nodesAndChains: NodeOrChain[] }>(
           path,
         );
-        show(options, all, ({ outgoing, incoming }) => printTable([...outgoing, ...incoming], columns, 'No links.'));
-        if (options.json || all.nodesAndChains.length === 0) return;
-        print();
+        const own = [...all.outgoing, ...all.incoming];
+        if (options.json || all.nodesAndChains.length === 0)
+          return show(options, all, () => printTable(own, columns, 'No links.'));
+        if (own.length > 0) {
+          printTable(own, columns);
+          print();
+        }
         printTable(all.nodesAndChains, nodeOrChainColumns(await loadNames(client)));
       }),
     );
@@ -114,7 +121,10 @@ export function links(program: Command) {
     .option(...yesOption)
     .action(
       withClient<{ yes?: boolean }>(async (client, options, id) => {
-        await confirm(`Remove the link ${id}?`, options);
+        if (!options.yes) {
+          const link = await client.get<LinkView>(`/links/${segment(id)}`);
+          await confirm(`Remove the link from ${sourceName(link)} to ${endName(link.target, link)}?`, options);
+        }
         await client.delete(`/links/${segment(id)}`);
         show(options, { id, deleted: true }, () => print(`Removed ${id}.`));
       }),

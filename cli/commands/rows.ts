@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { RowSend } from '../../core/api/row-send.ts';
-import type { RowPage, View } from '../../core/api/view.ts';
+import type { RowCondition, RowPage, View } from '../../core/api/view.ts';
 import { settingsLimits } from '../../core/limits.ts';
 import { stringifyValue } from '../../core/payloads/value.ts';
+import { describeCondition } from '../../core/rows/operators.ts';
 import { readPage, type ShownPage, type ShownRow, textOfCell } from '../../core/rows/page.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
@@ -65,10 +66,10 @@ async function send(client: Client, options: SendOptions, reference: string) {
   const view = await resolveView(client, reference);
   const destination = destinationOf(view, options.to);
   if (!options.yes) {
-    const count = keys
-      ? counted(keys.length, 'row')
-      : totalOf(await client.post(`/views/${view.id}/rows`, { filter, limit: 1 }));
-    await confirm(`Send ${count} of ${view.name} to ${destination.name}?`, options);
+    const count = totalOf(await client.post(`/views/${view.id}/rows`, { filter, keys, limit: 1 }));
+    const chosen = keys ? `, from the ${counted(keys.length, 'key')} given,` : '';
+    const where = filter ? ` where ${filter.map((each) => describeCondition(each as RowCondition)).join(' and ')}` : '';
+    await confirm(`Send ${count} of ${view.name}${chosen}${where} to ${destination.name}?`, options);
   }
   const request = { destinationId: destination.id, filter, ...(keys ? { keys } : { all: true }) };
   const sending = { body: request, idempotencyKey: options.idempotencyKey };

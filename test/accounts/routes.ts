@@ -115,6 +115,7 @@ export const routes: Record<string, Row> = {
   'POST /links': ['admin', 'webhooks:write', { body: newLink }],
   'GET /webhooks/{id}/links': ['viewer', 'webhooks:read', { of: 'link-targets' }],
   'GET /webhooks/{id}/link-candidates': ['viewer', 'webhooks:read'],
+  'GET /links/{id}': ['viewer', 'webhooks:read'],
   'PATCH /links/{id}': ['admin', 'webhooks:write', { body: { mode: 'async' } }],
   'DELETE /links/{id}': ['admin', 'webhooks:write'],
 

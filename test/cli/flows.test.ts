@@ -60,6 +60,7 @@ test('links, credentials and the preset are kept from the command line', async (
   expect(renamed.out).toMatch(/brain +openai/);
   const { id } = JSON.parse(link.out);
   expect((await run('links disable', id)).out).toContain('paused');
+  expect((await run('links delete', id)).err).toMatch(/Remove the link from \S+\/here to far\/there\?/);
   const deleted = await Promise.all([run('links delete --yes', id), run('credentials delete brain --yes')]);
   expect([...deleted.map(({ code }) => code), (await postern.get('/credentials')).data]).toEqual([0, 0, []]);
 });

@@ -38,8 +38,10 @@ test('rows go from an SQL dump to a destination, and an SQLite file serves as we
   expect(table).toMatch(/^3 +- +\\u001b\[2J\n9007199254740993 +Delft/m);
   expect(await run(['rows', 'send', ...notUtrecht])).toMatchObject({
     code: 2,
-    err: expect.stringContaining('Send 2 rows'),
+    err: expect.stringContaining('Send 2 rows of contacts where city is not Utrecht to '),
   });
+  const ofKeys = await run(['rows', 'send', 'contacts', '--key', '3', '--key', '404']);
+  expect(ofKeys.err).toContain('Send 1 row of contacts, from the 2 keys given, to ');
   expect(await succeed('rows', 'send', ...notUtrecht, '--yes')).toMatch(/Status +delivered\nRows +2/);
   expect(receiver.requests[0].text).toContain('{"id":9007199254740993,"city":"Delft","note":null}]');
 

@@ -144,6 +144,14 @@ const candidates = operation({
   },
 });
 
+const read = operation({
+  route: 'GET /links/{id}',
+  summary: 'Read a link',
+  scope: 'webhooks:read',
+  response: linkViewSchema,
+  handle: async (asking) => viewLink(asking, (await findLink(asking)).link),
+});
+
 const update = operation({
   route: 'PATCH /links/{id}',
   summary: 'Change a link',
@@ -173,4 +181,4 @@ const remove = operation({
   },
 });
 
-export const linkOperations = [create, list, candidates, update, remove];
+export const linkOperations = [create, list, candidates, read, update, remove];
