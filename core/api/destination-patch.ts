@@ -1,7 +1,7 @@
 import { type FieldProblem, invalidInput } from '../errors.ts';
 import { formats } from '../formats/index.ts';
 import { MASK } from '../secrets/mask.ts';
-import { maskKeys, maskUrl, shownUrl } from '../secrets/url-secrets.ts';
+import { destinationName, maskKeys, maskUrl, shownUrl } from '../secrets/url-secrets.ts';
 import { authSecretFields } from './destination-auth.ts';
 import { type Destination, destinationSchema } from './destination.ts';
 import { applyPatch, isRecord } from './patch.ts';
@@ -90,7 +90,7 @@ export function patchDestination(current: Destination, patch: Record<string, unk
   const base = {
     ...current,
     // A name that was taken from the URL follows it.
-    name: current.name === new URL(current.url).hostname ? undefined : current.name,
+    name: current.name === destinationName(current.url) ? undefined : current.name,
     auth: changesAuthType ? null : current.auth,
     headers: respelled(current.headers, headers),
   };

@@ -8,7 +8,7 @@ import { filterSchema } from '../filters/index.ts';
 import { formatNames, formats, messageSchema } from '../formats/index.ts';
 import { deliveryLimits, searchLimits, settingsLimits, textLimits } from '../limits.ts';
 import { MASK } from '../secrets/mask.ts';
-import { maskKeys, shownUrl } from '../secrets/url-secrets.ts';
+import { destinationName, maskKeys, shownUrl } from '../secrets/url-secrets.ts';
 import { landingFor, templateProblem, templateSchema } from '../templates/index.ts';
 import { blankAsNull, headerName, name, overlapSeconds, time, unmaskedSecret } from './common.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
@@ -129,7 +129,7 @@ function checkConflicts(destination: Fields, context: z.RefinementCtx) {
 
 const named = <T extends Fields>(destination: T) => ({
   ...destination,
-  name: destination.name ?? new URL(destination.url).hostname.slice(0, textLimits.name),
+  name: destinationName(destination.url, destination.name).slice(0, textLimits.name),
 });
 
 export const destinationSchema = destinationFields.superRefine(checkConflicts).transform(named);
@@ -152,6 +152,7 @@ export function maskDestination(destination: Destination): Destination {
   const auth = destination.auth && maskAuth(destination.auth);
   return {
     ...destination,
+    name: destinationName(destination.url, destination.name),
     url: shown(destination.url),
     fallbackUrls: destination.fallbackUrls.map(shown),
     headers: Object.fromEntries(Object.keys(destination.headers).map((header) => [header, MASK])),

@@ -7,6 +7,8 @@ test.each([
   ['https://hook.eu2.make.com/madeup', 'https://hook.eu2.make.com/********'],
   ['https://maker.ifttt.com/trigger/paid/json/with/key/madeup', 'https://maker.ifttt.com/********'],
   ['https://api.telegram.org/bot123:madeup/sendMessage', 'https://api.telegram.org/********'],
+  ['https://eomadeup.m.pipedream.net', 'https://********.m.pipedream.net'],
+  ['https://enmadeup.x.pipedream.net/paid?a=1', 'https://********.x.pipedream.net/paid?a=1'],
   ['https://example.com/webhook/0b9c7a52-1111-4222-8333-abcdefabcdef', 'https://example.com/webhook/********'],
   ['https://example.com/s/k3Jx9QmZ2vB7nR4t/{{payload.id}}?a=1', 'https://example.com/s/********/{{payload.id}}?a=1'],
   ['https://example.com?t=k3Jx9QmZ2vB7nR4t&page=2', 'https://example.com?t=********&page=2'],

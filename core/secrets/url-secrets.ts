@@ -49,15 +49,28 @@ function looksRandom(text: string) {
 
 const AFTER_ORIGIN = /(?<=^\w+:\/\/[^/?]*)[/?].*/s;
 
-/** The parts of a path or a query that look like a token. Placeholders and the names of parameters are passed over. */
+/** Pipedream's token is the first label of the host. Elsewhere a random label is only a name. */
+const HOST_TOKEN = /(?<=^https:\/\/)[^./?]+(?=\.\w\.pipedream\.net\.?([:/?]|$))/i;
+
+/** A destination's name is its host by default, less any token. */
+export function destinationName(url: string, given?: string | null) {
+  const { hostname } = new URL(url);
+  if (given && given !== hostname) return given;
+  return HOST_TOKEN.test(url) ? hostname.replace(/^[^.]+\./, '') : hostname;
+}
+
+/** The parts of a URL that look like a token. Placeholders and the names of parameters are passed over. */
 export function tokensIn(template: string): string[] {
   const written = (AFTER_ORIGIN.exec(template)?.[0] ?? '').replace(/\{[^{}]*\}|[?&][^?&={]*=/g, ' ');
-  return (written.match(/[\w.~%+:@-]+/g) ?? []).filter(looksRandom);
+  const inHost = HOST_TOKEN.exec(template)?.[0];
+  return [...(inHost ? [inHost] : []), ...(written.match(/[\w.~%+:@-]+/g) ?? []).filter(looksRandom)];
 }
 
 /** A destination's URL as it may be shown. For a rendered URL, pass its template's tokens, so that an event's ids stay. */
 export const shownUrl = (url: string, chat: boolean | undefined, tokens = tokensIn(url)) =>
-  maskKeys(url, chat).replace(AFTER_ORIGIN, (rest) => maskEchoes(rest, tokens));
+  maskKeys(url, chat)
+    .replace(HOST_TOKEN, MASK)
+    .replace(AFTER_ORIGIN, (rest) => maskEchoes(rest, tokens));
 
 /** What a reply might quote of the parts of `url` that `shown` masks. */
 export function hiddenParts(url: string, shown: string): string[] {

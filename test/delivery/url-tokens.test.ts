@@ -81,3 +81,25 @@ test('a settings file has a variable for a token, and tells apart URLs that diff
     expect(JSON.parse(planned.out).changes).toEqual([]);
   }
 });
+
+test("a token in a Pipedream host is neither shown nor stored, not even as the destination's name", async () => {
+  const postern = await startPostern();
+  const run = commandsOn(postern);
+  const url = 'https://eomadeuptoken.m.pipedream.net';
+  const shown = { name: 'm.pipedream.net', url: `https://${MASK}.m.pipedream.net` };
+  const { destinations } = await postern.post('/webhooks', { name: 'orders', destinations: [{ url }] });
+  const path = `/destinations/${destinations[0].id}`;
+  expect(await postern.patch(path, { url: shown.url, timeoutSeconds: 7 })).toMatchObject(shown);
+  // The harness resolves no such name, so nothing is sent.
+  expect((await postern.post(`${path}/test`)).deliveries[0].attempts).toMatchObject([
+    { error: expect.stringContaining(`${MASK}.m.pipedream.net does not resolve`) },
+  ]);
+  const { out } = await run('export');
+  expect((await run('apply --exit-code', fileWith('postern.yaml', out))).code).toBe(0);
+  expect(out + (await everythingStored(postern))).not.toContain('eomadeuptoken');
+
+  const asBefore = `json_set(settings, '$.url', '${url}', '$.name', 'eomadeuptoken.m.pipedream.net')`;
+  await postern.d1('DB', `UPDATE destinations SET settings = ${asBefore}`);
+  await postern.cron();
+  expect(await postern.get(path)).toMatchObject(shown);
+});

@@ -42,7 +42,7 @@ export function recordOf(sending: Sending, url: string, answer: Answer, authSecr
   return {
     url: shownUrl(url, format.chat, tokens).slice(0, textLimits.url),
     statusCode,
-    error: reported?.error ?? error,
+    error: reported?.error ?? (error && maskEchoes(error, tokens)),
     reportedStatus: reported?.status,
     durationMs,
     responseBody: masked && firstBytes(masked, deliveryLimits.replyBytes),

@@ -3,7 +3,7 @@ import type { DestinationView } from '../../../core/api/destination.ts';
 import type { Plan } from '../../../core/api/plan.ts';
 import { settingsLimits } from '../../../core/limits.ts';
 import { MASK } from '../../../core/secrets/mask.ts';
-import { shownUrl } from '../../../core/secrets/url-secrets.ts';
+import { destinationName, shownUrl } from '../../../core/secrets/url-secrets.ts';
 import { destinationEntry } from '../../../core/settings-file/schema.ts';
 import { DAY_SECONDS } from '../../../core/units.ts';
 import { ApiError } from '../../client.ts';
@@ -49,7 +49,8 @@ function identified(planning: Planning, entry: Entry): Wanted {
   const written = entry.fields['url'];
   const filled = typeof written === 'string' ? planning.environment.fill(written, MASK).text.trim() : '';
   const url = URL.canParse(filled) ? shownUrl(filled, false) : filled;
-  return { ...entry, url, fullUrl: filled, name: planning.text(entry, 'name') ?? URL.parse(url)?.hostname ?? '' };
+  const name = planning.text(entry, 'name');
+  return { ...entry, url, fullUrl: filled, name: URL.canParse(filled) ? destinationName(filled, name) : (name ?? '') };
 }
 
 type Likeness = (wanted: Wanted, current: StoredDestination) => boolean;
