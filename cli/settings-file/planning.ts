@@ -10,6 +10,7 @@ import { isId } from '../resolve.ts';
 import type { Environment } from './environment.ts';
 import { planLoader } from './plan-loader.ts';
 import type { SettingsSource } from './source.ts';
+import { readUnfinishedRuns, type UnfinishedRuns } from './unfinished-runs.ts';
 import { anyWebhook, nameOf, namesakes, type Referent, referentAt, type Workspace } from './workspace.ts';
 
 /** One item of a list in the file. */
@@ -38,6 +39,7 @@ export class Planning {
   /** Of the file's credentials, by name. */
   readonly credentialTypes = new Map<string, string>();
   readonly #plans: ReturnType<typeof planLoader>;
+  #unfinished?: Promise<UnfinishedRuns>;
 
   constructor(
     readonly client: Client,
@@ -46,6 +48,20 @@ export class Planning {
     readonly workspace: Workspace,
   ) {
     this.#plans = planLoader(client);
+  }
+
+  /** Read once, and only if something is to be deleted. */
+  unfinishedRuns() {
+    return (this.#unfinished ??= readUnfinishedRuns(this.client));
+  }
+
+  /** The obstacle to a deletion, if unfinished runs follow a flow that `needs` it. */
+  async neededByRuns(needs: (flow: UnfinishedRuns['flows'][number]) => boolean) {
+    const flows = (await this.unfinishedRuns()).flows.filter(needs);
+    const names = new Set(flows.map(({ webhookId }) => nameOf(this.workspace, anyWebhook, webhookId)));
+    return names.size > 0
+      ? `unfinished runs of ${[...names].join(', ')} need it. Finish or cancel them first`
+      : undefined;
   }
 
   /** The entries of a list. Each has its place in the file, and anything else is refused. */

@@ -190,3 +190,37 @@ test('apply changes a credential in place, keeps its secrets at their address, a
   expect(receiver.requests[0].headers).toMatchObject({ authorization: `Basic ${btoa('a:b')}`, 'x-kept': 'kept' });
   expect(receiver.requests[0].headers['x-old']).toBeUndefined();
 });
+
+const firing = (name: string, target: string) => ({
+  name,
+  flow: inLine(node('Fire', 'webhook', { webhookId: target })),
+});
+
+test('prune deletes webhooks that fire each other, and keeps one that a webhook which stays fires', async () => {
+  const { apply, webhooks } = await newWorkspace(postern);
+  const all = [firing('a', 'b'), firing('b', 'a'), firing('c', 'd'), firing('d', 'e'), { name: 'e' }];
+  await apply(JSON.stringify({ webhooks: all }));
+  expect(await apply(JSON.stringify({ webhooks: [firing('c', 'd')] }), ['--prune'])).toMatchObject({ code: 0 });
+  expect((await webhooks()).map(({ name }) => name).toSorted()).toEqual(['c', 'd', 'e']);
+});
+
+test('prune changes nothing while unfinished runs need a webhook or a credential that it would delete', async () => {
+  const { apply, webhooks } = await newWorkspace(postern);
+  const { url } = await startReceiver();
+  const credentials = [
+    { name: 'crm', settings: { type: 'http', origin: url, auth: { type: 'bearer', token: 'made-up' } } },
+  ];
+  const flow = inLine(
+    node('Wait', 'delay', { seconds: 500 }),
+    node('Call', 'http', { url, credential: 'crm' }),
+    node('Fire', 'webhook', { webhookId: 'target' }),
+  );
+  await apply(JSON.stringify({ credentials, webhooks: [{ name: 'orders', flow }, { name: 'target' }] }));
+  await send((await webhooks()).find(({ name }) => name === 'orders').url);
+  await postern.idle();
+
+  const { code, err } = await apply('{ credentials: [], webhooks: [{ name: orders }, { name: new }] }', ['--prune']);
+  expect([code, (await webhooks()).length]).toEqual([5, 2]);
+  for (const thing of ['webhook target', 'credential crm'])
+    expect(err).toContain(`The ${thing} cannot be deleted: unfinished runs of orders need it.`);
+});

@@ -42,6 +42,10 @@ export const credentials: Section = {
     const most = credentialLimits.perWorkspace;
     if (entries.length + others.length > most)
       planning.source.refuse([], 'credentials', `can be at most ${most}, with those that are not in the file`);
-    return [...steps.flat(), ...others.map(({ id, name }) => deletion(planning, KIND, name, PATH, id))];
+    const deletions = others.map(({ id, name }) => ({
+      ...deletion(planning, KIND, name, PATH, id),
+      obstacle: () => planning.neededByRuns((flow) => flow.credentials.some((each) => each.name === name)),
+    }));
+    return [...steps.flat(), ...deletions];
   },
 };

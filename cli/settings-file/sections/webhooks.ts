@@ -2,11 +2,11 @@ import type { RunSummary } from '../../../core/api/run.ts';
 import type { WebhookView } from '../../../core/api/webhook.ts';
 import { withSecretMasks } from '../../../core/settings-file/masks.ts';
 import { webhookEntry } from '../../../core/settings-file/schema.ts';
-import { emptyIfForbidden } from '../../client.ts';
 import { CliError } from '../../errors.ts';
 import { byName } from '../exporting.ts';
 import type { Entry, Planning } from '../planning.ts';
 import { deletion, ifUnchanged, type Section, type Step, uniquelyNamed } from '../section.ts';
+import { listUnfinishedRuns } from '../unfinished-runs.ts';
 import { firedIds, type StoredWebhook } from '../workspace.ts';
 import { exportDestinations, type Parent, planDestinations, undelivered } from './destinations.ts';
 import { exportFlow, planFlow } from './flows.ts';
@@ -18,8 +18,6 @@ const KIND = 'webhook';
 const ORDER = [KIND, 'flow', 'response mode', 'destination', 'link'];
 
 const WRITTEN_APART = { destinations: undefined, flow: undefined, links: undefined };
-
-const RUNS_COUNTED = 1000;
 
 /** A guess between two would hand one's URL to the other. */
 function named(webhooks: StoredWebhook[], name: string | undefined): StoredWebhook | undefined {
@@ -50,15 +48,43 @@ function turnSync({ client }: Planning, parent: Parent): Step {
   return { action: 'update', kind: 'response mode', name: parent.name, changes, run };
 }
 
-async function unfinishedRuns({ client }: Planning, webhookId: string): Promise<string | undefined> {
-  const runs = await client
-    .list<RunSummary>('/runs', { webhookId, status: 'pending,failed' }, RUNS_COUNTED)
-    .catch(emptyIfForbidden);
-  const pending = runs.filter(({ status }) => status === 'pending').length;
-  const failed = runs.filter(({ status, trigger }) => status === 'failed' && trigger !== 'test').length;
-  if (pending + failed === 0) return undefined;
-  const atLeast = runs.length === RUNS_COUNTED ? 'at least ' : '';
-  return `it has ${atLeast}${pending} pending and ${failed} failed runs. Finish or cancel them first`;
+async function whyKept({ client }: Planning, id: string, runs: RunSummary[]): Promise<string | undefined> {
+  const deliveries = undelivered((await client.get<WebhookView>(`/webhooks/${id}`)).destinations);
+  const own = runs.filter(({ webhookId }) => webhookId === id);
+  if (deliveries || own.length === 0) return deliveries;
+  const pending = own.filter(({ status }) => status === 'pending').length;
+  return `it has ${pending} pending and ${own.length - pending} failed runs. Finish or cancel them first`;
+}
+
+/** Where webhooks fire each other, the first to go is still fired by a later one, and its deletion takes `force`. */
+function deleting(planning: Planning, { id, name }: StoredWebhook, later: StoredWebhook[]): Step {
+  const { client } = planning;
+  const obstacle = async () =>
+    (await whyKept(planning, id, (await planning.unfinishedRuns()).runs)) ??
+    planning.neededByRuns(({ webhookIds }) => webhookIds.includes(id));
+  const step = { ...deletion(planning, KIND, name, '/webhooks', id), obstacle };
+  if (!later.some((each) => firedIds(each).includes(id))) return step;
+
+  const run = async () => {
+    // `force` also skips the API's check for undelivered events.
+    const why = await whyKept(planning, id, await listUnfinishedRuns(client, id));
+    if (why) throw new CliError(why, 'conflict');
+    await client.delete(`/webhooks/${id}`, { force: true });
+    return { id };
+  };
+  return { ...step, run };
+}
+
+/** A webhook that stays because the file refers to it keeps the webhooks that it fires, and their credentials. */
+function keepWhatStays({ referredTo, workspace }: Planning, others: StoredWebhook[]) {
+  const staying = new Set(others.filter(({ id }) => referredTo.has(id)));
+  for (const webhook of staying) {
+    referredTo.add(webhook.id);
+    const fired = firedIds(webhook);
+    for (const other of others) if (fired.includes(other.id)) staying.add(other);
+    for (const { id, usedBy } of workspace.credentials)
+      if (usedBy.some(({ webhookId }) => webhookId === webhook.id)) referredTo.add(id);
+  }
 }
 
 /** A webhook cannot be deleted while a node or a chain of another fires it. */
@@ -134,17 +160,10 @@ export const webhooks: Section = {
     const others = pairUp(planning, entries);
     for (const { name, current } of entries) planning.announce('wh', name, current?.id);
     const steps = (await Promise.all(entries.map((entry) => planWebhook(planning, entry)))).flat();
-    // A webhook that stays because the file refers to it keeps its credentials.
-    const stays = (id: string) => planning.referredTo.has(id) && others.some((other) => other.id === id);
-    for (const { id, usedBy } of planning.workspace.credentials)
-      if (usedBy.some(({ webhookId }) => stays(webhookId))) planning.referredTo.add(id);
-    const deleting = ({ id, name }: StoredWebhook) => ({
-      ...deletion(planning, KIND, name, '/webhooks', id),
-      obstacle: async () =>
-        undelivered((await planning.client.get<WebhookView>(`/webhooks/${id}`)).destinations) ??
-        unfinishedRuns(planning, id),
-    });
-    const deletions = callersFirst(byName(others)).map(deleting);
+    keepWhatStays(planning, others);
+    const deletions = callersFirst(byName(others)).map((each, index, all) =>
+      deleting(planning, each, all.slice(index + 1)),
+    );
     return [...steps.toSorted((a, b) => ORDER.indexOf(a.kind) - ORDER.indexOf(b.kind)), ...deletions];
   },
 };
