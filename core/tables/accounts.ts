@@ -87,8 +87,13 @@ export const idempotencyKeys = sqliteTable(
     requestId: text('request_id').notNull(),
     sealed: text('sealed').notNull(),
     expiresAt: integer('expires_at').notNull(),
+    /** The event whose data the reply may hold. */
+    eventId: text('event_id'),
   },
-  (table) => [index('idempotency_keys_by_expiry').on(table.expiresAt)],
+  (table) => [
+    index('idempotency_keys_by_expiry').on(table.expiresAt),
+    index('idempotency_keys_by_event').on(table.eventId),
+  ],
 );
 
 /** Names are copied in, since an entry outlives what it is about. */

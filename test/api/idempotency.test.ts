@@ -151,3 +151,22 @@ test('the CLI repeats a request whose reply is lost, and a script can do so acro
   expect((await runCommand(args, options)).code).toBe(0);
   expect(await webhooksNamed('lost-often')).toHaveLength(1);
 });
+
+test('erasing an event erases the stored replies that quote it, and their requests are still not repeated', async () => {
+  const { webhook, receiver, deliver } = await relay(postern, { answer: ({ text }) => ({ status: 200, body: text }) });
+  const [test, redeliver, other] = [underOneKey(), underOneKey(), underOneKey()];
+  const sendTest = () => test('POST', `/webhooks/${webhook.id}/test`, { payload: { customer: 'Ada' } });
+  const { eventId, deliveries } = (await sendTest()).body;
+  const sendAgain = () => redeliver('POST', `/deliveries/${deliveries[0].id}/redeliver`);
+  await sendAgain();
+  const kept = await deliver();
+  await other('POST', `/events/${kept.id}/replay`);
+  await postern.idle();
+  expect(JSON.stringify([(await sendTest()).body, (await sendAgain()).body])).toMatch(/Ada.*Ada/);
+
+  await postern.delete(`/events/${eventId}`);
+  expect([await sendTest(), await sendAgain()].map(codeOf)).toEqual(Array(2).fill([409, 'conflict']));
+  expect((await other('POST', `/events/${kept.id}/replay`)).status).toBe(200);
+  await postern.idle();
+  expect(receiver.requests).toHaveLength(4);
+});

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { packagePath } from '../../cli/package-path.ts';
 import { usePostern } from '../support/index.ts';
 import { HOUR, MINUTE, pass, relay, send } from '../support/scenario.ts';
 import { senderNamed, signedBy } from './senders.ts';
@@ -56,4 +58,24 @@ test('a longer tolerance lengthens the dedup window', async () => {
   await post(body, headers);
   await pass(postern, 119 * MINUTE);
   expect((await post(body, headers)).body.status).toBe('deduplicated');
+});
+
+test("upgrading replaces an old default tolerance with today's, and keeps one that was chosen", async () => {
+  const saved = { linear: 60, zoom: 300, sendgrid: 300, calendly: 300, discord: 300 };
+  const old = await Promise.all(
+    Object.entries(saved).map(([name, toleranceSeconds]) => senderFor(name, { toleranceSeconds })),
+  );
+  const fresh = await Promise.all(Object.keys(saved).map((name) => senderFor(name)));
+  const chosen = await senderFor('linear', { toleranceSeconds: 300 });
+  const calls = await Promise.all([...old, chosen].map(({ signed }) => signed()));
+  await postern.d1('DB', readFileSync(packagePath('migrations/db/0008_default_tolerances.sql'), 'utf8'));
+  await postern.cron();
+  await pass(postern, 10 * MINUTE);
+
+  const replies = await Promise.all(calls.map(({ url, body, headers }) => send(url, body, headers)));
+  expect(replies.map(({ status }) => status === 401)).toEqual([...old.map(() => false), true]);
+  const afterSave = await Promise.all(
+    old.map(({ webhook }) => postern.patch(`/webhooks/${webhook.id}`, { priority: 1 })),
+  );
+  expect(afterSave.map(({ verification }) => verification)).toEqual(fresh.map(({ webhook }) => webhook.verification));
 });

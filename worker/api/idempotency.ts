@@ -27,7 +27,7 @@ interface StoredRequest {
   fingerprint: string;
   startedAt: number;
   /** Missing while the request runs. `failed` means a fault, after which nobody knows whether the change was made. */
-  result?: Reply | 'too_large' | 'failed';
+  result?: Reply | 'too_large' | 'erased' | 'failed';
 }
 
 /** A public route has no caller to keep keys apart by. Those sign in, or use up a link that works only once. */
@@ -50,6 +50,7 @@ async function claim({ env, db, requestId, now }: Visit, hash: string, request: 
   const row = {
     hash,
     requestId,
+    eventId: null,
     sealed: await seal(env, request),
     expiresAt: now + idempotencyLimits.keptHours * HOUR_MS,
   };
@@ -73,6 +74,9 @@ function replay({ fingerprint, startedAt, result }: StoredRequest, repeat: Store
   if (result === 'too_large') {
     throw new Refusal('conflict', 'This request has already succeeded. Its reply was too large to keep.');
   }
+  if (result === 'erased') {
+    throw new Refusal('conflict', 'This request has already succeeded. Its reply was erased with its event.');
+  }
   if (!result && repeat.startedAt < startedAt + idempotencyLimits.runningSeconds * SECOND_MS) {
     throw new Refusal('request_in_progress', 'The same request is still running. Try again in a moment.', {
       retryAfterSeconds: IN_PROGRESS_DELAY_SECONDS,
@@ -90,11 +94,30 @@ async function resultOf(response: Response): Promise<StoredRequest['result']> {
   return { status: response.status, contentType: response.headers.get('content-type'), body };
 }
 
+/** A reply that holds an event's data is that event, or names it in `eventId`. */
+function eventIdIn({ result }: StoredRequest) {
+  if (typeof result !== 'object' || !result.contentType?.includes('json')) return null;
+  const { id, eventId = id } = JSON.parse(result.body) as { id?: string; eventId?: string | null };
+  return eventId?.startsWith('evt_') ? eventId : null;
+}
+
+/** Removes the stored replies about an event. Their keys stay, so that a repeat is still not carried out. */
+export async function eraseReplies({ env, db }: Visit, eventId: string) {
+  for (const { hash, sealed } of await db.select().from(keys).where(eq(keys.eventId, eventId))) {
+    const request = await unseal<StoredRequest>(env, sealed);
+    await db
+      .update(keys)
+      .set({ sealed: await seal(env, { ...request, result: 'erased' }), eventId: null })
+      .where(and(eq(keys.hash, hash), eq(keys.eventId, eventId)));
+  }
+}
+
 /** Without a result, frees the key. The request has ended by now, so a failure here is only logged. */
 async function finish({ env, db, requestId }: Visit, hash: string, request: StoredRequest) {
   const own = and(eq(keys.hash, hash), eq(keys.requestId, requestId));
   const sealed = request.result && (await seal(env, request));
-  const write = () => (sealed ? db.update(keys).set({ sealed }).where(own) : db.delete(keys).where(own));
+  const eventId = eventIdIn(request);
+  const write = () => (sealed ? db.update(keys).set({ sealed, eventId }).where(own) : db.delete(keys).where(own));
   await write()
     .catch(write)
     .catch((error: unknown) => console.error(`The result of request ${requestId} was not stored.`, loggable(error)));

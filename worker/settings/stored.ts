@@ -4,6 +4,7 @@ import { type MaskedWebhook, maskWebhook, type Webhook } from '../../core/api/we
 import { toBytes } from '../../core/bytes.ts';
 import { invalidInput } from '../../core/errors.ts';
 import { settingsLimits } from '../../core/limits.ts';
+import type { Timed } from '../../core/providers/schemes/timestamps.ts';
 import type { Env } from '../env.ts';
 import { seal, unseal } from './seal.ts';
 
@@ -24,10 +25,15 @@ export async function sealWebhook(env: Env, webhook: Webhook) {
   return { settings: maskWebhook(webhook), sealed: await seal(env, { verification: webhook.verification }) };
 }
 
-export const openWebhook = async (env: Env, settings: MaskedWebhook, sealed: string): Promise<Webhook> => ({
-  ...settings,
-  ...(await unseal<Pick<Webhook, 'verification'>>(env, sealed)),
-});
+export async function openWebhook(env: Env, settings: MaskedWebhook, sealed: string): Promise<Webhook> {
+  const { verification } = await unseal<Pick<Webhook, 'verification'>>(env, sealed);
+  // A migration can change only the readable copy, so its tolerance is the one that counts.
+  const toleranceSeconds = (settings.verification as Partial<Timed> | null)?.toleranceSeconds;
+  return {
+    ...settings,
+    verification: verification && { ...verification, ...(toleranceSeconds && { toleranceSeconds }) },
+  };
+}
 
 export async function sealDestination(env: Env, destination: Destination, signing: Signing) {
   checkSize(destination);

@@ -11,6 +11,7 @@ import {
 import { addReasons, viewLeftOut } from '../../../core/api/left-out.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
+import { eventIdOf } from '../../../core/ids.ts';
 import { replayEvent } from '../../bulk/replay.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listEvents } from '../../log/events.ts';
@@ -18,6 +19,7 @@ import { searchBodies } from '../../log/search.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
+import { eraseReplies } from '../idempotency.ts';
 import { operation } from '../operation.ts';
 import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 
@@ -103,6 +105,7 @@ const erase = operation({
   scope: 'webhooks:write',
   async handle(asking) {
     const { ledger, seq } = await findInLedger(asking, 'evt');
+    await eraseReplies(asking, eventIdOf(ledger, seq));
     const erased = await askLedger(asking.env, ledger, async (stub, again) => (await stub.erase(seq)) || again);
     if (!erased) throw notFound('event');
   },
