@@ -41,6 +41,7 @@ export const rowSendSchema = z
     status: z.enum(sendStatuses),
     reason: z.string().nullable().describe('Why it will not arrive, or has not yet.'),
     cancelling: z.boolean().describe('It was cancelled during an attempt, which runs to its end and may still arrive.'),
+    resendable: z.boolean().describe('It has ended with a document, or failed before it had one.'),
     test: z.boolean(),
     rowCount: z.int().nullable().describe('Null until the rows have been read.'),
     sizeBytes: z.int().nullable(),

@@ -46,6 +46,8 @@ export const views = sqliteTable(
 export interface SendOrder {
   view: ViewSettings;
   selection: RowSelection;
+  /** The time limit for reading starts again with a resend. */
+  resentAt?: number;
 }
 
 export const rowSends = sqliteTable(
@@ -57,7 +59,7 @@ export const rowSends = sqliteTable(
       .references(() => views.id),
     destinationId: text('destination_id').notNull(),
     test: integer('test', { mode: 'boolean' }).notNull(),
-    /** Null once the rows have been read. */
+    /** Kept until the ledger has the document, and after a failure before that, for a resend. */
     order: text('send_order', { mode: 'json' }).$type<SendOrder>(),
     /** Once there is an event, its delivery knows better; this is what outlasts it. */
     status: text('status').$type<SendStatus>().notNull(),

@@ -297,6 +297,24 @@ test('a send that fails while reading keeps the ticks, and they can be sent agai
   expect(receiver.requests.map(idsIn)).toEqual([[2, 4]]);
 });
 
+test('a send that failed while reading is resent from the log after a reload', async ({ page, postern, receiver }) => {
+  const path = await viewOf(postern, await newTable('refunds', 5), receiver.url);
+  const destinationId = (await postern.get(path)).destinations[0].id;
+  await query(database.url, 'ALTER TABLE refunds RENAME TO refunds_away');
+  const { id } = await postern.post(`${path}/sends`, { destinationId, keys: [2, 4] });
+  await expect.poll(async () => (await postern.get(`/row-sends/${id}`)).resendable).toBe(true);
+  await query(database.url, 'ALTER TABLE refunds_away RENAME TO refunds');
+
+  await page.goto(`${path}?panel=open`);
+  await page.getByRole('row', { name: 'Failed' }).click();
+  await button(page, 'Resend').click();
+  const question = page.getByRole('dialog', { name: 'Resend rows to Mailer?' });
+  await expect(question).toContainText('is read again');
+  await question.getByRole('button', { name: 'Resend' }).click();
+  await expect(page.getByRole('dialog', { name: 'Row send' })).toContainText('Sent 2 rows to Mailer');
+  expect(receiver.requests.map(idsIn)).toEqual([[2, 4]]);
+});
+
 test('the button counts the rows that the table has now', async ({ page, postern, receiver }) => {
   await page.goto(await viewOf(postern, await newTable('members', 3), receiver.url));
   await button(page, 'Select all 3 that match').click();

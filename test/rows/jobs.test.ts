@@ -88,6 +88,29 @@ describe.for(both)('$kind', (db) => {
     );
   });
 
+  test('a send that failed while reading is read again by a resend, once and however much later', async () => {
+    const table = await db.twoContacts();
+    const it = await db.view(table);
+    await db.run(`ALTER TABLE ${table} RENAME TO ${table}_away`);
+    const job = await it.send({ keys: [2] });
+    expect(job).toMatchObject({ status: 'failed', eventId: null, resendable: true });
+
+    await db.run(`ALTER TABLE ${table}_away RENAME TO ${table}`);
+    await postern.patch(it.path, { columns: ['id'] });
+    await cronAfter(HOUR);
+    await postern.fault('QUEUE', 'hold');
+    const resend = `/row-sends/${job.id}/resend`;
+    expect(await postern.post(resend)).toMatchObject({ status: 'queued', reason: null, resendable: false });
+    expect(await refusal('POST', resend)).toContain('409');
+    await postern.heal();
+    expect(await it.progress(job)).toMatchObject({ status: 'delivered', rowCount: 1 });
+    const arrived = it.receiver.requests.map(({ headers, text }) => [
+      headers['postern-delivery-id'],
+      JSON.parse(text).rows,
+    ]);
+    expect(arrived).toEqual([[job.id, [{ id: 2 }]]]);
+  });
+
   test('a test send holds a made-up row, and says that it is one', async () => {
     const it = await db.contactsView();
     const job = await it.progress(await postern.post(`${it.path}/test`, { destinationId: it.destination.id }));
@@ -185,6 +208,8 @@ describe('a job', () => {
     await postern.patch(`/destinations/${it.destination.id}`, { paused: false });
     await cronAfter(HOUR);
     expect(it.receiver.requests).toEqual([]);
+    await postern.post(`/row-sends/${job.id}/resend`);
+    expect((await it.progress(job)).status).toBe('delivered');
   });
 
   test('can be cancelled before it is read, and between attempts', async () => {

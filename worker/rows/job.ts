@@ -33,10 +33,10 @@ export async function moveSend(env: Env, id: string, from: SendStatus, changes: 
 }
 
 /** Gives whether it was too late for this send to be read. It has then failed. */
-export async function endIfOverdue(env: Env, { id, status, createdAt }: RowSendRow, now: number) {
-  if (status === 'sending' || now < createdAt + rowLimits.startMinutes * MINUTE_MS) return false;
+export async function endIfOverdue(env: Env, { id, status, order, createdAt }: RowSendRow, now: number) {
+  if (status === 'sending' || now < (order?.resentAt ?? createdAt) + rowLimits.startMinutes * MINUTE_MS) return false;
   const reason = `Postern could not read the rows within ${rowLimits.startMinutes} minutes. Nothing was sent.`;
-  await moveSend(env, id, status, { status: 'failed', reason, order: null });
+  await moveSend(env, id, status, { status: 'failed', reason });
   return true;
 }
 
@@ -57,7 +57,7 @@ class NoRoom extends Error {}
 
 /** Leaves the send with its document frozen, ended, or queued again. */
 async function freeze(env: Env, { send, view, source, ledger }: Job, order: SendOrder) {
-  const move = (changes: Partial<RowSendRow>) => moveSend(env, send.id, 'reading', { order: null, ...changes });
+  const move = (changes: Partial<RowSendRow>) => moveSend(env, send.id, 'reading', changes);
   let release = () => {};
   const makeRoom = async (bytes: number) => {
     release = await reserve('outgoing', 'rows', COPIES * bytes, ROOM_HELD_MS).catch(() => Promise.reject(new NoRoom()));
@@ -74,19 +74,17 @@ async function freeze(env: Env, { send, view, source, ledger }: Job, order: Send
       missingCount: missing.length,
       missingKeys: missing.slice(0, rowLimits.missingKeysListed),
     };
-    if (!document) return await move({ ...counts, status: 'nothing_to_send' });
+    if (!document) return await move({ ...counts, status: 'nothing_to_send', order: null });
     // Under the ledger's prefix, whose sweep removes it if nothing else does.
     const objectKey = newObjectKey(ledger, Date.now());
     await env.BODIES.put(objectKey, document);
     return await move({ ...counts, status: 'sending', sizeBytes: document.length, objectKey });
   } catch (error) {
     if (error instanceof NoRoom) {
-      if (await move({ status: 'queued', order })) await wakeRowSend(env, send.id);
+      if (await move({ status: 'queued' })) await wakeRowSend(env, send.id);
     } else if (error instanceof Refusal) {
-      await move({
-        status: error.code === 'payload_too_large' || error.code === 'invalid_input' ? 'refused' : 'failed',
-        reason: error.message,
-      });
+      const isFinal = error.code === 'payload_too_large' || error.code === 'invalid_input';
+      await move({ reason: error.message, ...(isFinal ? { status: 'refused', order: null } : { status: 'failed' }) });
     } else throw error;
     return undefined;
   } finally {
@@ -114,7 +112,9 @@ async function handOver(env: Env, ledger: string, { id, test, destinationId, obj
     },
   );
   const outcome =
-    fired.status === 'fired' ? { eventSeq: fired.seq } : ({ status: 'failed', reason: fired.reason } as const);
+    fired.status === 'fired'
+      ? { eventSeq: fired.seq, order: null }
+      : ({ status: 'failed', reason: fired.reason } as const);
   await settingsDb(env)
     .update(rowSends)
     .set({ ...outcome, objectKey: null, updatedAt: Date.now() })

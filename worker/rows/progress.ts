@@ -47,6 +47,7 @@ export async function progressOf(env: Env, ledger: string, stored: RowSendRow): 
     status,
     reason,
     cancelling: delivery?.cancelling ?? false,
+    resendable: delivery ? !isUnfinished(status) : status === 'failed' && stored.order !== null,
     test,
     rowCount,
     sizeBytes,

@@ -13,7 +13,7 @@ import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { newId } from '../../../core/ids.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import { notAColumn } from '../../../core/rows/query.ts';
-import { rowSends } from '../../../core/tables/rows.ts';
+import { type RowSendRow, rowSends } from '../../../core/tables/rows.ts';
 import type { WebhookRow } from '../../../core/tables/settings.ts';
 import { ledgerAt } from '../../ledgers.ts';
 import { findSend, findView } from '../../rows/find.ts';
@@ -43,6 +43,9 @@ const unknownColumns = ({ columns }: ViewSettings, { filter = [] }: RowSelection
 
 const distinct = (keys: Key[]) => [...new Map(keys.map((key) => [JSON.stringify([key].flat()), key])).values()];
 
+const wake = ({ env }: Asking, id: string) =>
+  wakeRowSend(env, id).catch((error: unknown) => console.error('A row send is left for cron to start.', error));
+
 async function start(asking: Asking, destinationId: string, selection: RowSelection, test: boolean) {
   const { env, db, principal, now } = asking;
   const { view, webhook } = await findView(asking, asking.id);
@@ -67,15 +70,34 @@ async function start(asking: Asking, destinationId: string, selection: RowSelect
       updatedAt: now,
     })
     .returning();
-  if (work.status === 'queued') {
-    await wakeRowSend(env, id).catch((error: unknown) => console.error('A row send is left for cron to start.', error));
-  }
+  if (work.status === 'queued') await wake(asking, id);
   return progressOf(env, webhook.ledger, present(send, 'row send'));
 }
 
 async function current(asking: Asking) {
   const { send, webhook } = await findSend(asking);
   return progressOf(asking.env, webhook.ledger, send);
+}
+
+/** With the view as it is now, so that a column or a row that was taken out of it since does not go out. */
+async function readAgain(asking: Asking, { id, viewId, status, order }: RowSendRow) {
+  if (status !== 'failed' || !order) throw new Refusal('conflict', 'This send has no document. Start a new send.');
+  const { view } = await findView(asking, viewId);
+  const queued = await moveSend(asking.env, id, 'failed', {
+    status: 'queued',
+    order: { view: view.settings, selection: order.selection, resentAt: asking.now },
+    reason: null,
+    rowCount: null,
+    sizeBytes: null,
+    missingCount: 0,
+    missingKeys: [],
+  });
+  if (queued) await wake(asking, id);
+}
+
+async function redeliver({ env }: Asking, ledger: string, eventSeq: number) {
+  const answer = await ledgerAt(env, ledger).act('redeliver', deliveryOfSend(eventSeq));
+  if (typeof answer !== 'object') throw new Refusal('conflict', 'Its document is no longer kept. Start a new send.');
 }
 
 const create = operation({
@@ -129,16 +151,15 @@ const read = operation({
 
 const resend = operation({
   route: 'POST /row-sends/{id}/resend',
-  summary: 'Send the same document again',
-  description: 'The same bytes under the same id, whatever has become of the rows since.',
+  summary: 'Send again under the same id',
+  description:
+    'The same bytes, whatever has become of the rows since. A send that failed before it had a document reads its selection again.',
   scope: 'rows:send',
   response: rowSendSchema,
   async handle(asking) {
     const { send, webhook } = await findSend(asking);
-    if (send.eventSeq === null) throw new Refusal('conflict', 'This send has no document. Start a new send.');
     await refuseUnlessOpen(asking, webhook, send.destinationId);
-    const answer = await ledgerAt(asking.env, webhook.ledger).act('redeliver', deliveryOfSend(send.eventSeq));
-    if (typeof answer !== 'object') throw new Refusal('conflict', 'Its document is no longer kept. Start a new send.');
+    await (send.eventSeq === null ? readAgain(asking, send) : redeliver(asking, webhook.ledger, send.eventSeq));
     return current(asking);
   },
 });

@@ -8,7 +8,6 @@ import { useAction } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
 import { Attempts } from '~/features/events/attempts.tsx';
 import { Body } from '~/features/events/body.tsx';
-import { useName } from '~/features/webhooks/names.ts';
 import { formatBytes, formatCount, formatTime } from '~/lib/format.ts';
 import { Button } from '~/ui/button.tsx';
 import { Facts } from '~/ui/card.tsx';
@@ -19,15 +18,18 @@ import { Notice } from '~/ui/notice.tsx';
 import { Loaded } from '~/ui/states.tsx';
 import { Ago, Time } from '~/ui/time.tsx';
 import { useSend } from './queries.ts';
-import { contentOf, headlineOf, outcomeOf, SEND_TONES } from './words.tsx';
+import { contentOf, destinationName, headlineOf, outcomeOf, SEND_TONES } from './words.tsx';
 
-function Remedy({ send }: { send: RowSend }) {
+function Remedy({ view, send }: { view: View; send: RowSend }) {
   const act = useAction((action: 'resend' | 'cancel') => api.post(`/row-sends/${send.id}/${action}`));
-  const destination = useName(send.destinationId);
   async function resend() {
     const arrived = send.status === 'delivered' ? ' They have already arrived once.' : '';
-    const about = `The same bytes go out under the same id, with the values as they were on ${formatTime(send.createdAt)}.${arrived}`;
-    if (await confirm({ title: `Resend ${contentOf(send)} to ${destination}?`, about, action: 'Resend' }))
+    const about = send.eventId
+      ? `The same bytes go out under the same id, with the values as they were on ${formatTime(send.attempts[0]?.startedAt ?? send.createdAt)}.${arrived}`
+      : `The selection of ${formatTime(send.createdAt)} is read again, and its rows go out with their current values.`;
+    if (
+      await confirm({ title: `Resend ${contentOf(send)} to ${destinationName(view, send)}?`, about, action: 'Resend' })
+    )
       act.mutate('resend');
   }
   if (!useSession().can('rows:send') || send.cancelling) return null;
@@ -36,7 +38,7 @@ function Remedy({ send }: { send: RowSend }) {
       Cancel send
     </Button>
   ) : (
-    send.deliveryId && (
+    send.resendable && (
       <Button small icon={RotateCw} busy={act.isPending} onClick={() => void resend()}>
         Resend
       </Button>
@@ -49,7 +51,11 @@ function Details({ view, send }: { view: View; send: RowSend }) {
   const unlisted = missingCount - missingKeys.length;
   return (
     <>
-      <Notice tone={SEND_TONES[send.status]} title={headlineOf(view, send)} actions={<Remedy send={send} />}>
+      <Notice
+        tone={SEND_TONES[send.status]}
+        title={headlineOf(view, send)}
+        actions={<Remedy view={view} send={send} />}
+      >
         {outcomeOf(send)}
       </Notice>
       <Facts
