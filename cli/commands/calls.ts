@@ -7,6 +7,7 @@ import { DAY_MS } from '../../core/units.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';
 import { CliError } from '../errors.ts';
+import { type FilterOptions, withSpan } from '../events/filter.ts';
 import { clip, type Columns, note, print, printFields, printTable, show, statusCodePart } from '../output.ts';
 import { collectList, limitOption } from '../parsers.ts';
 import { startProgress } from '../progress.ts';
@@ -92,19 +93,22 @@ export function calls(program: Command) {
     .alias('call')
     .description("See every request to a webhook's URL, refused ones too");
 
-  apiCommand(
-    group,
-    'list <webhook>',
-    "List a webhook's calls, newest first",
-    'postern calls list orders --outcome refused,signature_invalid',
+  withSpan(
+    apiCommand(
+      group,
+      'list <webhook>',
+      "List a webhook's calls, newest first",
+      'postern calls list orders --outcome refused,signature_invalid',
+    ),
   )
     .alias('ls')
     .option('--outcome <outcomes>', callOutcomes.join(', '), collectList)
     .addOption(limitOption())
     .action(
-      withClient<{ outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
+      withClient<FilterOptions & { outcome?: string[]; limit: number }, [string]>(async (client, options, webhook) => {
         const path = `/webhooks/${await webhookIdOf(client, webhook)}/calls`;
-        const found = await client.list<CallSummary>(path, { outcome: options.outcome?.join() }, options.limit);
+        const query = { outcome: options.outcome?.join(), from: options.since, to: options.until };
+        const found = await client.list<CallSummary>(path, query, options.limit);
         show(options, found, () => {
           printTable(found, columns, 'No calls match.');
           noteLimit(found, options.limit);

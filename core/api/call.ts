@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { oneOrMore, pageQuery, time } from './common.ts';
+import { oneOrMore, pageQuery, time, timeInput } from './common.ts';
 import { requestFields } from './event.ts';
 
 export const callOutcomes = [
@@ -45,4 +45,8 @@ export const callSchema = callSummarySchema
 
 export type CallView = z.output<typeof callSchema>;
 
-export const callQuery = pageQuery.extend({ outcome: oneOrMore(callOutcomes).optional() });
+export const callQuery = pageQuery.extend({
+  outcome: oneOrMore(callOutcomes).optional(),
+  from: timeInput.optional().describe('Received at or after this time.'),
+  to: timeInput.optional().describe('Received before this time.'),
+});

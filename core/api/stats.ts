@@ -50,3 +50,18 @@ export const statsSchema = z
   .meta({ id: 'Stats' });
 
 export type Stats = z.output<typeof statsSchema>;
+
+export const unacceptedCounters = ['refused', 'deduplicated', 'rateLimited'] as const;
+
+export const unacceptedQuery = z.strictObject({
+  ...workspaceField,
+  webhookId: z.string().optional(),
+  from: timeInput,
+  to: timeInput,
+});
+
+export const unacceptedSchema = z
+  .object({ data: z.array(z.object({ webhookId: z.string(), kinds: z.array(z.enum(unacceptedCounters)) })) })
+  .meta({ id: 'UnacceptedCalls' });
+
+export type Unaccepted = z.output<typeof unacceptedSchema>;

@@ -39,3 +39,20 @@ test('refused calls show on the overview, and lead to the calls', async ({ page,
   await expect(page).toHaveURL(/\/calls$/);
   await expect(page.getByText('Refusing calls')).toBeVisible();
 });
+
+test("a workspace's bar of refused calls leads to those calls", async ({ page, postern }) => {
+  const { id, url } = await postern.createWebhook({ ipAllowlist: ['203.0.113.7'] });
+  await postern.createWebhook({ name: 'quiet' });
+  await send(url);
+  await expect.poll(async () => (await postern.get(`/stats?webhookId=${id}`)).total.refused).toBe(1);
+  await page.goto('/');
+  await card(page, 'Calls').locator('g[fill] rect').click();
+  await expect(page.getByRole('listitem').filter({ hasText: 'Calls to' })).toHaveText([
+    'Calls to orders: refused calls',
+  ]);
+  await expectAccessible(page);
+  await page.getByRole('link', { name: 'Calls to orders' }).click();
+  await expect(page.getByRole('table', { name: 'Calls' })).toContainText(/Refused403/);
+  await page.getByLabel('Until').fill('2021-05-06T07:08');
+  await expect(page.getByText('No such calls')).toBeVisible();
+});

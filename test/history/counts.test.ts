@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { searchLimits } from '../../core/limits.ts';
 import { startPostern, startReceiver, usePostern } from '../support/index.ts';
-import { HOUR, MINUTE, NO_OUTAGE_HANDLING, pass, relay, SECOND, times } from '../support/scenario.ts';
+import { HOUR, MINUTE, NO_OUTAGE_HANDLING, pass, relay, SECOND, send, times } from '../support/scenario.ts';
 
 const postern = usePostern();
 
@@ -31,6 +31,31 @@ test('counts and latency come by the minute, per webhook and destination', async
   expect(stats.total.latencyMs.p99).toBeGreaterThanOrEqual(stats.total.latencyMs.p50);
   const attemptsOf = async ({ id }) => (await postern.get(`/stats?destinationId=${id}`)).total.attempts;
   expect([await attemptsOf(destination), await attemptsOf(other)]).toEqual([2, 1]);
+});
+
+test('calls that made no event are found by their time, and listed by it', async () => {
+  const { id: workspaceId } = await postern.post('/workspaces', { name: 'Unaccepted' });
+  const create = (settings = {}) => postern.post('/webhooks', { name: 'orders', workspaceId, ...settings });
+  const [closed, repeated] = [await create({ ipAllowlist: ['203.0.113.7'] }), await create({ name: 'refunds' })];
+  async function spanOf(act) {
+    const from = new Date(postern.now()).toISOString();
+    await act();
+    await pass(postern, 2 * MINUTE);
+    const to = new Date(postern.now()).toISOString();
+    await pass(postern, 2 * MINUTE);
+    return `from=${from}&to=${to}`;
+  }
+  const spans = [
+    await spanOf(() => send(closed.url)),
+    await spanOf(() => send(repeated.url, { id: 1 })),
+    await spanOf(() => Promise.all([send(repeated.url, { id: 1 }), times(2, () => send(closed.url))])),
+  ];
+  const listed = (path) => Promise.all(spans.map(async (span) => (await postern.get(path + span)).data));
+  const refused = { webhookId: closed.id, kinds: ['refused'] };
+  const repeats = { webhookId: repeated.id, kinds: ['deduplicated'] };
+  expect(await listed(`/stats/unaccepted?workspaceId=${workspaceId}&`)).toEqual([[refused], [], [refused, repeats]]);
+  expect(await listed(`/stats/unaccepted?webhookId=${repeated.id}&`)).toEqual([[], [], [repeats]]);
+  expect((await listed(`/webhooks/${closed.id}/calls?`)).map(({ length }) => length)).toEqual([1, 0, 2]);
 });
 
 test('each delivery is counted once, by the status that it has now', async () => {

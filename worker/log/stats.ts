@@ -1,8 +1,14 @@
 import type { z } from 'zod';
 import { isoTime } from '../../core/api/common.ts';
-import type { Stats, statsQuery } from '../../core/api/stats.ts';
+import {
+  type Stats,
+  type statsQuery,
+  type Unaccepted,
+  unacceptedCounters,
+  type unacceptedQuery,
+} from '../../core/api/stats.ts';
 import { invalidInput } from '../../core/errors.ts';
-import { searchLimits } from '../../core/limits.ts';
+import { searchLimits, settingsLimits } from '../../core/limits.ts';
 import { addSums, countsOf, type Sums } from '../../core/log/counts.ts';
 import { rollUp, sumsQuery } from '../../core/log/rollups.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
@@ -29,6 +35,25 @@ function spanOf(query: Query, now: number) {
   if ((to - from) / intervalMs > searchLimits.chartPoints)
     throw refuse('intervalSeconds', `gives more than ${searchLimits.chartPoints} points`);
   return { from: Math.floor(from / intervalMs) * intervalMs, to, intervalMs };
+}
+
+const UNACCEPTED = `SELECT webhook_id AS webhookId, group_concat(DISTINCT key) AS kinds FROM minute_counts, json_each(sums)
+  WHERE workspace_id = ?1 AND starts_at > ?2 - ${MINUTE_MS} AND starts_at < ?3 AND webhook_id = coalesce(?4, webhook_id)
+    AND key IN (SELECT value FROM json_each(?5)) AND value > 0
+  GROUP BY 1 ORDER BY total(value) DESC LIMIT ${settingsLimits.pageSize}`;
+
+/** The webhooks with calls that lists of events leave out, those with the most first. */
+export async function readUnaccepted(
+  env: Env,
+  workspace: WorkspaceRow,
+  { webhookId, from, to }: z.output<typeof unacceptedQuery>,
+): Promise<Unaccepted> {
+  const { results } = await env.LOG.prepare(UNACCEPTED)
+    .bind(workspace.id, from, to, webhookId ?? null, JSON.stringify(unacceptedCounters))
+    .all<{ webhookId: string; kinds: string }>();
+  return {
+    data: results.map((row) => ({ ...row, kinds: unacceptedCounters.filter((kind) => row.kinds.includes(kind)) })),
+  };
 }
 
 export async function readStats(

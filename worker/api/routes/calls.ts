@@ -3,7 +3,7 @@ import { pageOf, toPage } from '../../../core/api/common.ts';
 import { eventSchema, verifiedAgainSchema, verifyAgainSchema } from '../../../core/api/event.ts';
 import { grants } from '../../../core/api/scopes.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
-import { eventIdOf, parseLedgerId } from '../../../core/ids.ts';
+import { eventIdOf, parseLedgerId, stampAt } from '../../../core/ids.ts';
 import { searchLimits } from '../../../core/limits.ts';
 import { runRepeat, verifyAgain } from '../../ingress/release.ts';
 import { askLedger } from '../../ledgers.ts';
@@ -33,10 +33,17 @@ const list = operation({
   query: callQuery,
   response: pageOf(callSummarySchema),
   async handle(asking) {
-    const { outcome = callOutcomes, cursor, limit } = asking.query;
+    const { outcome = callOutcomes, from = 0, to, cursor, limit } = asking.query;
     const { ledger } = (await findWebhook(asking, asking.id)).webhook;
-    const below = cursor ? seqOf('call', ledger, cursor, 'cursor') : Number.MAX_SAFE_INTEGER;
-    return toPage((await askLedger(asking.env, ledger, (stub) => stub.calls(outcome, below, limit + 1))) ?? [], limit);
+    const below = Math.min(
+      cursor ? seqOf('call', ledger, cursor, 'cursor') : Number.MAX_SAFE_INTEGER,
+      stampAt(to ?? Infinity),
+    );
+    const newest = (await askLedger(asking.env, ledger, (stub) => stub.calls(outcome, below, limit + 1))) ?? [];
+    return toPage(
+      newest.filter(({ receivedAt }) => Date.parse(receivedAt) >= from),
+      limit,
+    );
   },
 });
 

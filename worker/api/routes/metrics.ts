@@ -3,14 +3,14 @@ import pMap from 'p-map';
 import { z } from 'zod';
 import { workspaceField } from '../../../core/api/common.ts';
 import type { DestinationState } from '../../../core/api/destination.ts';
-import { statsQuery, statsSchema } from '../../../core/api/stats.ts';
+import { statsQuery, statsSchema, unacceptedQuery, unacceptedSchema } from '../../../core/api/stats.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import { webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { LedgerStatus } from '../../../durable-objects/reads/status.ts';
 import { INERT_HEADERS } from '../../ingress/respond.ts';
 import { askLedger } from '../../ledgers.ts';
-import { readStats } from '../../log/stats.ts';
+import { readStats, readUnaccepted } from '../../log/stats.ts';
 import { findLog, findWorkspace } from '../find.ts';
 import { operation } from '../operation.ts';
 
@@ -100,4 +100,17 @@ const stats = operation({
   },
 });
 
-export const metricsOperations = [stats, metrics];
+const unaccepted = operation({
+  route: 'GET /stats/unaccepted',
+  summary: 'Find the webhooks whose calls were refused, dropped as repeats or rate limited',
+  description: 'By whole minutes. Kept calls with a wrong signature are left out, since `GET /events` lists them.',
+  scope: 'metrics:read',
+  query: unacceptedQuery,
+  response: unacceptedSchema,
+  async handle(asking) {
+    const { workspace, filter } = await findLog(asking, asking.query);
+    return readUnaccepted(asking.env, workspace, filter);
+  },
+});
+
+export const metricsOperations = [stats, unaccepted, metrics];

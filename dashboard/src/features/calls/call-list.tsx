@@ -11,6 +11,7 @@ import { Reason } from '~/features/events/status.tsx';
 import { formatBytes, formatCount, plural, sentence } from '~/lib/format.ts';
 import { type Search, useUrlState } from '~/lib/hooks.ts';
 import { Badge, StatusCode } from '~/ui/badge.tsx';
+import { TimeFilter } from '~/ui/filters.tsx';
 import { Segments } from '~/ui/inputs.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Empty } from '~/ui/states.tsx';
@@ -82,11 +83,11 @@ function NotKeptNotice({ webhookId }: { webhookId: string }) {
 }
 
 export default function CallList({ webhook }: { webhook: WebhookView }) {
-  const [{ outcome = '', call }, change] = useUrlState();
-  const list = usePages<CallSummary>(`/webhooks/${webhook.id}/calls`, { outcome }, { live: true });
+  const [{ outcome = '', from, to, call }, change] = useUrlState();
+  const list = usePages<CallSummary>(`/webhooks/${webhook.id}/calls`, { outcome, from, to }, { live: true });
   const choices = callOutcomes.map((each) => [each, OUTCOMES[each].name] as const);
   const empty = (
-    <Empty icon={PhoneIncoming} title={outcome ? 'No such calls' : 'No calls yet'}>
+    <Empty icon={PhoneIncoming} title={outcome || from || to ? 'No such calls' : 'No calls yet'}>
       Requests to this webhook's URL appear here, whatever became of them.
     </Empty>
   );
@@ -94,12 +95,15 @@ export default function CallList({ webhook }: { webhook: WebhookView }) {
     <div className="stack gap-3">
       <KeptNotice webhookId={webhook.id} />
       <NotKeptNotice webhookId={webhook.id} />
-      <Segments
-        label="Outcome"
-        choices={[['', 'All'], ...choices]}
-        value={outcome}
-        onChange={(next) => change({ outcome: next })}
-      />
+      <div className="flex flex-wrap items-center gap-2">
+        <Segments
+          label="Outcome"
+          choices={[['', 'All'], ...choices]}
+          value={outcome}
+          onChange={(next) => change({ outcome: next })}
+        />
+        <TimeFilter />
+      </div>
       <Frame>
         <PagedTable label="Calls" list={list} columns={columns} empty={empty} />
       </Frame>

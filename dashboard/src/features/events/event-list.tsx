@@ -6,6 +6,7 @@ import type { WebhookView } from '~core/api/webhook.ts';
 import type { Query } from '~/api/client.ts';
 import { usePages } from '~/api/queries.ts';
 import { useSession } from '~/app/session.ts';
+import { UnacceptedCalls } from '~/features/calls/unaccepted.tsx';
 import { Name } from '~/features/webhooks/names.ts';
 import { formatBytes } from '~/lib/format.ts';
 import { eventIdIn } from '~/lib/ids.ts';
@@ -131,6 +132,7 @@ export default function EventList({ webhook }: { webhook?: WebhookView }) {
   const { workspace } = useSession();
   const filters = useFilters(EVENT_FILTERS);
   const pastedId = eventIdIn(filters.values['text'] ?? filters.values['id'] ?? '');
+  const { from, to, webhookId } = filters.values;
   const filter = {
     ...filters.values,
     ...(pastedId && { text: undefined, id: pastedId }),
@@ -141,6 +143,9 @@ export default function EventList({ webhook }: { webhook?: WebhookView }) {
     <div className="stack gap-3">
       <EventFilters filters={filters} ofOneWebhook={Boolean(webhook)} />
       <BulkProgress />
+      {from && to && (
+        <UnacceptedCalls workspaceId={filter.workspaceId} webhookId={webhook?.id ?? webhookId} from={from} to={to} />
+      )}
       <Results
         key={JSON.stringify(filter)}
         filter={filter}

@@ -84,8 +84,8 @@ export default function Metrics({ webhook }: { webhook?: WebhookView }) {
   function openCalls(from: number, to: number, counts: Counts | undefined) {
     // Refused calls and repeats make no event, and are listed under their webhook's Calls.
     const onlyCalls = counts?.accepted === 0 && counts.refused + counts.deduplicated > 0;
-    if (webhook && onlyCalls) void navigate({ to: `/webhooks/${webhook.id}/calls` });
-    else void navigate({ to: events, search: { from: isoTime(from), to: isoTime(to) } });
+    const list = webhook && onlyCalls ? `/webhooks/${webhook.id}/calls` : events;
+    void navigate({ to: list, search: { from: isoTime(from), to: isoTime(to) } });
   }
   // A retry can come days after its event, so these charts do not filter by arrival.
   function openAttempts(from: number, to: number) {
