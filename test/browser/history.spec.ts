@@ -198,6 +198,9 @@ test('kept bad signatures are verified again, and a dropped repeat is run anyway
   await button(page, 'Run anyway').click();
   await expect(page.getByRole('heading', { name: 'Released' })).toBeVisible();
   expect((await receiver.waitFor(2)).map(({ text }) => text)).toEqual([order(1), order(1)]);
+
+  await page.goto(`/webhooks/${webhook.id}/metrics`);
+  await expect(page.getByRole('region', { name: 'Calls' })).toContainText('Refused2(2 released since)');
 });
 
 test('markup in a payload, a header, a name or a reply stays text', async ({ page, postern, receiver }) => {

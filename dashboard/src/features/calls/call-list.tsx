@@ -11,7 +11,7 @@ import { Reason } from '~/features/events/status.tsx';
 import { formatBytes, formatCount, plural, sentence } from '~/lib/format.ts';
 import { type Search, useUrlState } from '~/lib/hooks.ts';
 import { Badge, StatusCode } from '~/ui/badge.tsx';
-import { TimeFilter } from '~/ui/filters.tsx';
+import { FilterBar, TimeFilter, useFilters } from '~/ui/filters.tsx';
 import { Segments } from '~/ui/inputs.tsx';
 import { Notice } from '~/ui/notice.tsx';
 import { Empty } from '~/ui/states.tsx';
@@ -83,11 +83,12 @@ function NotKeptNotice({ webhookId }: { webhookId: string }) {
 }
 
 export default function CallList({ webhook }: { webhook: WebhookView }) {
-  const [{ outcome = '', from, to, call }, change] = useUrlState();
-  const list = usePages<CallSummary>(`/webhooks/${webhook.id}/calls`, { outcome, from, to }, { live: true });
+  const [{ outcome = '', call }, change] = useUrlState();
+  const filters = useFilters(['from', 'to']);
+  const list = usePages<CallSummary>(`/webhooks/${webhook.id}/calls`, { outcome, ...filters.values }, { live: true });
   const choices = callOutcomes.map((each) => [each, OUTCOMES[each].name] as const);
   const empty = (
-    <Empty icon={PhoneIncoming} title={outcome || from || to ? 'No such calls' : 'No calls yet'}>
+    <Empty icon={PhoneIncoming} title={outcome || filters.isNarrowed ? 'No such calls' : 'No calls yet'}>
       Requests to this webhook's URL appear here, whatever became of them.
     </Empty>
   );
@@ -95,7 +96,7 @@ export default function CallList({ webhook }: { webhook: WebhookView }) {
     <div className="stack gap-3">
       <KeptNotice webhookId={webhook.id} />
       <NotKeptNotice webhookId={webhook.id} />
-      <div className="flex flex-wrap items-center gap-2">
+      <FilterBar filters={filters}>
         <Segments
           label="Outcome"
           choices={[['', 'All'], ...choices]}
@@ -103,7 +104,7 @@ export default function CallList({ webhook }: { webhook: WebhookView }) {
           onChange={(next) => change({ outcome: next })}
         />
         <TimeFilter />
-      </div>
+      </FilterBar>
       <Frame>
         <PagedTable label="Calls" list={list} columns={columns} empty={empty} />
       </Frame>

@@ -10,6 +10,8 @@ export interface Series {
   /** The name of one of the theme's colours. */
   colour: string;
   read: (counts: Counts) => number | undefined;
+  /** Follows the total in the legend. */
+  note?: (total: Counts) => string | false;
 }
 
 interface Props {
@@ -131,6 +133,7 @@ export default function Chart({
               <span className="size-2 rounded-xs" style={{ background: paint(each) }} />
               <span className="text-muted">{each.label}</span>
               <span className="font-medium tabular-nums">{value === undefined ? '–' : format(value)}</span>
+              {!pointed && each.note?.(total)}
             </li>
           );
         })}

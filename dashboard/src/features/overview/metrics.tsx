@@ -31,7 +31,12 @@ const TRAFFIC: Series[] = [
   { label: 'Accepted', colour: 'accent', read: ({ accepted }) => accepted },
   { label: 'Repeats', colour: 'edge', read: ({ deduplicated }) => deduplicated },
   { label: 'Rate limited', colour: 'lamp', read: ({ rateLimited }) => rateLimited },
-  { label: 'Refused', colour: 'bad', read: ({ refused }) => refused },
+  {
+    label: 'Refused',
+    colour: 'bad',
+    read: ({ refused }) => refused,
+    note: ({ released }) => released > 0 && `(${formatCount(released)} released since)`,
+  },
 ];
 const ATTEMPTS: Series[] = [
   { label: 'Failed', colour: 'bad', read: ({ failedAttempts }) => failedAttempts },
