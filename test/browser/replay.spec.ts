@@ -1,3 +1,4 @@
+import { inLine, post } from '../flows/build.ts';
 import { button } from './cards.ts';
 import { expect, expectAccessible, send, test } from './support.ts';
 
@@ -67,4 +68,23 @@ test('a replay to a disabled destination says that nothing was sent', async ({ p
   await page.getByRole('checkbox', { name: /^shop.*disabled/ }).check();
   await button(page.getByRole('dialog'), 'Replay').click();
   await expect(page.getByText('Nothing was sent for the event. 1 delivery left out')).toBeVisible();
+});
+
+test('a replay on a webhook that has only a flow waits for the flow to be chosen', async ({
+  page,
+  postern,
+  receiver,
+}) => {
+  const webhook = await postern.createWebhook();
+  await postern.post(`/webhooks/${webhook.id}/flow`, inLine(post('Send', receiver.url)));
+  await send(webhook.url);
+  await page.goto(`/webhooks/${webhook.id}/events`);
+  await page.getByLabel('Select all shown').check();
+  await button(page, 'Replay').click();
+  await expect(page.getByRole('dialog')).toContainText(/No destination.*nothing would be sent/);
+  await expect(button(page, 'Replay 1 event')).toBeDisabled();
+  await page.getByRole('switch', { name: 'Also run their flows again' }).check();
+  await button(page, 'Replay 1 event').click();
+  await expect(page.getByText('1 of 1 event replayed')).toBeVisible();
+  await receiver.waitFor(2);
 });

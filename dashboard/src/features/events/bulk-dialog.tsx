@@ -89,7 +89,9 @@ function BulkForm({ plan, verb, onClose, onStarted }: Props & { verb: string }) 
     return label ? { value: reason, label, hint: include.includes(reason) ? undefined : message } : [];
   });
   const isCounting = matching.isPlaceholderData || rowSends.isLoading || rowSends.isPlaceholderData;
-  const goesNowhere = destinations.length > 0 && destinationIds.length === 0 && !runFlow;
+  const replayed = action === 'replay' ? plan.webhook : undefined;
+  const goesNowhere = Boolean(replayed) && destinationIds.length === 0 && !runFlow;
+  const described = replayed ? { ...request, filter: { ...request.filter, webhookId: replayed.id } } : request;
 
   return (
     <Loaded query={matching}>
@@ -100,8 +102,9 @@ function BulkForm({ plan, verb, onClose, onStarted }: Props & { verb: string }) 
           danger={action === 'cancel'}
           disabled={count === 0 || isCounting || goesNowhere}
         >
-          <Facts facts={describeSelection(request, webhook ? [webhook] : [], workspace.name)} />
+          <Facts facts={describeSelection(described, webhook ? [webhook] : [], workspace.name)} />
           {count === 0 && leftOut.length === 0 && <Notice>Nothing matches, so there is nothing to do.</Notice>}
+          {goesNowhere && <Notice tone="warn">With no destination and without the flow, nothing would be sent.</Notice>}
           {leftOut.map(({ reason, message }) => !INCLUDE_LABELS[reason] && <Notice key={reason}>{message}</Notice>)}
           {optional.length > 0 && <ChecklistField name="include" label="Also include" choices={optional} />}
           {Boolean(rowSends.data?.count) && (

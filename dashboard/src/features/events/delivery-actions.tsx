@@ -30,7 +30,7 @@ export function useDeliveryActions(delivery: DeliverySummary): Record<'send' | '
     toast(action === 'cancel' && status === 'failed' ? 'Dismissed.' : describeAction(action, result, 'the delivery'));
   });
   async function send() {
-    const title = `Send it to ${destination} again?`;
+    const title = `Send it to ${destination || 'its destination'} again?`;
     const repeat = `The target has already accepted this ${eventType ?? 'event'} of ${formatTime(createdAt)}. It gets the same bytes under the same webhook-id.`;
     const about = [status === 'delivered' && repeat, await recoveryWarning(delivery)].filter(Boolean).join(' ');
     if (!about || (await confirm({ title, about, action: 'Redeliver' }))) act.mutate('redeliver');
