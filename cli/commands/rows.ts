@@ -129,7 +129,12 @@ export function rows(program: Command) {
     ),
   );
 
-  apiCommand(group, 'resend <send>', 'Send the same document again', 'postern rows resend send_…')
+  apiCommand(
+    group,
+    'resend <send>',
+    'Send the same document again, or retry a failed read',
+    'postern rows resend send_…',
+  )
     .option(...waitOption)
     .action(
       withClient<Options>(async (client, options, id) =>

@@ -149,6 +149,7 @@ export const routes: Record<string, Row> = {
   'POST /row-sends/{id}/cancel': ['member', 'rows:send', { status: 409 }],
 
   'GET /stats': ['viewer', 'metrics:read'],
+  'GET /stats/unaccepted': ['viewer', 'metrics:read', { query: { from: '2030-01-30', to: '2030-01-31' } }],
   'GET /metrics': ['viewer', 'metrics:read'],
   'GET /providers': ['viewer', 'webhooks:read'],
   'GET /examples': ['viewer', 'events:read'],

@@ -103,7 +103,7 @@ const stats = operation({
 const unaccepted = operation({
   route: 'GET /stats/unaccepted',
   summary: 'Find the webhooks whose calls were refused, dropped as repeats or rate limited',
-  description: 'By whole minutes. Kept calls with a wrong signature are left out, since `GET /events` lists them.',
+  description: 'By whole minutes. Kept signed calls are left out, since `GET /events` lists them.',
   scope: 'metrics:read',
   query: unacceptedQuery,
   response: unacceptedSchema,
