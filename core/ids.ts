@@ -4,7 +4,7 @@ import { randomBytes } from './bytes.ts';
 const STAMP_LENGTH = 11;
 const LEDGER_ID = /^(evt|call|dlv|run)_([0-9a-v]{11})([0-9a-v]{16})([0-9a-v]{2}|[1-9a-v][0-9a-v]{2,7})?$/;
 
-const randomText = (bytes: number) => base32hexnopad.encode(randomBytes(bytes)).toLowerCase();
+export const randomText = (bytes: number) => base32hexnopad.encode(randomBytes(bytes)).toLowerCase();
 const stampText = (stamp: number) => stamp.toString(32).padStart(STAMP_LENGTH, '0');
 
 /** A stamp is a time in thousandths of a millisecond, so it both orders and dates what it names. */
@@ -23,7 +23,6 @@ export function newId(prefix: string, now: number): string {
 export const newLedgerKey = () => randomText(10);
 export const newRequestId = () => `req_${crypto.randomUUID().replaceAll('-', '')}`;
 export const newToken = () => randomText(20);
-export const isToken = (text: string) => /^[0-9a-v]{32}$/.test(text);
 
 export const eventIdOf = (ledger: string, seq: number) => `evt_${stampText(seq)}${ledger}`;
 export const callIdOf = (ledger: string, seq: number) => `call_${stampText(seq)}${ledger}`;

@@ -177,6 +177,8 @@ export const memoryLimits = {
   outgoingBytes: 8 * MiB,
   /** Larger ones, which count twice: checking or making a signature copies them. */
   largeBytes: 42 * MiB,
+  /** A larger body that has not arrived by then is collected in R2. Others' wait for its room must outlast this. */
+  arrivalSeconds: 2,
   waitSeconds: 5,
 };
 
@@ -239,6 +241,9 @@ export const floodLimits = {
   callsPerSecond: 20,
   /** A large body counts as several calls. */
   bytesPerCall: 256 * KiB,
+  /** After a burst of the same size, further refusals are answered with the delay. */
+  promptRefusalsPerSecond: 100,
+  refusalDelaySeconds: 1,
 };
 
 export const runLimits = {

@@ -1,16 +1,18 @@
 import { z } from 'zod';
-import { circuitSchema, circuitStates, healths, healthThresholdsSchema, recoverySchema } from '../delivery/circuit.ts';
+import { circuitStates, healths } from '../delivery/circuit.ts';
 import { isReservedHeader } from '../delivery/relay-headers.ts';
-import { retrySchema } from '../delivery/retry.ts';
 import { isUsableSigningSecret } from '../delivery/signing.ts';
 import { urlProblem } from '../delivery/targets.ts';
 import { filterSchema } from '../filters/index.ts';
-import { formatNames, formats, messageSchema } from '../formats/index.ts';
+import { formatNames, formats } from '../formats/index.ts';
+import { messageSchema } from '../formats/message.ts';
 import { deliveryLimits, searchLimits, settingsLimits, textLimits } from '../limits.ts';
 import { MASK } from '../secrets/mask.ts';
 import { destinationName, maskKeys, shownUrl } from '../secrets/url-secrets.ts';
-import { landingFor, templateProblem, templateSchema } from '../templates/index.ts';
+import { landingFor, templateProblem } from '../templates/index.ts';
+import { templateSchema } from '../templates/schema.ts';
 import { blankAsNull, headerName, name, overlapSeconds, time, unmaskedSecret } from './common.ts';
+import { retrySchema, circuitSchema, healthThresholdsSchema, recoverySchema } from './delivery-policies.ts';
 import { authSchema, maskAuth } from './destination-auth.ts';
 
 const maskProblem = (url: string) => (url.includes(MASK) ? 'is masked; enter it again' : undefined);

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { runLimits, textLimits } from '../limits.ts';
-import { templateSchema } from '../templates/index.ts';
+import { templateSchema } from '../templates/schema.ts';
 
 export const paramsSchema = z
   .record(

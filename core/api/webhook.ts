@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseRange } from '../ingress/addresses.ts';
 import { ingressLimits, settingsLimits, textLimits } from '../limits.ts';
 import { secretSlots } from '../providers/verification.ts';
-import { templateSchema } from '../templates/index.ts';
+import { templateSchema } from '../templates/schema.ts';
 import { blankAsNull, commaList, name, overlapSeconds, time, workspaceField } from './common.ts';
 import { destinationViewSchema, newDestinationSchema } from './destination.ts';
 import { paramsSchema } from './params.ts';

@@ -1,60 +1,7 @@
 // One state per destination, from which its health, its circuit and its recovery all follow.
-import { z } from 'zod';
-import { deliveryLimits, textLimits } from '../limits.ts';
+import type { OutagePolicy } from '../api/delivery-policies.ts';
+import { deliveryLimits } from '../limits.ts';
 import { SECOND_MS } from '../units.ts';
-
-export const circuitSchema = z
-  .strictObject({
-    enabled: z.boolean().default(true),
-    failureThreshold: z
-      .int()
-      .min(1)
-      .max(deliveryLimits.failuresInARow)
-      .default(5)
-      .describe('Failures in a row that open the circuit.'),
-    cooldownSeconds: z
-      .number()
-      .min(1)
-      .max(deliveryLimits.cooldownSeconds)
-      .default(30)
-      .describe('How long it stays open.'),
-    halfOpenAttempts: z
-      .int()
-      .min(1)
-      .max(deliveryLimits.halfOpenAttempts)
-      .default(3)
-      .describe('Attempts at a time while it is half open.'),
-  })
-  .meta({ id: 'CircuitPolicy' });
-
-export const healthThresholdsSchema = z
-  .strictObject({
-    degradedAfter: z.int().min(1).max(deliveryLimits.failuresInARow).default(2).describe('Failures in a row.'),
-    downAfter: z.int().min(1).max(deliveryLimits.failuresInARow).default(4).describe('Failures in a row.'),
-  })
-  .meta({ id: 'HealthThresholds' });
-
-export const recoverySchema = z
-  .strictObject({
-    enabled: z.boolean().default(true).describe('Probe the target while it is down.'),
-    intervalSeconds: z.number().min(1).max(deliveryLimits.probeIntervalSeconds).default(60),
-    healthUrl: z
-      .string()
-      .trim()
-      .min(1)
-      .max(textLimits.url)
-      .nullable()
-      .default(null)
-      .describe('Probed with a GET in place of a delivery.'),
-    redeliver: z.boolean().default(true).describe('On recovery, redeliver once what failed during the outage.'),
-  })
-  .meta({ id: 'RecoveryPolicy' });
-
-export interface OutagePolicy {
-  circuit: z.output<typeof circuitSchema>;
-  healthThresholds: z.output<typeof healthThresholdsSchema>;
-  recovery: z.output<typeof recoverySchema>;
-}
 
 /** Under an ordering key, a late redelivery would arrive after newer events. */
 export const mayRedeliver = (destination: Pick<OutagePolicy, 'recovery'> & { orderingKey: string | null }) =>

@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { damagedText } from '../../test/support/junk.ts';
 import { cases } from '../../test/support/properties.ts';
-import { isRetried, nextRetryAt, retryAfterSeconds, retryDelaySeconds, retrySchema } from './retry.ts';
+import { retrySchema } from '../api/delivery-policies.ts';
+import { isRetried, nextRetryAt, retryAfterSeconds, retryDelaySeconds } from './retry.ts';
 
 const chance = fc.double({ min: 0, max: 0.999, noNaN: true });
 

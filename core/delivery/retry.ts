@@ -1,38 +1,6 @@
-import { z } from 'zod';
+import type { RetryPolicy } from '../api/delivery-policies.ts';
 import { deliveryLimits } from '../limits.ts';
 import { SECOND_MS } from '../units.ts';
-
-const retryOnEntry = z.union([z.int().min(300).max(599), z.enum(['3xx', '4xx', '5xx', 'no-answer'])], {
-  error: 'must be a status from 300 to 599, "3xx", "4xx", "5xx" or "no-answer"',
-});
-
-export const retrySchema = z
-  .strictObject({
-    maxRetries: z.int().min(0).max(deliveryLimits.retries).default(20).describe('Attempts after the first.'),
-    strategy: z
-      .enum(['linear', 'exponential', 'exponential-capped'])
-      .default('exponential-capped')
-      .describe('`linear` always waits the first delay; `exponential-capped` stops growing at 30 minutes.'),
-    delaySeconds: z.number().min(1).max(deliveryLimits.delaySeconds).default(5).describe('The first delay.'),
-    factor: z.number().min(1).max(deliveryLimits.backoffFactor).default(2).describe('How much each delay grows.'),
-    jitter: z.number().min(0).max(1).default(0.1).describe('The largest share by which chance lengthens a delay.'),
-    maxTotalSeconds: z
-      .number()
-      .min(1)
-      .nullable()
-      .default(null)
-      .describe('No retry is planned later than this after the first attempt.'),
-    retryOn: z
-      .array(retryOnEntry)
-      .min(1, 'must name something to retry; use null for every failure, or maxRetries 0 for none')
-      .max(deliveryLimits.retryOnEntries)
-      .nullable()
-      .default(null)
-      .describe('The failures to retry. Null means all of them.'),
-  })
-  .meta({ id: 'RetryPolicy' });
-
-export type RetryPolicy = z.output<typeof retrySchema>;
 
 /** A null status is no answer. */
 export function isRetried({ retryOn }: RetryPolicy, status: number | null): boolean {

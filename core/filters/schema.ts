@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { filterLimits } from '../limits.ts';
 import { Budget } from '../templates/budget.ts';
 import { shorten } from '../templates/errors.ts';
-import { type Home, templateSchema } from '../templates/references.ts';
+import type { Home } from '../templates/references.ts';
+import { templateSchema } from '../templates/schema.ts';
 import { severities } from '../templates/scope.ts';
 import { type OperatorName, operators } from './operators.ts';
 

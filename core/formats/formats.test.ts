@@ -5,7 +5,8 @@ import MarkdownIt from 'markdown-it';
 import { describe, expect, test } from 'vitest';
 import { cases } from '../../test/support/properties.ts';
 import { scopeOf } from '../templates/scope.fixture.ts';
-import { formatNames, formats, messageSchema } from './index.ts';
+import { formatNames, formats } from './index.ts';
+import { messageSchema } from './message.ts';
 
 const EVENT_URL = 'https://postern.example.com/events/evt_1';
 const settings = cases(300);

@@ -6,7 +6,7 @@ import { raw } from './raw.ts';
 import { slack } from './slack.ts';
 import { teams } from './teams.ts';
 
-export { type Message, messageSchema } from './message.ts';
+export type { Message } from './message.ts';
 
 const registry = { raw, generic, slack, discord, mattermost, teams };
 

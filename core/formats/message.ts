@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { messageLimits } from '../limits.ts';
-import { type Home, templateSchema } from '../templates/index.ts';
+import type { Home } from '../templates/index.ts';
+import { templateSchema } from '../templates/schema.ts';
 
 export function messageSchemaIn(home: Home) {
   const template = templateSchema('text', home);

@@ -1,5 +1,4 @@
 // `$("Node")`: which nodes a template reads, and where it may.
-import { z } from 'zod';
 import { compileExpression, compileTemplate, problemOf } from './compile.ts';
 import type { Expression } from './expression.ts';
 import type { Landing } from './landings/index.ts';
@@ -30,11 +29,3 @@ export function templateProblem(source: string, kind: TemplateKind, home: Home =
   const [name] = nodesReadBy(source, kind);
   return name === undefined ? undefined : `$(${JSON.stringify(name)}) reads a node, which only a flow's templates can`;
 }
-
-export const templateSchema = (kind: TemplateKind, home?: Home, text = z.string()) =>
-  text
-    .superRefine((source, context) => {
-      const problem = templateProblem(source, kind, home);
-      if (problem) context.addIssue(problem);
-    })
-    .meta({ 'x-template': kind });

@@ -1,9 +1,10 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cases } from '../../test/support/properties.ts';
-import { render, TemplateError, templateProblem, templateSchema } from './index.ts';
+import { render, TemplateError, templateProblem } from './index.ts';
 import { landings } from './landings/index.ts';
 import { pipes } from './pipes/index.ts';
+import { templateSchema } from './schema.ts';
 import { scopeOf } from './scope.fixture.ts';
 
 test.each([

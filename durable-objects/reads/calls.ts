@@ -1,8 +1,8 @@
 import type { CallOutcome, CallSummary } from '../../core/api/call.ts';
-import { isoTime } from '../../core/api/common.ts';
 import { callIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { Reply } from '../../core/ingress/call.ts';
 import { eventReply } from '../../core/ingress/replies.ts';
+import { isoTime } from '../../core/time.ts';
 import { IS_HELD, requestOf, summaryOf } from '../tables/arrivals.ts';
 import { type CallRow, callsBelow, sealedOfferOf } from '../tables/calls.ts';
 import type { Database } from '../tables/database.ts';

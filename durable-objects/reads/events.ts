@@ -1,8 +1,8 @@
-import { isoTimeOrNull } from '../../core/api/common.ts';
 import type { Delivery } from '../../core/api/delivery.ts';
 import { type Event, viewEventSummary } from '../../core/api/event.ts';
 import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
+import { isoTimeOrNull } from '../../core/time.ts';
 import { waitOf } from '../dispatch/gate.ts';
 import { recoverySince } from '../dispatch/probes.ts';
 import type { Body } from '../protocol.ts';

@@ -1,7 +1,7 @@
-import { isoTime, isoTimeOrNull } from '../../core/api/common.ts';
 import type { Run, RunSummary } from '../../core/api/run.ts';
 import { type DeliveryRef, eventIdOf, runIdOf } from '../../core/ids.ts';
 import type { Step } from '../../core/runs/state.ts';
+import { isoTime, isoTimeOrNull } from '../../core/time.ts';
 import { MiB } from '../../core/units.ts';
 import { latestFlowProblem } from '../actions/runs.ts';
 import { type EventOutline, callerOf, summaryOf } from '../tables/arrivals.ts';

@@ -1,8 +1,8 @@
 // A delivery's first attempt is stored with the delivery. Later ones have rows of their own.
-import { isoTime } from '../../core/api/common.ts';
 import type { Attempt, Try } from '../../core/api/delivery.ts';
 import { toBytes } from '../../core/bytes.ts';
 import type { DeliveryRef } from '../../core/ids.ts';
+import { isoTime } from '../../core/time.ts';
 import type { AttemptStart } from '../protocol.ts';
 import type { Database } from './database.ts';
 import { type DeliveryChanges, firstAttemptOf } from './deliveries.ts';

@@ -1,6 +1,6 @@
 // An event's first deliveries are a list in its own row, so that an ordinary delivery costs no row. A delivery gets a row
 // in `deliveries` when it fails, is retried or is made later. That row takes the place of its entry in the list.
-import { type Attempt, type Cause, type DeliveryStatus, type Trigger } from '../../core/api/delivery.ts';
+import type { Attempt, Cause, DeliveryStatus, Trigger } from '../../core/api/delivery.ts';
 import { rejectionStatuses } from '../../core/delivery/circuit.ts';
 import { type DeliveryRef, timeOfStamp } from '../../core/ids.ts';
 import { addSums, type Sums } from '../../core/log/counts.ts';

@@ -1,14 +1,14 @@
-// From the token in a URL to its ledger. D1 is asked once; after that the ledger's own settings have the last word.
+// From the token in a URL to its ledger. D1 is asked only if the token does not name one that knows it.
 import { LRUCache } from 'lru-cache';
 import { unavailable } from '../../core/errors.ts';
-import { isToken } from '../../core/ids.ts';
 import { Allowance } from '../../core/ingress/allowance.ts';
 import type { LedgerSettings } from '../../core/ledger-settings.ts';
 import type { webhooks } from '../../core/tables/settings.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Background, Env } from '../env.ts';
-import { hasCachedSettings } from '../settings/cache.ts';
+import { hasCachedSettings, currentSettings } from '../settings/cache.ts';
 import { sleep } from '../sleep.ts';
+import { isToken, ledgerNamedBy } from './tokens.ts';
 
 const GATHER_MS = 250;
 const MOST_GATHERED = 5000;
@@ -74,9 +74,15 @@ export const needsLookup = (token: string) => isToken(token) && !hasCachedSettin
 
 export async function ledgerOfToken(env: Env, background: Background, token: string): Promise<string | undefined> {
   if (!isToken(token)) return undefined;
-  if (!ledgers.has(token)) {
+  const cached = ledgers.get(token);
+  if (cached) return cached;
+  const named = await ledgerNamedBy(env, token);
+  const settings = named && (await currentSettings(env, named));
+  if (!settings || !isAddressOf(settings, token, Date.now())) {
     await (singleLookups.take(1, Date.now()) ? lookUp(env, [token]) : lookUpTogether(env, background, token));
   }
+  // A token that has been replaced is cached too, so that calls to it are shed like other refusals.
+  if (named) ledgers.set(token, named);
   return ledgers.get(token);
 }
 

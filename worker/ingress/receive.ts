@@ -11,15 +11,20 @@ import { type Background, type Env, publicOrigin } from '../env.ts';
 import { asRefusal } from '../faults.ts';
 import { respond } from '../respond.ts';
 import { type OpenSettings, underSettings } from '../settings/cache.ts';
+import { sleep } from '../sleep.ts';
 import { isAddressOf, ledgerOfToken, needsLookup } from './address.ts';
 import { AFTER_REPLY_MS, afterStoring } from './after-storing.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
 import { corsHeaders, preflightReply } from './respond.ts';
+import { refusalDelayMs } from './shedding.ts';
+import { Spool } from './spool.ts';
 import { checkRate, storeCall, type StoredCall, keep } from './store.ts';
 import { type Decision, draftOf, verifyCall, refuse } from './verify.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST'];
+/** The answers to a caller that has not shown itself to be the webhook's sender. */
+const REFUSALS = [401, 403, 404];
 
 interface Incoming {
   env: Env;
@@ -54,7 +59,7 @@ async function handle(settings: OpenSettings, incoming: Incoming, now: number) {
     const hidden = small && settings.verifier?.provider.secretInBody?.hide({ ...head, body: small });
     return finish(refuse(draft, hidden?.body ?? small ?? null, refusal));
   }
-  const bytes = await body.upTo(maxBodyBytes);
+  const bytes = await body.upTo(maxBodyBytes, (capacity) => new Spool(env.BODIES, settings.ledger, capacity));
   if (!bytes) return finish(refuse(draft, null, tooLarge(settings)));
   // Unpacking can cost far more than asking the ledger.
   const limited = isGzip(bytes, head.headers['content-encoding']) && (await checkRate(env, settings, requestId));
@@ -97,8 +102,10 @@ async function receive(request: Request, env: Env, background: Background, url: 
       return handle(settings, { env, background, head, body, requestId, clientIp }, now);
     });
     if (!storedCall) return respond(unknown());
-    // A sync caller may be held for long, and the body's room must not be.
-    if (storedCall.sync) await body.finish();
+    const delayMs = REFUSALS.includes(storedCall.reply.status) ? refusalDelayMs(ledger, Date.now()) : 0;
+    // The body's room must not be held while the caller is.
+    if (storedCall.sync || delayMs > 0) await body.finish();
+    if (delayMs > 0) await sleep(delayMs);
     const reply = await afterStoring(env, background, ledger, storedCall, requestId);
     return respond(reply, storedCall.reply.status === 405 ? { ...cors, allow: METHODS.join(', ') } : cors);
   } catch (error) {

@@ -7,6 +7,7 @@ import type { ShedCounts } from '../../durable-objects/protocol.ts';
 
 interface Flood {
   allowance: Allowance;
+  promptRefusals: Allowance;
   confirmedAt: number;
   /** Until then the ledger has no room for signed calls. */
   fullUntil: number;
@@ -20,6 +21,7 @@ const floods = new LRUCache<string, Flood>({ max: 5000 });
 function floodAt(ledger: string): Flood {
   const flood = floods.get(ledger) ?? {
     allowance: new Allowance(floodLimits.burstCalls, floodLimits.callsPerSecond),
+    promptRefusals: new Allowance(floodLimits.burstCalls, floodLimits.promptRefusalsPerSecond),
     confirmedAt: 0,
     fullUntil: 0,
     shed: { refused: 0, notKept: 0 },
@@ -41,6 +43,10 @@ export function triage(ledger: string, bodyBytes: number, signed: boolean, now: 
   flood.confirmedAt = now;
   return keep ? 'keep' : 'confirm';
 }
+
+/** How long a refusal waits. Waiting costs no CPU time, and slows a flood whose connections each wait for their answer. */
+export const refusalDelayMs = (ledger: string, now: number) =>
+  floodAt(ledger).promptRefusals.take(1, now) ? 0 : floodLimits.refusalDelaySeconds * SECOND_MS;
 
 export function noteFull(ledger: string, until: number) {
   floodAt(ledger).fullUntil = until;

@@ -22,13 +22,19 @@ async function derive(master: string) {
   return { id, key };
 }
 
-export async function keysOf(env: Env) {
+/** The current key, and the previous one while it is being replaced. */
+export function masterKeys(env: Env): [current: string] | [current: string, previous: string] {
   const master = env.POSTERN_MASTER_KEY?.trim() ?? '';
   if (master.length < textLimits.shortestMasterKey) {
     throw unavailable(`POSTERN_MASTER_KEY must be set, to at least ${textLimits.shortestMasterKey} characters.`, 60);
   }
   const previous = env.POSTERN_PREVIOUS_MASTER_KEY?.trim();
-  return { current: await derive(master), previous: previous && previous !== master ? await derive(previous) : null };
+  return previous && previous !== master ? [master, previous] : [master];
+}
+
+export async function keysOf(env: Env) {
+  const [current, previous] = masterKeys(env);
+  return { current: await derive(current), previous: previous ? await derive(previous) : null };
 }
 
 export async function seal(env: Env, value: unknown): Promise<string> {

@@ -1,5 +1,5 @@
 import type { z } from 'zod';
-import type { RetryPolicy } from '../../delivery/retry.ts';
+import type { RetryPolicy } from '../../api/delivery-policies.ts';
 import { messageOf } from '../../errors.ts';
 import type { Scope } from '../../templates/scope.ts';
 import { SECOND_MS } from '../../units.ts';

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { name } from '../../api/common.ts';
 import type { CredentialType } from '../../api/credential.ts';
-import { type RetryPolicy, retrySchema } from '../../delivery/retry.ts';
+import { type RetryPolicy, retrySchema } from '../../api/delivery-policies.ts';
 import { nodeLimits } from '../../limits.ts';
-import { type TemplateKind, templateSchema } from '../../templates/index.ts';
+import type { TemplateKind } from '../../templates/index.ts';
+import { templateSchema } from '../../templates/schema.ts';
 import type { Scope } from '../../templates/scope.ts';
 import type { Outcome } from '../outcome.ts';
 

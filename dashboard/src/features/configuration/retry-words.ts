@@ -1,4 +1,5 @@
-import { nextRetryAt, type RetryPolicy } from '~core/delivery/retry.ts';
+import type { RetryPolicy } from '~core/api/delivery-policies.ts';
+import { nextRetryAt } from '~core/delivery/retry.ts';
 import { SECOND_MS } from '~core/units.ts';
 import { formatSeconds } from '~/lib/format.ts';
 

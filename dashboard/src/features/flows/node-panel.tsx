@@ -1,6 +1,6 @@
+import { retrySchema } from '~core/api/delivery-policies.ts';
 import type { Run } from '~core/api/run.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
-import { retrySchema } from '~core/delivery/retry.ts';
 import type { FlowNode } from '~core/flows/flow.ts';
 import { retryPolicyOf, typeOf } from '~core/flows/nodes/index.ts';
 import type { Outcome } from '~core/flows/outcome.ts';
