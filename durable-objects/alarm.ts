@@ -44,7 +44,7 @@ export class Alarm {
   afterWrite(now: number) {
     if (now >= this.#writes.until) this.#writes = { count: 0, until: now + LOG_INTERVAL_MS };
     // A busy ledger leaves its tasks to the alarm, which is cheaper than a look after each write.
-    if (++this.#writes.count === BUSY_WRITES) this.#arm(this.#writes.until, now);
+    if (++this.#writes.count >= BUSY_WRITES) this.#arm(this.#writes.until, now);
     const ringsSoon = this.#armedAt <= now + LOG_INTERVAL_MS && this.#armedAt > now - LOG_INTERVAL_MS;
     this.#look(now, !ringsSoon);
   }

@@ -7,7 +7,7 @@ import { sleep } from '../sleep.ts';
 export const NOT_SETTLED = 'A job was not settled, and will run again.';
 
 /** How long a result waits for another call. A webhook counts as busy while its events come closer together. */
-const WAIT_MS = 20;
+const WAIT_MS = 50;
 /** Keeps a call far below the 32 MiB that it may hold. */
 const MOST_RESULTS = 4;
 

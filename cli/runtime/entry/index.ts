@@ -1,5 +1,6 @@
 // Runs in workerd, in front of the unchanged Worker, and does there what Cloudflare's edge does in production.
 import { type ClientAddress, clientAddress } from './client-address.ts';
+import { waitIfStarved } from './starvation.ts';
 import worker from './worker.js';
 
 export * from './worker.js';
@@ -8,7 +9,8 @@ const UNTRUSTED_HEADER = /^(mf-|cf-connecting-ip)/;
 
 /** The public socket leads here. It can also carry queue and cron events, so this has no handler but `fetch`. */
 export const Public = {
-  fetch(request: Request, env: { CLIENT_ADDRESS: ClientAddress }, context: unknown) {
+  async fetch(request: Request, env: { CLIENT_ADDRESS: ClientAddress }, context: Parameters<typeof waitIfStarved>[0]) {
+    await waitIfStarved(context);
     const { url, method, body } = request;
     const headers = new Headers(request.headers);
     for (const name of request.headers.keys()) if (UNTRUSTED_HEADER.test(name)) headers.delete(name);

@@ -1,0 +1,25 @@
+// workerd looks at its sockets only when it has nothing else to do, and then at 16 of them. Senders that post again at
+// once keep it from getting through: targets' replies and new connections then wait for seconds. So when it has not been
+// idle for a while, new requests wait until it is. On Cloudflare, senders and targets share no such thread.
+declare const scheduler: { wait(ms: number): Promise<void> };
+
+const LONGEST_BUSY_MS = 40;
+const LONGEST_WAIT_MS = 100;
+const PROBE_MS = 2;
+
+let busySince = 0;
+let probedAt = 0;
+
+/** A timer that fires on time shows that workerd had nothing left to do. */
+async function probe() {
+  const startedAt = (probedAt = performance.now());
+  await scheduler.wait(PROBE_MS);
+  if (performance.now() - startedAt <= PROBE_MS + 1) busySince = performance.now();
+}
+
+export async function waitIfStarved(context: { waitUntil(work: Promise<unknown>): void }) {
+  const now = performance.now();
+  if (now - probedAt > 5 * LONGEST_BUSY_MS) busySince = now;
+  if (now - probedAt > LONGEST_BUSY_MS / 4) context.waitUntil(probe());
+  while (performance.now() - busySince > LONGEST_BUSY_MS && performance.now() - now < LONGEST_WAIT_MS) await probe();
+}
