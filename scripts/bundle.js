@@ -51,8 +51,10 @@ const zodInEnglish = {
 
 /** Modules that synchronous code needs only now and then, and that are slow to load, each with the exports in use. */
 const DEFERRED = [
-  // Computes its tables on loading.
   { path: /^fflate$/, exports: ['Gunzip'] },
+  { path: /^re2js$/, exports: ['RE2JS', 'RE2JSException'] },
+  { path: /^saxes$/, exports: ['SaxesParser'] },
+  { path: /^croner$/, exports: ['Cron'] },
   // Reads the schema of every node type.
   { path: /\/core\/runs\/resume\.ts$/, exports: ['resumeProblem'] },
 ];

@@ -1,8 +1,9 @@
 import type { Command } from 'commander';
 import type { z } from 'zod';
-import { callOutcomes, type CallSummary, type CallView } from '../../core/api/call.ts';
+import type { CallSummary, CallView } from '../../core/api/call.ts';
 import type { Event, verifiedAgainSchema } from '../../core/api/event.ts';
 import { NOT_KEPT_SHOWN_DAYS, type Stats } from '../../core/api/stats.ts';
+import { callOutcomes } from '../../core/ingress/call.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { Client } from '../client.ts';
 import { apiCommand, segment, withClient } from '../define.ts';

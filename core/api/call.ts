@@ -1,16 +1,8 @@
 import { z } from 'zod';
+import { callOutcomes } from '../ingress/call.ts';
 import { oneOrMore, pageQuery, time, timeInput } from './common.ts';
 import { requestFields } from './event.ts';
 
-export const callOutcomes = [
-  'accepted',
-  'released',
-  'deduplicated',
-  'handshake',
-  'get',
-  'signature_invalid',
-  'refused',
-] as const;
 export type CallOutcome = (typeof callOutcomes)[number];
 
 export const callSummarySchema = z

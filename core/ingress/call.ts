@@ -21,3 +21,13 @@ export interface Reply {
   body: string;
   headers?: HeaderMap;
 }
+
+export const callOutcomes = [
+  'accepted',
+  'released',
+  'deduplicated',
+  'handshake',
+  'get',
+  'signature_invalid',
+  'refused',
+] as const;

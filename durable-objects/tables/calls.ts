@@ -1,5 +1,6 @@
 // The rows of `arrivals` that are calls: their history, their budgets and their sealed credentials.
-import { type CallOutcome, callOutcomes } from '../../core/api/call.ts';
+import type { CallOutcome } from '../../core/api/call.ts';
+import { callOutcomes } from '../../core/ingress/call.ts';
 import { type ArrivalSummary, type Budget, IS_HELD, SUMMARY_COLUMNS } from './arrivals.ts';
 import type { Database } from './database.ts';
 import { budgetTotals } from './erase.ts';

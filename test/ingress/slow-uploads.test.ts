@@ -11,7 +11,7 @@ const postern = usePostern();
 
 const hashOf = (bytes: Buffer) => createHash('sha256').update(bytes).digest('hex');
 
-/** Sends two MiB, which is far enough ahead of the least pace to pause for half a minute. */
+/** Sends all but the last byte. That is more than sockets buffer, so the Worker has taken room for it by then. */
 async function begin(url: string, body: Buffer, declared: boolean) {
   const headers = declared ? { 'content-length': body.length } : {};
   const call = request(url, { method: 'POST', headers, agent: false });
@@ -19,9 +19,9 @@ async function begin(url: string, body: Buffer, declared: boolean) {
   onTestFinished(() => void call.destroy());
   const answer = once(call, 'response');
   answer.catch(() => {});
-  call.write(body.subarray(0, 2 * MiB));
+  await new Promise((written) => call.write(body.subarray(0, -1), written));
   return async () => {
-    call.end(body.subarray(2 * MiB));
+    call.end(body.subarray(-1));
     return (await answer)[0].statusCode;
   };
 }
@@ -29,11 +29,10 @@ async function begin(url: string, body: Buffer, declared: boolean) {
 test.each([true, false])('a slow upload keeps out no other webhook (length declared: %s)', async (declared) => {
   const slow = await relay(postern, { webhook: { maxBodyBytes: 25 * MiB } });
   const other = await relay(postern);
-  // Room for either takes the whole pool.
-  const body = randomBytes(declared ? 22 * MiB : 3 * MiB);
-  const [objects, r2Calls] = [await postern.objects(), await postern.calls('BODIES')];
+  // Its room is the whole pool.
+  const body = randomBytes(22 * MiB);
+  const objects = await postern.objects();
   const end = await begin(slow.webhook.url, body, declared);
-  await until(async () => (await postern.calls('BODIES')) > r2Calls);
 
   expect((await other.send('x'.repeat(MiB))).status).toBe(200);
   expect(await end()).toBe(200);
@@ -42,12 +41,11 @@ test.each([true, false])('a slow upload keeps out no other webhook (length decla
   expect(await postern.objects()).toHaveLength(objects.length + 2);
 });
 
-test('a slow upload gets 503 while R2 is down', async () => {
-  const { webhook } = await relay(postern);
-  await postern.fault('BODIES', 'fail');
-  onTestFinished(() => postern.heal());
-  const r2Calls = await postern.calls('BODIES');
-  const end = await begin(webhook.url, randomBytes(3 * MiB), true);
-  await until(async () => (await postern.calls('BODIES')) > r2Calls);
+test('a slow upload that has to leave memory gets 503 if R2 fails', async () => {
+  const slow = await relay(postern, { webhook: { maxBodyBytes: 25 * MiB } });
+  const other = await relay(postern);
+  const end = await begin(slow.webhook.url, randomBytes(22 * MiB), true);
+  await postern.fault('BODIES', 'fail', { method: 'put', times: 1 });
+  expect((await other.send('x'.repeat(MiB))).status).toBe(200);
   expect(await end()).toBe(503);
 });

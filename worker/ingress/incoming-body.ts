@@ -3,13 +3,14 @@ import { type Bytes, joinBytes } from '../../core/bytes.ts';
 import { Refusal, unavailable } from '../../core/errors.ts';
 import { ingressLimits, memoryLimits, storageLimits } from '../../core/limits.ts';
 import { SECOND_MS } from '../../core/units.ts';
-import { reserve, tryReserve } from '../events/memory.ts';
+import { reserve, tryReserve, othersWait } from '../events/memory.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
 import { ChunkReader } from './chunk-reader.ts';
 import type { Spool } from './spool.ts';
 
 const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;
 const HOLD_MS = memoryLimits.arrivalSeconds * SECOND_MS;
+const RECHECK_MS = 250;
 const DISCARD_MS = 2 * SECOND_MS;
 
 /** Addresses that are still being looked up share one owner's room, so that guessing cannot fill a pool. */
@@ -55,7 +56,7 @@ export class IncomingBody {
     this.request = new Response(body.pipeThrough(new TransformStream({}, undefined, buffer)));
   }
 
-  /** Nothing if it is longer than the limit. With `openSpool`, a large body that is slow to arrive leaves memory. */
+  /** Nothing if it is longer than the limit. With `openSpool`, a slow, large body gives its room to others who wait. */
   async upTo(limit: number, openSpool?: OpenSpool): Promise<Bytes | undefined> {
     if (!this.#whole && Math.max(this.#declared ?? 0, this.#length) <= limit) await this.#read(limit, openSpool);
     return this.#whole && this.#whole.length <= limit ? this.#whole : undefined;
@@ -79,6 +80,7 @@ export class IncomingBody {
     const endsAt = Date.now() + READ_MS;
     const isSlowSender = () => openSpool !== undefined && Date.now() < (slowUntil.get(this.owner) ?? 0);
     let paceFrom = Infinity;
+    let checkAt = Infinity;
     let next: Promise<Uint8Array | undefined> | undefined;
     while (this.#length <= limit) {
       if (!this.#spool && this.#length > Math.max(this.#reserved, memoryLimits.tinyBodyBytes)) {
@@ -87,16 +89,19 @@ export class IncomingBody {
         // Asked again, since an upload that held the room may just have turned out to be slow.
         if (openSpool && bytes > inline && isSlowSender()) await this.#startSpooling(openSpool);
         paceFrom = Date.now();
+        checkAt = paceFrom + HOLD_MS;
       }
       const dueAt = Math.min(endsAt, paceFrom + (bodyGraceSeconds + this.#length / bodyBytesPerSecond) * SECOND_MS);
-      const spoolAt = openSpool && this.#reserved > inline ? Math.min(paceFrom + HOLD_MS, endsAt) : Infinity;
+      const spoolAt = openSpool && this.#reserved > inline ? Math.min(checkAt, endsAt) : Infinity;
       next ??= reader.read(this.#reserved > inline ? inline : memoryLimits.tinyBodyBytes).catch(brokeOff);
       const chunk = Date.now() < spoolAt ? await within(Math.min(dueAt, spoolAt) - Date.now(), next) : TIMED_OUT;
       if (chunk === TIMED_OUT) {
         if (!openSpool || spoolAt >= dueAt) throw unavailable('The body arrived too slowly.');
-        slowUntil.set(this.owner, endsAt);
         // It may fail while nothing awaits it.
         next.catch(() => {});
+        checkAt = Date.now() + RECHECK_MS;
+        if (!othersWait(this.owner, Date.now())) continue;
+        slowUntil.set(this.owner, endsAt);
         await this.#startSpooling(openSpool);
         continue;
       }

@@ -1,9 +1,10 @@
-import { callOutcomes, callQuery, callSchema, callSummarySchema } from '../../../core/api/call.ts';
+import { callQuery, callSchema, callSummarySchema } from '../../../core/api/call.ts';
 import { pageOf, toPage } from '../../../core/api/common.ts';
 import { eventSchema, verifiedAgainSchema, verifyAgainSchema } from '../../../core/api/event.ts';
 import { grants } from '../../../core/api/scopes.ts';
 import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { eventIdOf, parseLedgerId, stampAt } from '../../../core/ids.ts';
+import { callOutcomes } from '../../../core/ingress/call.ts';
 import { searchLimits } from '../../../core/limits.ts';
 import { runRepeat, verifyAgain } from '../../ingress/release.ts';
 import { askLedger } from '../../ledgers.ts';

@@ -1,9 +1,10 @@
 import { Link } from '@tanstack/react-router';
 import { PhoneIncoming } from 'lucide-react';
 import { useState } from 'react';
-import { callOutcomes, type CallSummary } from '~core/api/call.ts';
+import type { CallSummary } from '~core/api/call.ts';
 import { NOT_KEPT_SHOWN_DAYS, type Stats } from '~core/api/stats.ts';
 import type { WebhookView } from '~core/api/webhook.ts';
+import { callOutcomes } from '~core/ingress/call.ts';
 import { heldCallLimits } from '~core/limits.ts';
 import { DAY_MS, GB } from '~core/units.ts';
 import { usePages, useResource } from '~/api/queries.ts';
