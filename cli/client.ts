@@ -2,11 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Page } from '../core/api/common.ts';
 import { IDEMPOTENCY_HEADER, IN_PROGRESS_DELAY_SECONDS, LOST_REPLY_DELAYS_MS } from '../core/api/idempotency.ts';
+import type { Incomplete } from '../core/api/log-gaps.ts';
 import type { FieldProblem } from '../core/errors.ts';
 import { settingsLimits } from '../core/limits.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { CliError, type Failure, messageOf } from './errors.ts';
 import { LostReply, reach, USER_AGENT } from './http.ts';
+import { warn } from './output.ts';
 
 export type Query = Record<string, string | number | boolean | undefined>;
 
@@ -64,6 +66,7 @@ export class Client {
   readonly url: string;
   /** Say who is asking, on every request. */
   readonly headers: Record<string, string>;
+  readonly #warnedOf = new Set<string>();
 
   constructor({ url, key }: { url: string; key: string }) {
     this.url = url;
@@ -114,7 +117,17 @@ export class Client {
   async call<T>(method: string, path: string, sending?: Sending): Promise<T> {
     const response = await this.send(method, path, sending);
     if (response.status === 204) return undefined as T;
-    return (await response.json().catch(() => Promise.reject(notPostern(this.url, response)))) as T;
+    const reply: unknown = await response.json().catch(() => Promise.reject(notPostern(this.url, response)));
+    this.#warnIfIncomplete(reply as Incomplete | null);
+    return reply as T;
+  }
+
+  /** Once for each reason, however many pages a command reads. */
+  #warnIfIncomplete(reply: Incomplete | null) {
+    for (const { reason, message } of reply?.incomplete ?? []) {
+      if (!this.#warnedOf.has(reason)) warn(message);
+      this.#warnedOf.add(reason);
+    }
   }
 
   get = <T>(path: string, query?: Query) => this.call<T>('GET', path, { query });

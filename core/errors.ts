@@ -12,6 +12,7 @@ const errorStatuses = {
   conflict: 409,
   undelivered_events: 409,
   in_use: 409,
+  log_rebuilding: 409,
   request_in_progress: 409,
   outcome_unknown: 409,
   changed_meanwhile: 412,

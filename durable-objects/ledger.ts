@@ -18,7 +18,7 @@ import { freeze } from './dispatch/delivery-leases.ts';
 import { noteClaim, runnersWanted } from './dispatch/wakeups.ts';
 import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { ListenerSockets } from './listen/sockets.ts';
-import { catchUpLog, logLagMs } from './log/outbox.ts';
+import { catchUpLog, isRebuilding, logLagMs, startRebuild } from './log/outbox.ts';
 import { configure } from './maintenance/configure.ts';
 import type {
   Admission,
@@ -279,6 +279,13 @@ export class Ledger extends DurableObject<LedgerEnv> {
   /** Lets a list that is read from the log show what this ledger already knows. */
   async catchUpLog() {
     await this.#read(catchUpLog);
+  }
+
+  /** Sends the log everything again, once for each higher number. Says whether that is done; if not, it goes on by itself. */
+  async rebuildLog(rebuild: number) {
+    this.#write((db, now) => startRebuild(db, rebuild, now));
+    await this.#read(catchUpLog);
+    return !this.#read(isRebuilding);
   }
 
   status() {

@@ -4,6 +4,7 @@ import { time } from './common.ts';
 import { deliveryFilterSchema } from './delivery.ts';
 import { eventFilterSchema, replaySchema } from './event.ts';
 import { includables, leftOutSchema } from './left-out.ts';
+import { incompleteField } from './log-gaps.ts';
 import { resumeSchema, runFilterSchema } from './run.ts';
 
 const ids = z
@@ -55,6 +56,7 @@ export const bulkCountSchema = z.object({
   count: z.int(),
   leftOut: leftOutSchema,
   to: time.describe("Events before this time were counted. Pass it as the filter's `to` to leave later ones out."),
+  ...incompleteField,
 });
 
 export type BulkCount = z.output<typeof bulkCountSchema>;
@@ -73,6 +75,7 @@ export const bulkJobSchema = z
     leftOut: leftOutSchema,
     createdAt: time,
     finishedAt: time.nullable(),
+    ...incompleteField,
   })
   .meta({ id: 'BulkJob' });
 

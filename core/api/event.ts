@@ -4,6 +4,7 @@ import { severities } from '../templates/scope.ts';
 import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
 import { attemptedFields, deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
 import { leftOutSchema } from './left-out.ts';
+import { logPageOf } from './log-gaps.ts';
 import { type RunStatus, runSummarySchema } from './run.ts';
 
 export const eventStatuses = [
@@ -101,7 +102,7 @@ export const searchQuery = eventQuery.extend({
   text: z.string().trim().min(1).max(textLimits.searchText).describe('Text to find in bodies, whatever its case.'),
 });
 
-export const searchResultSchema = pageOf(eventSummarySchema).extend({
+export const searchResultSchema = logPageOf(eventSummarySchema).extend({
   searchedEvents: z.int(),
   notSearchedBefore: time.nullable().describe('Older events are not covered yet; go on with `nextCursor`.'),
   unreadableEventIds: z.array(z.string()).describe('Events in the covered span whose bodies could not be searched.'),

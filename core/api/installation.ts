@@ -19,5 +19,11 @@ export const resealStepSchema = z.object({
   nextCursor: z.string().nullable(),
 });
 
+export const logStateSchema = z.object({
+  webhooksToRebuild: z.int().describe('0 unless the log is being rebuilt.'),
+  sizeBytes: z.int(),
+});
+
+export type LogState = z.infer<typeof logStateSchema>;
 export type MasterKeys = z.infer<typeof masterKeysSchema>;
 export type ResealStep = z.infer<typeof resealStepSchema>;

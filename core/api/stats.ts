@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { time, timeInput, workspaceField } from './common.ts';
+import { incompleteField } from './log-gaps.ts';
 
 export const callCounters = [
   'accepted',
@@ -47,6 +48,7 @@ export type Counts = z.output<typeof counts>;
 
 export const statsSchema = z
   .object({ intervalSeconds: z.int(), total: counts, points: z.array(counts.extend({ startsAt: time })) })
+  .extend(incompleteField)
   .meta({ id: 'Stats' });
 
 export type Stats = z.output<typeof statsSchema>;
@@ -62,6 +64,7 @@ export const unacceptedQuery = z.strictObject({
 
 export const unacceptedSchema = z
   .object({ data: z.array(z.object({ webhookId: z.string(), kinds: z.array(z.enum(unacceptedCounters)) })) })
+  .extend(incompleteField)
   .meta({ id: 'UnacceptedCalls' });
 
 export type Unaccepted = z.output<typeof unacceptedSchema>;

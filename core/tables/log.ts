@@ -1,5 +1,5 @@
 // The D1 database `LOG`: an index of what the ledgers hold, from which it can be rebuilt. It has no payload text.
-// Each index costs a written row, and an ordinary event is in only one. Every table is WITHOUT ROWID, which drizzle-kit
+// Each index costs a written row, and an ordinary event is in only one. Every table with a compound key is WITHOUT ROWID, which drizzle-kit
 // cannot write: add that to a generated migration by hand.
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
@@ -52,6 +52,9 @@ export const loggedEvents = sqliteTable(
     index('event_index_troubled_by_webhook')
       .on(table.workspaceId, table.webhookId, table.id)
       .where(sql`troubled = 1`),
+    index('event_index_failed')
+      .on(table.workspaceId, table.endedAt)
+      .where(sql`status = 'failed'`),
     index('event_index_with_runs')
       .on(table.workspaceId, table.id)
       .where(sql`runs IS NOT NULL`),
@@ -93,6 +96,12 @@ export const rollups = sqliteTable(
     index('count_rollups_by_workspace').on(table.workspaceId, table.spanMs, table.startsAt),
   ],
 );
+
+/** One row, which cron renews every minute here and then in `DB`. If this one is the older, the log has been restored. */
+export const logMark = sqliteTable('log_mark', {
+  id: integer('id').primaryKey(),
+  writtenAt: integer('written_at').notNull(),
+});
 
 export type LoggedEvent = typeof loggedEvents.$inferSelect;
 export type MinuteCounts = typeof minuteCounts.$inferSelect;

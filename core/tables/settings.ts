@@ -5,9 +5,12 @@ import { type Actor, ADMIN_ACTOR } from '../api/audit.ts';
 import type { BulkRequest, bulkStatuses } from '../api/bulk.ts';
 import type { Destination } from '../api/destination.ts';
 import type { LeftOutCounts } from '../api/left-out.ts';
+import type { LogGap } from '../api/log-gaps.ts';
 import type { AccessScope } from '../api/scopes.ts';
 import type { MaskedWebhook } from '../api/webhook.ts';
 import type { Preset } from '../limits.ts';
+
+export { logMark } from './log.ts';
 
 export const DEFAULT_ORGANIZATION_ID = 'org_default';
 
@@ -37,6 +40,8 @@ export const workspaces = sqliteTable(
     deliveryDays: integer('delivery_days').notNull().default(90),
     /** Events that ended before this went under an earlier, shorter retention. */
     expiredBefore: integer('expired_before').notNull().default(0),
+    /** A full log has dropped finished events that arrived before this. */
+    logDroppedBefore: integer('log_dropped_before').notNull().default(0),
     alertWebhookId: text('alert_webhook_id'),
     createdAt: integer('created_at').notNull(),
   },
@@ -76,6 +81,8 @@ export const webhooks = sqliteTable(
     version: integer('version').notNull().default(1),
     /** The ledger may not have this version yet. */
     pending: integer('pending', { mode: 'boolean' }).notNull().default(true),
+    /** The number of the log's rebuild that its ledger has yet to finish. 0 is the one that the upgrade from 0.2.0 starts. */
+    logRebuild: integer('log_rebuild'),
     /** It carries a view's row sends, and is reached only through that view. */
     ofView: integer('of_view', { mode: 'boolean' }).notNull().default(false),
     /** The row stays until the ledger has its tombstone. */
@@ -87,6 +94,9 @@ export const webhooks = sqliteTable(
     index('webhooks_pending')
       .on(table.id)
       .where(sql`pending = 1`),
+    index('webhooks_rebuilding')
+      .on(table.workspaceId)
+      .where(sql`log_rebuild IS NOT NULL`),
     index('webhooks_without_secret').on(table.workspaceId).where(LACKS_SECRET),
   ],
 );
@@ -158,6 +168,7 @@ export const bulkJobs = sqliteTable(
     applied: integer('applied').notNull().default(0),
     passedOver: integer('passed_over').notNull().default(0),
     leftOut: text('left_out', { mode: 'json' }).$type<LeftOutCounts>().notNull().default({}),
+    gaps: text('gaps', { mode: 'json' }).$type<LogGap[]>().notNull().default([]),
     ...timeColumns(),
   },
   (table) => [

@@ -3,7 +3,7 @@ import { eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import { BUSY_ROWS } from '../../core/log/rollups.ts';
 import { DAY_MS, KiB, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import { lastSeq, seqsAfter, seqsBelow } from '../tables/arrivals.ts';
-import { forgetChanges, lastSent, markGone, someChanges } from '../tables/changes.ts';
+import { forgetChanges, lastSent, markChanged, markGone, someChanges } from '../tables/changes.ts';
 import { countsSince } from '../tables/counts.ts';
 import { cursorsOf, moveCursors, saveCursors } from '../tables/cursors.ts';
 import { inMemory, type Database } from '../tables/database.ts';
@@ -85,16 +85,40 @@ function addChanged(db: Database, batch: LogBatch) {
   return { seqs, gone, stamp };
 }
 
+export const isRebuilding = (db: Database) => cursorsOf(db).rebuildBelow > 0;
+
+/** It starts above every arrival, since a restored log may hold one that has been erased. */
+export function startRebuild(db: Database, rebuild: number, now: number) {
+  if (rebuild <= cursorsOf(db).rebuild) return;
+  const stamp = nextStamp(db, now);
+  saveCursors(db, { rebuild, rebuildBelow: stamp, countsLogged: 0, logStamp: stamp });
+}
+
 /** Newest first, since lists start there. Gives where to go on from, or 0 at the end. */
 function addRebuilt(db: Database, batch: LogBatch, now: number): number {
-  const { rebuildBelow } = cursorsOf(db);
-  if (rebuildBelow === 0) return 0;
+  const { rebuildBelow, logged } = cursorsOf(db);
+  if (rebuildBelow === 0 || batch.encodedEvents.join('').length > PART_LENGTH) return rebuildBelow;
   const stamp = nextStamp(db, now);
   saveCursors(db, { logStamp: stamp });
-  const seqs = fill(db, batch, seqsBelow(db, rebuildBelow, BATCH_ROWS), false, stamp);
-  const last = seqs.at(-1);
-  if (last) batch.busy.push({ from: timeOfStamp(last), to: timeOfStamp(seqs[0] ?? last) + 1 });
-  return last ?? 0;
+  const seqs = seqsBelow(db, rebuildBelow, BATCH_ROWS);
+  // Those beyond the cursor are sent as new. That would not replace an older row, which a change does.
+  const unlogged = seqs.filter((seq) => seq > logged);
+  for (const seq of unlogged) markChanged(db, seq, now);
+  const sent = fill(db, batch, seqs.slice(unlogged.length), false, stamp);
+  const [first, last] = [sent[0], sent.at(-1)];
+  if (first && last) batch.busy.push({ from: timeOfStamp(last), to: timeOfStamp(first) + 1 });
+
+  // A full batch may have left out counts or new events too, so the rebuild ends with one that had room.
+  const covered = [...unlogged, ...sent];
+  const next = writes(db).wasFull || unlogged.length > 0 ? (covered.at(-1) ?? rebuildBelow) : 0;
+  const { ledger, retention } = settingsOf(db);
+  batch.rebuilt = {
+    fromId: eventIdOf(ledger, next),
+    belowId: eventIdOf(ledger, rebuildBelow),
+    ids: covered.map((seq) => eventIdOf(ledger, seq)),
+    expiredBefore: now - retention.eventDays * DAY_MS,
+  };
+  return next;
 }
 
 /** A busy ledger has the log make its rollups, once for each minute of its events. */
@@ -115,7 +139,7 @@ function newBatch(db: Database, now: number, forced: boolean) {
   writes(db).wasFull = counts.length === BATCH_ROWS;
   const changed = addChanged(db, batch);
   const fresh = addNew(db, batch, now, forced);
-  const rebuildBelow = changed.seqs.length > 0 ? cursorsOf(db).rebuildBelow : addRebuilt(db, batch, now);
+  const rebuildBelow = addRebuilt(db, batch, now);
 
   const lastNew = fresh.at(-1);
   const rows = fresh.length + counts.length;
@@ -135,15 +159,16 @@ function noteFailure(db: Database) {
 }
 
 async function flush(db: Database, now: number, forced = false) {
-  const rebuiltFrom = cursorsOf(db).rebuildBelow;
+  const before = cursorsOf(db);
   const { batch, changed, ...sent } = db.transaction(() => newBatch(db, now, forced));
   const state = writes(db);
   if (batch.events.length + batch.counts.length > 0) state.lastAt = now;
   const overtakes = [...state.underWay].some(({ at }) => at > now - MINUTE_MS);
   const write = { at: now };
   state.underWay.add(write);
+  let isWhole: boolean;
   try {
-    await writeLog(db.env.LOG, batch, now);
+    isWhole = await writeLog(db.env.LOG, batch, now);
   } catch (error) {
     if (liveSettings(db)) noteFailure(db);
     throw error;
@@ -153,14 +178,15 @@ async function flush(db: Database, now: number, forced = false) {
 
   if (!liveSettings(db)) return;
   db.transaction(() => {
-    const { logged, countsLogged, logStamp, logFailing, rebuildBelow } = cursorsOf(db);
+    const { logged, countsLogged, logStamp, logFailing, rebuild, rebuildBelow } = cursorsOf(db);
     const cursors = {
       ...sent.rolledUp,
       logged: Math.max(logged, sent.lastNew),
-      countsLogged: Math.max(countsLogged, sent.lastCount),
+      // A rebuild that has started meanwhile sends the counts from the beginning.
+      countsLogged: rebuild === before.rebuild ? Math.max(countsLogged, sent.lastCount) : countsLogged,
       logStamp: Math.max(logStamp, changed.stamp),
       logFailing: false,
-      rebuildBelow: rebuildBelow === rebuiltFrom ? sent.rebuildBelow : rebuildBelow,
+      rebuildBelow: isWhole && rebuildBelow === before.rebuildBelow ? sent.rebuildBelow : rebuildBelow,
     };
     if (changed.stamp > 0 || logFailing || rebuildBelow > 0) saveCursors(db, cursors);
     else moveCursors(db, cursors, sent.rows);
@@ -187,7 +213,7 @@ const MOST_BATCHES_FOR_A_READER = 10;
 
 /** Writes what is unlogged now, pending events included. Readers share one write, and so one of the six connections. */
 export async function catchUpLog(db: Database, now: number) {
-  const isBehind = () => oldestUnloggedAt(db) <= now || cursorsOf(db).rebuildBelow > 0;
+  const isBehind = () => oldestUnloggedAt(db) <= now || isRebuilding(db);
   for (let batch = 0; batch < MOST_BATCHES_FOR_A_READER && liveSettings(db) && isBehind(); batch++) {
     const state = writes(db);
     await (state.forReaders ??= flush(db, now, true).finally(() => (state.forReaders = undefined)));

@@ -15,6 +15,8 @@ export interface LogBatch {
   counts: MinuteCounts[];
   /** Removes these, unless a row's stamp is higher. */
   gone: { ids: string[]; stamp: number };
+  /** In this range the ledger has only `ids`, so any other row is of an event that was erased after the log's backup. */
+  rebuilt?: { fromId: string; belowId: string; ids: string[]; expiredBefore: number };
   /** Makes the rollups of these windows afterwards. */
   busy: { from: number; to: number }[];
 }
@@ -96,12 +98,26 @@ function statementsOf({ workspaceId, webhookId, events, encodedEvents, counts, g
 const run = (log: D1Database, statements: Statement[]) =>
   log.batch(statements.map(([query, ...values]) => log.prepare(query).bind(...values)));
 
-export async function writeLog(log: D1Database, batch: LogBatch, now: number) {
-  const statements = statementsOf(batch, now);
-  if (statements.length > 0) await run(log, statements);
+const PURGE_ROWS = 1000;
+
+/** An expired event without deliveries leaves its ledger too, but its row stays for its counts. */
+const ERASED = `id IN (SELECT id FROM event_index WHERE webhook_id = ?2 AND id >= ?3 AND id < ?4
+  AND id NOT IN (SELECT value FROM json_each(?5)) AND (deliveries != '[]' OR coalesce(ended_at, ?6) >= ?6)
+  ORDER BY id LIMIT ${PURGE_ROWS})`;
+
+function deleteErased({ workspaceId, webhookId, rebuilt }: LogBatch): Statement[] {
+  if (!rebuilt) return [];
+  const { fromId, belowId, ids, expiredBefore } = rebuilt;
+  return deleteRows('event_index', ERASED, workspaceId, webhookId, fromId, belowId, JSON.stringify(ids), expiredBefore);
 }
 
-const PURGE_ROWS = 1000;
+/** False if the rebuilt range had more rows to delete than one batch may, and has to be sent again. */
+export async function writeLog(log: D1Database, batch: LogBatch, now: number): Promise<boolean> {
+  const deletion = deleteErased(batch);
+  const statements = [...deletion, ...statementsOf(batch, now)];
+  const results = statements.length > 0 ? await run(log, statements) : [];
+  return (results[deletion.length - 1]?.meta.changes ?? 0) < PURGE_ROWS;
+}
 
 const firstOf = (table: string, key: string) =>
   `${key} IN (SELECT ${key} FROM ${table} WHERE webhook_id = ?2 ORDER BY ${key} LIMIT ${PURGE_ROWS})`;

@@ -13,6 +13,8 @@ const START = {
   logFailing: false,
   /** While the log is being rebuilt, the arrivals below this `seq` are still to be sent. */
   rebuildBelow: 0,
+  /** The number of the latest rebuild. */
+  rebuild: 0,
   /** The log's rollups are made up to this time, and so many rows have been sent since. */
   rolledUpTo: 0,
   rowsSinceRollUp: 0,

@@ -220,6 +220,8 @@ export const routes: Record<string, Row> = {
 
   'POST /owner-links': ['nobody', 'admin'],
   'GET /installation/master-keys': ['nobody', 'admin'],
+  'GET /installation/log': ['nobody', 'admin'],
+  'POST /installation/rebuild-log': ['nobody', 'admin'],
   // No rotation is under way.
   'POST /installation/reseal': ['nobody', 'admin', { body: reseal, status: 409 }],
 };

@@ -1,25 +1,11 @@
 // Budgets too large to fill in a test. The log says how much there is, so its answers are stand-ins here.
 import { expect, test, vi } from 'vitest';
-import { searchLimits, storageLimits } from '../../core/limits.ts';
-import { makeRoomInLog } from '../../worker/cron/log-upkeep.ts';
+import { searchLimits } from '../../core/limits.ts';
 import { listEvents } from '../../worker/log/events.ts';
 import { searchBodies } from '../../worker/log/search.ts';
 
 vi.mock('../../worker/log/events.ts', () => ({ listEvents: vi.fn() }));
 vi.mock('../../worker/ledgers.ts', () => ({ askLedger: async () => undefined }));
-
-test.each([0, 1, 3])('a log that is %i bytes too full is cut back to its limit', async (excess) => {
-  let bytes = storageLimits.logFullBytes + excess;
-  const prepare = (query: string) => {
-    const run = async () => {
-      const changes = Number(query.startsWith('delete'));
-      return { meta: { changes, size_after: (bytes -= changes) } };
-    };
-    return { bind: () => ({ run }) };
-  };
-  await makeRoomInLog({ LOG: { prepare } });
-  expect(bytes).toBe(storageLimits.logFullBytes);
-});
 
 async function search(sizes: number[]) {
   const events = sizes.map((sizeBytes, index) => ({ id: `event ${index + 1}`, sizeBytes }));

@@ -28,9 +28,10 @@ test.each([0, 800])(
     const leaseEnds = () => rowsOf(postern, () => pass(postern, MINUTE));
     expect([await arrive('a'), await leaseEnds(), await arrive('b'), await leaseEnds()]).toEqual([6, 0, 6, 0]);
 
-    const dailyRow = 1;
-    expect(await rowsOf(postern, () => passDays(postern, 31))).toBe(2 * 2 + dailyRow);
-    expect(await rowsOf(postern, () => passDays(postern, 60))).toBe(2 * 2 + dailyRow);
+    // The mark is the installation's, whatever its webhooks.
+    const [dailyRow, logMark] = [1, 1];
+    expect(await rowsOf(postern, () => passDays(postern, 31))).toBe(2 * 2 + dailyRow + logMark);
+    expect(await rowsOf(postern, () => passDays(postern, 60))).toBe(2 * 2 + dailyRow + logMark);
     const left = [
       await postern.ledgerSql('SELECT seq FROM arrivals UNION SELECT seq FROM dedup'),
       await postern.d1('LOG', 'SELECT 1 FROM event_index'),

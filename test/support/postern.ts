@@ -122,6 +122,8 @@ function createPostern({ env, names = {}, dataDir = '', startAt, bundle }: Optio
     calls: (target: Target): Promise<number> => control('calls', target),
     /** Since the last start. */
     rowsWritten: (): Promise<number> => control('rowsWritten'),
+    /** Adds this to the size that the log reports. */
+    padLog: (bytes: number): Promise<void> => control('padLog', bytes),
     setLedgerSize: (bytes: number | null): Promise<void> => control('setLedgerSize', bytes),
     /** Calls a method of every ledger so far, as another version of the Worker might. */
     askLedgers: (method: string, ...args: unknown[]) => control('askLedgers', method, args),

@@ -24,9 +24,12 @@ async function open(name: string) {
   await migrate(dataDir);
   const env = { ...parseEnv(read('keys.env')), POSTERN_PUBLIC_URL: fixture.origin };
   const postern = await startPostern({ dataDir, env, startAt: fixture.writtenAt });
+  expect((await postern.get('/events')).incomplete).toMatchObject([{ reason: 'rebuilding' }]);
+  expect((await postern.api('POST', '/bulk-jobs/count', { action: 'replay', filter: {} })).status).toBe(409);
   // The first tick wakes the ledgers, which fill the log.
   await postern.cron();
   await postern.idle();
+  expect(await postern.get('/events')).not.toHaveProperty('incomplete');
   return { ...fixture, postern };
 }
 

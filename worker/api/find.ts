@@ -7,6 +7,7 @@ import { destinations, webhooks, workspaces } from '../../core/tables/settings.t
 import { permits, reaches, requireScope } from '../auth/principal.ts';
 import { isInReach, workspacesInReach } from '../auth/reach.ts';
 import { askLedger } from '../ledgers.ts';
+import { rebuildWebhook } from '../log/rebuild.ts';
 import type { Asking } from './operation.ts';
 
 async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
@@ -92,7 +93,8 @@ export async function findLog<Filter extends Narrowing>(asking: Asking, given: F
   if (webhookId && webhookId !== webhook.id)
     throw invalidInput([{ path: 'destinationId', message: 'is not of that webhook' }]);
   if (workspaceId && workspaceId !== workspace.id) throw notFound('webhook in that workspace');
-  await askLedger(asking.env, webhook.ledger, (ledger) => ledger.catchUpLog());
+  if (webhook.logRebuild === null) await askLedger(asking.env, webhook.ledger, (ledger) => ledger.catchUpLog());
+  else await rebuildWebhook(asking.env, webhook);
   return { workspace, filter: { ...filter, webhookId: webhook.id } };
 }
 

@@ -9,6 +9,7 @@ import { flows } from '../../core/tables/flows.ts';
 import { destinations, webhooks, type WorkspaceRow } from '../../core/tables/settings.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 import { askLedger } from '../ledgers.ts';
+import { logGaps, refuseIfRebuilding } from '../log/gaps.ts';
 import { flowVersionsInUse } from '../log/runs.ts';
 import type { Asking } from './operation.ts';
 
@@ -30,6 +31,8 @@ export async function flowsOfUnfinishedRuns({ env, db, now }: Asking, workspace:
     .innerJoin(webhooks, eq(webhooks.id, flows.webhookId))
     .where(and(liveIn(workspace.id), sql`${flows.version} > 1`));
   if (changed.length === 0) return [];
+  const gaps = await logGaps(env, [workspace], { webhookIds: changed.map(({ webhookId }) => webhookId) });
+  refuseIfRebuilding(gaps, 'Postern cannot tell whether unfinished runs need this');
   const readLog = async () =>
     (await flowVersionsInUse(env, workspace)).flatMap(({ webhookId, version }) => {
       const owner = changed.find((each) => each.webhookId === webhookId && each.version !== version);

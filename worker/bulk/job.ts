@@ -14,6 +14,7 @@ import { askLedger } from '../ledgers.ts';
 import { listDeliveries } from '../log/deliveries.ts';
 import { listEvents } from '../log/events.ts';
 import { listRuns } from '../log/runs.ts';
+import { mustWaitForLog } from './gaps.ts';
 import { replayEvent } from './replay.ts';
 import { type Action, actionFilter, type Replay, replayFilter, type Resume, resumeFilter } from './selection.ts';
 
@@ -96,9 +97,11 @@ export async function runBulkJob(env: Env, id: string) {
     .from(bulkJobs)
     .innerJoin(workspaces, eq(workspaces.id, bulkJobs.workspaceId))
     .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
-  if (!row) return;
+  if (!row || (await mustWaitForLog(env, row.bulk_jobs))) return;
   const { request, cursor, leftOut } = row.bulk_jobs;
   const { page, outcomes, more } = await workOnPage(env, row.workspaces, request, id, cursor);
+  // The log may have lost rows just before the page was read.
+  if (await mustWaitForLog(env, row.bulk_jobs)) return;
   const applied = outcomes.filter((outcome) => outcome.applied).length;
   const reasons = outcomes.flatMap((outcome) => outcome.leftOut);
 

@@ -5,10 +5,12 @@ import { bulkJobs, webhooks, workspaces } from '../../core/tables/settings.ts';
 import { DAY_MS, MINUTE_MS } from '../../core/units.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
+import { continueRebuild, renewLogMark } from '../log/rebuild.ts';
 import { expireRowSends, resumeRowSends } from '../rows/upkeep.ts';
 import { publish } from '../settings/publish.ts';
 import { expireAccountRows } from './account-upkeep.ts';
-import { dropOldLogTables, expireLog, makeRoomInLog } from './log-upkeep.ts';
+import { makeRoomInLog } from './log-room.ts';
+import { dropOldLogTables, expireLog, purgeDeletedWebhooks } from './log-upkeep.ts';
 import { sealOldSecrets } from './old-secrets.ts';
 import { stepRound } from './rounds.ts';
 import { LEDGERS_PER_TICK, wakeBulkJobs, wakeLedgersAfter } from './wake.ts';
@@ -52,9 +54,12 @@ export async function tick(env: Env) {
   for (const task of [
     publishPending,
     wakeLedgers,
-    resumeBulkJobs,
     resumeRowSends,
     expireRowSends,
+    renewLogMark,
+    purgeDeletedWebhooks,
+    continueRebuild,
+    resumeBulkJobs,
     expireLogs,
     dropOldLogTables,
     makeRoomInLog,

@@ -1,14 +1,17 @@
-import { and, eq, lt, sql } from 'drizzle-orm';
-import { sqliteTable } from 'drizzle-orm/sqlite-core';
+import { and, eq, inArray, lt, sql } from 'drizzle-orm';
+import { type SQLiteTable, sqliteTable } from 'drizzle-orm/sqlite-core';
 import { eventIdFloor } from '../../core/ids.ts';
-import { searchLimits, storageLimits } from '../../core/limits.ts';
+import { searchLimits } from '../../core/limits.ts';
 import { rollupSpansMs } from '../../core/log/rollups.ts';
 import { loggedEvents as events, minuteCounts, rollups } from '../../core/tables/log.ts';
-import type { WorkspaceRow } from '../../core/tables/settings.ts';
+import { webhooks, type WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
-import { logDb } from '../database.ts';
+import { purgeLog } from '../../durable-objects/log/writer.ts';
+import { listOf, logDb, settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { deleteMany, deleteSome, DELETES_PER_TICK } from './purge.ts';
+import { DELETED_WEBHOOKS_ROUND } from '../log/rebuild.ts';
+import { deleteMany, DELETES_PER_TICK } from './purge.ts';
+import { stepRound } from './rounds.ts';
 
 export async function expireLog(env: Env, workspace: WorkspaceRow, now: number) {
   const cutoff = now - workspace.deliveryDays * DAY_MS;
@@ -26,21 +29,43 @@ export async function expireLog(env: Env, workspace: WorkspaceRow, now: number) 
   }
 }
 
-/** The log's tables up to 0.2.0. Dropping a large table at once would take longer than D1 allows. */
+/** The log's tables up to 0.2.0. Dropping a large one at once would take longer than D1 allows. Says whether they are gone. */
 export async function dropOldLogTables(env: Env) {
   const query = sql`SELECT name FROM sqlite_master WHERE type = 'table' AND name IN ('events', 'rollups')`;
   for (const { name } of await logDb(env).all<{ name: string }>(query)) {
     const table = sqliteTable(name, {});
-    if (await deleteMany(logDb(env), table, sql`true`)) await logDb(env).run(sql`DROP TABLE ${table}`);
+    if (!(await deleteMany(logDb(env), table, sql`true`))) return false;
+    await logDb(env).run(sql`DROP TABLE ${table}`);
   }
+  return true;
 }
 
-/** Drops the oldest rows before the database fills. Their events stay readable by id, and the troubled stay listed. */
-export async function makeRoomInLog(env: Env) {
-  let { size_after: bytes } = (await logDb(env).run(sql`SELECT 1`)).meta;
-  for (let deletes = 0; bytes > storageLimits.logFullBytes && deletes < 5 * DELETES_PER_TICK; deletes++) {
-    const { changes, size_after: after } = await deleteSome(logDb(env), events, sql`${events.troubled} = 0`);
-    if (changes === 0) return;
-    bytes = after;
-  }
+const WEBHOOKS_PER_TICK = 500;
+
+/** Hops from one webhook to the next in the indexes. Any webhook with rollups also has rows in one of these tables. */
+async function loggedWebhookIds(env: Env, after: string) {
+  const nextIn = (table: SQLiteTable) => sql`SELECT min(webhook_id) AS next FROM ${table} WHERE webhook_id > found.id`;
+  const rows = await logDb(env).all<{ id: string }>(
+    sql`WITH RECURSIVE found (id) AS (
+          SELECT ${after} UNION ALL
+          SELECT (SELECT min(next) FROM (${nextIn(events)} UNION ALL ${nextIn(minuteCounts)}))
+          FROM found WHERE id IS NOT NULL LIMIT ${WEBHOOKS_PER_TICK + 1})
+        SELECT id FROM found WHERE id > ${after}`,
+  );
+  return rows.map(({ id }) => id);
 }
+
+/** A restore brings back the rows of webhooks that were deleted since, and they have no ledger left to remove them. */
+export const purgeDeletedWebhooks = (env: Env, now: number) =>
+  stepRound(env, DELETED_WEBHOOKS_ROUND, Infinity, now, async (start) => {
+    const ids = await loggedWebhookIds(env, start);
+    const query = settingsDb(env).select({ id: webhooks.id }).from(webhooks);
+    const existing = new Set((await query.where(inArray(webhooks.id, listOf(ids)))).map(({ id }) => id));
+    let deletes = 0;
+    for (const [index, id] of ids.entries()) {
+      while (!existing.has(id) && (await purgeLog(env.LOG, id))) {
+        if (++deletes === DELETES_PER_TICK) return ids[index - 1] ?? start;
+      }
+    }
+    return ids[WEBHOOKS_PER_TICK - 1];
+  });

@@ -3,10 +3,10 @@ import type { DrizzleD1Database } from 'drizzle-orm/d1';
 import { getTableConfig, type SQLiteTable } from 'drizzle-orm/sqlite-core';
 
 /** D1 has one thread, so a purge goes in pieces between which other writes fit. */
-const ROWS_PER_DELETE = 1000;
+export const ROWS_PER_DELETE = 1000;
 export const DELETES_PER_TICK = 20;
 
-export async function deleteSome(db: DrizzleD1Database, table: SQLiteTable, where: SQL | undefined) {
+async function deleteSome(db: DrizzleD1Database, table: SQLiteTable, where: SQL | undefined) {
   const columns = getTableConfig(table).primaryKeys[0]?.columns;
   const key = columns ? sql.join(columns, sql`, `) : sql`rowid`;
   const some = sql`(${key}) IN (SELECT ${key} FROM ${table} WHERE ${where} LIMIT ${ROWS_PER_DELETE})`;

@@ -1,5 +1,5 @@
 // The log has no row per delivery. Each event's row lists its own, and they are read through `json_each`.
-import { and, eq, inArray, sql } from 'drizzle-orm';
+import { and, inArray, sql } from 'drizzle-orm';
 import type { z } from 'zod';
 import {
   deadLetterCauses,
@@ -86,12 +86,19 @@ export const groupDeadLetters = (env: Env, workspace: WorkspaceRow, filter: Filt
         GROUP BY 1, 2, 3, 4 ORDER BY count DESC, lastFailedAt DESC LIMIT ${settingsLimits.pageSize}`,
   );
 
+/** An event ends no sooner than its deliveries do, so neither a backlog nor older failures need be read. */
+function failedSince(workspace: WorkspaceRow, from: number) {
+  const failed = sql`SELECT id FROM ${events} INDEXED BY event_index_failed
+    WHERE workspace_id = ${workspace.id} AND status = 'failed'`;
+  return sql`${events.id} IN (${failed} AND ended_at IS NULL UNION ALL ${failed} AND ended_at >= ${from})`;
+}
+
 /** The present dead letters, by the minute in which they failed. */
 export const deadLettersByMinute = (env: Env, workspace: WorkspaceRow, filter: Filter, from: number, to: number) =>
   logDb(env).all<{ failedAt: number; count: number }>(
     sql`SELECT ${field('finishedAt')} / 60000 * 60000 AS failedAt, count(*) AS count
         ${fromMatching(workspace, { ...filter, cause: [...deadLetterCauses], status: ['failed'] })}
-          AND ${eq(events.status, 'failed')}
+          AND ${failedSince(workspace, from)}
           AND ${field('finishedAt')} >= ${from} AND ${field('finishedAt')} < ${to}
         GROUP BY 1`,
   );

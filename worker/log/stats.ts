@@ -10,15 +10,13 @@ import {
 import { invalidInput } from '../../core/errors.ts';
 import { searchLimits, settingsLimits } from '../../core/limits.ts';
 import { addSums, countsOf, type Sums } from '../../core/log/counts.ts';
-import { rollUp, sumsQuery } from '../../core/log/rollups.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';
 import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from '../../core/units.ts';
 import type { Background, Env } from '../env.ts';
 import { deadLettersByMinute } from './deliveries.ts';
+import { readSums } from './sums.ts';
 
 const USUAL_INTERVALS_MS = [MINUTE_MS, 5 * MINUTE_MS, HOUR_MS, 6 * HOUR_MS, DAY_MS];
-
-const ROWS_WORTH_A_ROLLUP = 500;
 
 type Query = z.output<typeof statsQuery>;
 
@@ -64,20 +62,9 @@ export async function readStats(
   now: number,
 ): Promise<Stats> {
   const { from, to, intervalMs } = spanOf(query, now);
-  const spanMs = intervalMs % HOUR_MS === 0 ? HOUR_MS : MINUTE_MS;
   const { webhookId, destinationId } = query;
-  const { results: rows } = await env.LOG.prepare(sumsQuery(webhookId ? 'webhook_id' : 'workspace_id', spanMs))
-    .bind(webhookId ?? workspace.id, from, Math.ceil(to / spanMs) * spanMs, intervalMs, destinationId ?? null)
-    .all<{ point: number; name: string; amount: number }>();
-  // Ledgers make rollups as they write, but not of their last minute, nor for a workspace of many quiet webhooks.
-  if ((rows.find(({ name }) => name === 'rows')?.amount ?? 0) > ROWS_WORTH_A_ROLLUP) {
-    const statements = rollUp(workspace.id, webhookId, from, to, now).map(([text, ...values]) =>
-      env.LOG.prepare(text).bind(...values),
-    );
-    background.waitUntil(
-      env.LOG.batch(statements).catch((error: unknown) => console.error('No rollups were made.', error)),
-    );
-  }
+  const { rows, rollingUp } = await readSums(env, workspace.id, query, { from, to, intervalMs }, now);
+  if (rollingUp) background.waitUntil(rollingUp);
 
   const points = Array.from({ length: Math.ceil((to - from) / intervalMs) }, (): Sums => ({}));
   for (const { point, name, amount } of rows) addSums(points[point] ?? {}, { [name]: amount });

@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { clsx } from 'clsx';
 import { ChevronRight } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { LogGaps } from './log-gaps.tsx';
 
 interface Props {
   title: string;
@@ -43,6 +44,7 @@ export function Page({ title, crumbs, badges, about, actions, wide, children }: 
         </div>
         {actions && <div className="flex flex-wrap items-center gap-2">{actions}</div>}
       </div>
+      <LogGaps />
       {children}
     </div>
   );

@@ -50,6 +50,10 @@ const controls = {
     await Promise.all(ledgers().map((ledger) => stubOf(ledger).wake()));
   },
 
+  padLog(bytes: number) {
+    state.logPaddingBytes = bytes;
+  },
+
   setLedgerSize(bytes: number | null) {
     state.ledgerBytes = bytes;
   },

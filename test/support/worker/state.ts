@@ -17,6 +17,7 @@ export const state = {
   ledgers: new Map(carried.ledgers.map((ledger) => [ledger.id, ledger])),
   /** As Cloudflare bills them, in ledgers and the log. */
   rowsWritten: 0,
+  logPaddingBytes: 0,
   ledgerBytes: null as number | null,
   /** The real time of the last I/O, while the clock stands still between. */
   frozenAt: null as number | null,

@@ -9,13 +9,15 @@ const STATEMENT_BYTES = 100_000;
 
 const GROWING_TABLES =
   'event_index minute_counts count_rollups audit_entries sessions password_tries webhooks destinations flows flow_links row_sends bulk_jobs';
-const PARTIAL_INDEXES = /webhooks_pending|row_sends_unfinished|bulk_jobs_running/;
+const PARTIAL_INDEXES = /webhooks_pending|webhooks_rebuilding|row_sends_unfinished|bulk_jobs_running/;
 
-/** Scans that end early: one that can match nothing, and two that take a table's first rows. */
-const BOUNDED_SCANS = [
+const ALLOWED_SCANS = [
+  // These end early: one can match nothing, and one takes a table's first rows.
   / where false /,
   /order by "row_sends"\."id" limit/,
-  /WHERE "event_index"\."troubled" = 0 LIMIT/,
+  // A rebuild of the log is rare, and concerns every webhook.
+  /^update "webhooks" set "log_rebuild" = max/,
+  /^select count\(\*\) from "webhooks"$/,
 ];
 
 const seen = new Set<string>();
@@ -46,7 +48,7 @@ const sortsEverything = (step: string, sql: string) =>
 /** Without statistics, SQLite plans for empty tables as it does for full ones. */
 export async function explainStatements() {
   for (const database of ['DB', 'LOG'] as const) {
-    const statements = unexplained[database].splice(0).filter(({ sql }) => !BOUNDED_SCANS.some((it) => it.test(sql)));
+    const statements = unexplained[database].splice(0).filter(({ sql }) => !ALLOWED_SCANS.some((it) => it.test(sql)));
     if (statements.length === 0) continue;
     const plans = await env[database].batch(
       statements.map(({ sql, parameters }) =>

@@ -8,12 +8,15 @@ import {
 } from '../../../core/api/bulk.ts';
 import { isoTime, pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
 import { viewLeftOut } from '../../../core/api/left-out.ts';
+import { incompleteBy } from '../../../core/api/log-gaps.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { newId } from '../../../core/ids.ts';
 import { bulkJobs, destinations, webhooks } from '../../../core/tables/settings.ts';
+import { gapsOf } from '../../bulk/gaps.ts';
 import { wakeBulkJob } from '../../bulk/job.ts';
 import { countMatching, type Replay } from '../../bulk/selection.ts';
 import { listOf } from '../../database.ts';
+import { refuseIfRebuilding } from '../../log/gaps.ts';
 import { findInWorkspace, findLog, findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
@@ -23,7 +26,19 @@ function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
   const { id, workspaceId, request, status, total, applied, passedOver } = row;
   const times = { createdAt: isoTime(row.createdAt), finishedAt: status === 'running' ? null : isoTime(row.updatedAt) };
   const leftOut = viewLeftOut(request.action, row.leftOut);
-  return { id, workspaceId, action: request.action, status, total, applied, passedOver, leftOut, ...times };
+  const incomplete = incompleteBy(row.gaps.filter(({ reason }) => status === 'running' || reason !== 'rebuilding'));
+  return {
+    id,
+    workspaceId,
+    action: request.action,
+    status,
+    total,
+    applied,
+    passedOver,
+    leftOut,
+    ...times,
+    ...incomplete,
+  };
 }
 
 const findJob = (asking: Asking) => findInWorkspace(asking, bulkJobs, 'bulk job');
@@ -50,7 +65,9 @@ async function pin(asking: Asking, given: BulkRequest) {
   const narrowing = given.action === 'replay' && (await narrowToDestinations(asking, workspace.id, given));
   const to = Math.min(filter.to ?? Infinity, Date.now() + 1);
   const request = { ...given, filter: { ...filter, ...narrowing, to } } as BulkRequest & { filter: { to: number } };
-  return { workspaceId: workspace.id, request, ...(await countMatching(asking.env, workspace, request)) };
+  const gaps = await gapsOf(asking.env, workspace, request);
+  refuseIfRebuilding(gaps, 'a bulk job would miss events');
+  return { workspaceId: workspace.id, request, gaps, ...(await countMatching(asking.env, workspace, request)) };
 }
 
 const count = operation({
@@ -60,8 +77,13 @@ const count = operation({
   body: bulkRequestSchema,
   response: bulkCountSchema,
   async handle(asking) {
-    const { request, total, leftOut } = await pin(asking, asking.body);
-    return { count: total, leftOut: viewLeftOut(request.action, leftOut), to: isoTime(request.filter.to) };
+    const { request, total, leftOut, gaps } = await pin(asking, asking.body);
+    return {
+      count: total,
+      leftOut: viewLeftOut(request.action, leftOut),
+      to: isoTime(request.filter.to),
+      ...incompleteBy(gaps),
+    };
   },
 });
 

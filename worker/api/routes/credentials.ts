@@ -33,12 +33,12 @@ import { refuseIfAny } from '../settings-checks.ts';
 type Row = typeof credentials.$inferSelect;
 
 /** Gives the webhooks that need a credential of this workspace, for their saved flow or for unfinished runs. */
-async function usersIn(asking: Asking, workspace: WorkspaceRow) {
+async function usersIn(asking: Asking, workspace: WorkspaceRow, mustBeComplete = false) {
   const savedUsers = await savedFlowsUsing(asking, workspace.id);
   const earlierFlows = await flowsOfUnfinishedRuns(asking, workspace).catch((error: unknown) => {
     // A secret must stay replaceable while the log is down. Only a deletion cannot be undone.
-    if (asking.request.method === 'DELETE') throw error;
-    console.error('The runs that need a credential could not be looked up.', error);
+    if (mustBeComplete) throw error;
+    if (!(error instanceof Refusal)) console.error('The runs that need a credential could not be looked up.', error);
     return [];
   });
   return (name: string): CredentialView['usedBy'] => {
@@ -60,14 +60,14 @@ const viewOf = (row: Row, usedBy: CredentialView['usedBy']): CredentialView => (
   updatedAt: isoTime(row.updatedAt),
 });
 
-export async function findCredential(asking: Asking) {
+export async function findCredential(asking: Asking, mustBeComplete = false) {
   const [found] = await asking.db
     .select({ row: credentials, workspace: workspaces })
     .from(credentials)
     .innerJoin(workspaces, eq(workspaces.id, credentials.workspaceId))
     .where(eq(credentials.id, asking.id));
   if (!found || !reaches(asking.principal, found.workspace)) throw notFound('credential');
-  return { row: found.row, usedBy: (await usersIn(asking, found.workspace))(found.row.name) };
+  return { row: found.row, usedBy: (await usersIn(asking, found.workspace, mustBeComplete))(found.row.name) };
 }
 
 const namesOf = (users: CredentialView['usedBy']) => users.map(({ webhookName }) => webhookName).join(', ');
@@ -202,7 +202,7 @@ const remove = operation({
     force: z.stringbool().default(false).describe('Delete it even if unfinished runs of an earlier flow need it.'),
   }),
   async handle(asking) {
-    const { row, usedBy } = await findCredential(asking);
+    const { row, usedBy } = await findCredential(asking, !asking.query.force);
     refuseIfUsed(
       usedBy.filter(({ onlyUnfinishedRuns }) => !(onlyUnfinishedRuns && asking.query.force)),
       'deleted',

@@ -8,10 +8,12 @@ import {
   deliverySchema,
   deliverySummarySchema,
 } from '../../../core/api/delivery.ts';
+import { logPageOf } from '../../../core/api/log-gaps.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import type { Unchanged } from '../../../durable-objects/actions/deliveries.ts';
 import { askLedger, ledgerAt } from '../../ledgers.ts';
 import { groupDeadLetters, listDeliveries } from '../../log/deliveries.ts';
+import { withGaps } from '../../log/gaps.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
 import { type Asking, operation } from '../operation.ts';
@@ -37,11 +39,13 @@ const list = operation({
   description: 'Newest event first. `status=failed,skipped` lists what will not arrive, with the reasons.',
   scope: 'events:read',
   query: deliveryQuery,
-  response: pageOf(deliverySummarySchema),
+  response: logPageOf(deliverySummarySchema),
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
     const { cursor, limit } = filter;
-    return toPage(await listDeliveries(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit);
+    return withGaps(asking.env, [workspace], filter, async () =>
+      toPage(await listDeliveries(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
+    );
   },
 });
 
@@ -51,10 +55,13 @@ const deadLetters = operation({
   description: 'The 200 largest groups.',
   scope: 'events:read',
   query: deliveryFilterSchema.omit({ status: true }),
-  response: pageOf(deadLetterGroupSchema),
+  response: logPageOf(deadLetterGroupSchema),
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
-    return { data: await groupDeadLetters(asking.env, workspace, filter), nextCursor: null };
+    return withGaps(asking.env, [workspace], { ...filter, status: ['failed'] }, async () => ({
+      data: await groupDeadLetters(asking.env, workspace, filter),
+      nextCursor: null,
+    }));
   },
 });
 

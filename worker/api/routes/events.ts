@@ -1,4 +1,4 @@
-import { pageOf, toPage } from '../../../core/api/common.ts';
+import { toPage } from '../../../core/api/common.ts';
 import {
   eventQuery,
   eventSchema,
@@ -9,12 +9,14 @@ import {
   searchResultSchema,
 } from '../../../core/api/event.ts';
 import { addReasons, viewLeftOut } from '../../../core/api/left-out.ts';
+import { logPageOf } from '../../../core/api/log-gaps.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { eventIdOf } from '../../../core/ids.ts';
 import { replayEvent } from '../../bulk/replay.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listEvents } from '../../log/events.ts';
+import { withGaps } from '../../log/gaps.ts';
 import { searchBodies } from '../../log/search.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
@@ -28,11 +30,13 @@ const list = operation({
   summary: 'List events',
   scope: 'events:read',
   query: eventQuery,
-  response: pageOf(eventSummarySchema),
+  response: logPageOf(eventSummarySchema),
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
     const { cursor, limit } = filter;
-    return toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit);
+    return withGaps(asking.env, [workspace], filter, async () =>
+      toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
+    );
   },
 });
 
@@ -45,7 +49,7 @@ const search = operation({
   response: searchResultSchema,
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
-    return searchBodies(asking.env, workspace, filter);
+    return withGaps(asking.env, [workspace], filter, () => searchBodies(asking.env, workspace, filter));
   },
 });
 

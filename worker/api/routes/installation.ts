@@ -1,4 +1,12 @@
-import { masterKeysSchema, resealRequestSchema, resealStepSchema } from '../../../core/api/installation.ts';
+import {
+  logStateSchema,
+  masterKeysSchema,
+  resealRequestSchema,
+  resealStepSchema,
+} from '../../../core/api/installation.ts';
+import { logBytes } from '../../database.ts';
+import type { Env } from '../../env.ts';
+import { continueRebuild, startRebuild, webhooksToRebuild } from '../../log/rebuild.ts';
 import { resealStep } from '../../rotation/step.ts';
 import { keysOf } from '../../settings/seal.ts';
 import { operation } from '../operation.ts';
@@ -26,4 +34,34 @@ const reseal = operation({
   handle: ({ env, body }) => resealStep(env, body.masterKeyId, body.cursor),
 });
 
-export const installationOperations = [masterKeys, reseal];
+const logState = async (env: Env) => ({
+  webhooksToRebuild: await webhooksToRebuild(env),
+  sizeBytes: await logBytes(env),
+});
+
+const log = operation({
+  route: 'GET /installation/log',
+  summary: "The log's size, and what is left of a rebuild",
+  scope: 'admin',
+  response: logStateSchema,
+  handle: ({ env }) => logState(env),
+});
+
+const rebuildLog = operation({
+  route: 'POST /installation/rebuild-log',
+  summary: 'Rebuild the log from the ledgers',
+  description: 'It runs in the background, and starts again if one is under way. Bulk jobs wait until it ends.',
+  scope: 'admin',
+  response: logStateSchema,
+  status: 202,
+  async handle({ env, background, now }) {
+    await startRebuild(env, now);
+    const state = await logState(env);
+    background.waitUntil(
+      continueRebuild(env).catch((error: unknown) => console.error('The rebuild is left for cron to start.', error)),
+    );
+    return state;
+  },
+});
+
+export const installationOperations = [masterKeys, reseal, log, rebuildLog];

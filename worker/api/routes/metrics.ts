@@ -6,10 +6,11 @@ import type { DestinationState } from '../../../core/api/destination.ts';
 import { statsQuery, statsSchema, unacceptedQuery, unacceptedSchema } from '../../../core/api/stats.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import { webhooks } from '../../../core/tables/settings.ts';
-import { SECOND_MS } from '../../../core/units.ts';
+import { DAY_MS, SECOND_MS } from '../../../core/units.ts';
 import type { LedgerStatus } from '../../../durable-objects/reads/status.ts';
 import { INERT_HEADERS } from '../../ingress/respond.ts';
 import { askLedger } from '../../ledgers.ts';
+import { withGaps } from '../../log/gaps.ts';
 import { readStats, readUnaccepted } from '../../log/stats.ts';
 import { findLog, findWorkspace } from '../find.ts';
 import { operation } from '../operation.ts';
@@ -96,7 +97,10 @@ const stats = operation({
   response: statsSchema,
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
-    return readStats(asking.env, asking.background, workspace, filter, asking.now);
+    const from = filter.from ?? (filter.to ?? asking.now) - DAY_MS;
+    return withGaps(asking.env, [workspace], { ...filter, from }, () =>
+      readStats(asking.env, asking.background, workspace, filter, asking.now),
+    );
   },
 });
 
@@ -109,7 +113,7 @@ const unaccepted = operation({
   response: unacceptedSchema,
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
-    return readUnaccepted(asking.env, workspace, filter);
+    return withGaps(asking.env, [workspace], filter, () => readUnaccepted(asking.env, workspace, filter));
   },
 });
 

@@ -1,5 +1,6 @@
 import { and, eq, inArray, sql } from 'drizzle-orm';
-import { pageOf, toPage } from '../../../core/api/common.ts';
+import { toPage } from '../../../core/api/common.ts';
+import { logPageOf } from '../../../core/api/log-gaps.ts';
 import {
   logLineSchema,
   logQuery,
@@ -15,6 +16,7 @@ import { webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { workspacesInReach } from '../../auth/reach.ts';
 import { listOf } from '../../database.ts';
 import { askLedger } from '../../ledgers.ts';
+import { withGaps } from '../../log/gaps.ts';
 import { listLogLines, listRuns } from '../../log/runs.ts';
 import { viewRun } from '../../runs/view.ts';
 import { findInLedger, findLog, present } from '../find.ts';
@@ -54,11 +56,13 @@ const list = operation({
   summary: 'List runs',
   scope: 'events:read',
   query: runQuery,
-  response: pageOf(runSummarySchema),
+  response: logPageOf(runSummarySchema),
   async handle(asking) {
     const { searched, filter } = await findRunLog(asking, asking.query);
     const { cursor, limit } = filter;
-    return toPage(await listRuns(asking.env, searched, filter, { before: cursor, limit: limit + 1 }), limit);
+    return withGaps(asking.env, searched, filter, async () =>
+      toPage(await listRuns(asking.env, searched, filter, { before: cursor, limit: limit + 1 }), limit),
+    );
   },
 });
 
@@ -110,10 +114,12 @@ const logs = operation({
   summary: 'List the warnings and errors of runs',
   scope: 'events:read',
   query: logQuery,
-  response: pageOf(logLineSchema),
+  response: logPageOf(logLineSchema),
   async handle(asking) {
     const { searched, filter } = await findRunLog(asking, asking.query);
-    return toPage(await listLogLines(asking.env, searched, filter), filter.limit);
+    return withGaps(asking.env, searched, filter, async () =>
+      toPage(await listLogLines(asking.env, searched, filter), filter.limit),
+    );
   },
 });
 

@@ -1,6 +1,7 @@
 import { and, eq, inArray, or, sql } from 'drizzle-orm';
 import { z } from 'zod';
-import { pageOf, pageQuery, workspaceField } from '../../../core/api/common.ts';
+import { pageQuery, workspaceField } from '../../../core/api/common.ts';
+import { incompleteBy, logPageOf } from '../../../core/api/log-gaps.ts';
 import {
   newWebhookSchema,
   patchWebhook,
@@ -21,6 +22,7 @@ import {
 import { SECOND_MS } from '../../../core/units.ts';
 import { listOf } from '../../database.ts';
 import { troubledWebhookIds } from '../../log/events.ts';
+import { logGaps } from '../../log/gaps.ts';
 import { commit, deletePartsOf } from '../../settings/publish.ts';
 import { openWebhook, sealWebhook } from '../../settings/stored.ts';
 import { findWebhook, findWorkspace, present } from '../find.ts';
@@ -107,13 +109,14 @@ const list = operation({
       .optional()
       .describe('True: only those with pending or failed work, kept calls, a paused destination or a missing secret.'),
   }),
-  response: pageOf(webhookViewSchema),
+  response: logPageOf(webhookViewSchema),
   async handle(asking) {
     const workspace = await findWorkspace(asking, asking.query.workspaceId);
+    const gaps = asking.query.troubled ? await logGaps(asking.env, [workspace], { status: ['pending', 'failed'] }) : [];
     const troubled = asking.query.troubled ? await isTroubled(asking, workspace) : undefined;
     const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
     const page = await newestFirst(asking, webhooks, and(live, troubled));
-    return { ...page, data: await viewWebhooks(asking, page.data) };
+    return { ...page, data: await viewWebhooks(asking, page.data), ...incompleteBy(gaps) };
   },
 });
 

@@ -8,15 +8,16 @@ import { useSession } from '~/app/session.ts';
 import { formatCount } from '~/lib/format.ts';
 import { createStore } from '~/lib/store.ts';
 import { Button, IconButton } from '~/ui/button.tsx';
+import { describeGap } from '~/ui/log-gaps.tsx';
 
 /** The jobs that were started in this tab, which stay in view after their end. */
 export const watchedJobs = createStore<string[]>([]);
 
 const DONE = { replay: 'replayed', redeliver: 'queued again', cancel: 'cancelled', resume: 'resumed' };
 
-export function describeJob({ action, applied, total, leftOut }: BulkJobView) {
+export function describeJob({ action, applied, total, leftOut, incomplete = [] }: BulkJobView) {
   const done = `${formatCount(applied)} of ${countOf(units[action], total)} ${DONE[action]}.`;
-  return [done, ...leftOut.map(({ message }) => message)].join(' ');
+  return [done, ...leftOut.map(({ message }) => message), ...incomplete.map(describeGap)].join(' ');
 }
 
 export function StopJob({ job }: { job: BulkJobView }) {
