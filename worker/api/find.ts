@@ -1,25 +1,14 @@
 // Looks things up for a principal. What belongs to another organization, or a workspace beyond its own, does not exist.
-import { and, desc, eq, type SQL } from 'drizzle-orm';
+import { and, eq, type SQL } from 'drizzle-orm';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { invalidInput, notFound, Refusal } from '../../core/errors.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { destinations, webhooks, workspaces } from '../../core/tables/settings.ts';
 import { permits, reaches, requireScope } from '../auth/principal.ts';
-import { isInReach, workspacesInReach } from '../auth/reach.ts';
+import { firstWorkspace, isInReach } from '../auth/reach.ts';
 import { askLedger } from '../ledgers.ts';
 import { rebuildWebhook } from '../log/rebuild.ts';
 import type { Asking } from './operation.ts';
-
-async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
-  const query = db
-    .select()
-    .from(workspaces)
-    .where(and(workspacesInReach(principal), where));
-  return (await query.orderBy(desc(workspaces.isDefault), workspaces.id).limit(1))[0];
-}
-
-/** The organization's default workspace, or for someone without it, their oldest. */
-export const defaultWorkspace = (asking: Asking) => firstWorkspace(asking);
 
 export const findWorkspace = async (asking: Asking, id: string | undefined) =>
   present(await firstWorkspace(asking, id === undefined ? undefined : eq(workspaces.id, id)), 'workspace');
