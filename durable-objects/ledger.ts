@@ -10,13 +10,11 @@ import type { RunProgress } from '../core/runs/state.ts';
 import { SECOND_MS } from '../core/units.ts';
 import { applyToMany, deliveryActions, replay, type Unchanged } from './actions/deliveries.ts';
 import { flowsWithKeys, maskAttempts, maskFlowKeys, type TemplateTokens } from './actions/old-secrets.ts';
-import { reseal, type SealedCall, sealedUnderOtherKey } from './actions/resealing.ts';
 import { nudgeRun, resumeRun, stopRun } from './actions/runs.ts';
 import { Alarm } from './alarm.ts';
 import { anyJobDue, claim } from './dispatch/claim.ts';
 import { freeze } from './dispatch/delivery-leases.ts';
 import { noteClaim, runnersWanted } from './dispatch/wakeups.ts';
-import { latestCursor, placeReleased } from './listen/cursor.ts';
 import { ListenerSockets } from './listen/sockets.ts';
 import { catchUpLog, isRebuilding, logLagMs, startRebuild } from './log/outbox.ts';
 import { configure } from './maintenance/configure.ts';
@@ -33,7 +31,7 @@ import type {
   Ticket,
   Unaccepted,
 } from './protocol.ts';
-import { keptSeqs, listCalls, viewCall } from './reads/calls.ts';
+import { listCalls, viewCall } from './reads/calls.ts';
 import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/events.ts';
 import { readFirstRun, readRun } from './reads/runs.ts';
 import { scanBodies } from './reads/search.ts';
@@ -48,11 +46,13 @@ import { refuseOverRate } from './store/rate-window.ts';
 import { previewRepeats, release } from './store/release.ts';
 import { readArrival } from './tables/arrivals.ts';
 import { attemptsOf } from './tables/attempts.ts';
+import { keptSeqs, reseal, type SealedCall, sealedUnderOtherKey } from './tables/calls.ts';
 import { type LedgerEnv, Database } from './tables/database.ts';
 import type { DeliveryRow } from './tables/deliveries.ts';
 import { firingCounts, spendOnDescendant } from './tables/descendants.ts';
 import { eraseEvent } from './tables/erase.ts';
 import { flowAt } from './tables/flows.ts';
+import { latestCursor, placeReleased } from './tables/listen-cursor.ts';
 import { recordReply, repliesTo } from './tables/listener-replies.ts';
 import { liveSettings, settingsOf, staleAt } from './tables/settings.ts';
 

@@ -3,7 +3,7 @@ import { listenLimits } from '../../core/limits.ts';
 import { socketWords } from '../../core/socket-words.ts';
 import { SECOND_MS } from '../../core/units.ts';
 import type { Database } from '../tables/database.ts';
-import { eventAfter, type NextEvent } from './cursor.ts';
+import { eventAfter, type NextEvent } from '../tables/listen-cursor.ts';
 
 export interface Listener {
   /** The listener's id together with its owner's, so that nobody can take another's place. */

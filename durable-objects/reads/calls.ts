@@ -3,7 +3,7 @@ import { callIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { Reply } from '../../core/ingress/call.ts';
 import { eventReply } from '../../core/ingress/replies.ts';
 import { isoTime } from '../../core/time.ts';
-import { IS_HELD, requestOf, summaryOf } from '../tables/arrivals.ts';
+import { requestOf, summaryOf } from '../tables/arrivals.ts';
 import { type CallRow, callsBelow, sealedOfferOf } from '../tables/calls.ts';
 import type { Database } from '../tables/database.ts';
 import { settingsOf } from '../tables/settings.ts';
@@ -47,9 +47,3 @@ export function viewCall(db: Database, seq: number) {
   const sealedOffer = sealedOfferOf(db, seq);
   return { ...summariseCall(db, { ...row, outcome: row.outcome }), ...requestOf(db, seq), sealedOffer };
 }
-
-/** Kept calls that failed the signature check, oldest first. */
-export const keptSeqs = (db: Database, after: number, limit: number) =>
-  db
-    .all<{ seq: number }>(`SELECT seq FROM arrivals WHERE ${IS_HELD} AND seq > ? ORDER BY seq LIMIT ?`, after, limit)
-    .map(({ seq }) => seq);

@@ -64,3 +64,26 @@ export function sealedOfferOf(db: Database, seq: number) {
   const query = "SELECT sealed FROM arrivals WHERE seq = ? AND outcome = 'handshake'";
   return db.first<{ sealed: string | null }>(query, seq)?.sealed ?? null;
 }
+
+/** Kept calls that failed the signature check, oldest first. */
+export const keptSeqs = (db: Database, after: number, limit: number) =>
+  db.column(`SELECT seq FROM arrivals WHERE ${IS_HELD} AND seq > ? ORDER BY seq LIMIT ?`, after, limit);
+
+export interface SealedCall {
+  seq: number;
+  sealed: string;
+}
+
+export const sealedUnderOtherKey = (db: Database, prefix: string, limit: number) =>
+  db.all<SealedCall>(
+    `SELECT seq, sealed FROM arrivals INDEXED BY arrivals_budgeted
+     WHERE budget IS NOT NULL AND instr(sealed, ?) != 1 LIMIT ?`,
+    prefix,
+    limit,
+  );
+
+/** A call that was released meanwhile has let go of its credentials, and does not get them back. */
+export function reseal(db: Database, calls: readonly SealedCall[]) {
+  for (const { seq, sealed } of calls)
+    db.run('UPDATE arrivals SET sealed = ? WHERE seq = ? AND sealed IS NOT NULL', sealed, seq);
+}

@@ -1,8 +1,8 @@
-import type { StoredArrival } from '../protocol.ts';
 // The order in which listeners read events: by arrival, except that a released call takes its place when released.
-import { readArrival } from '../tables/arrivals.ts';
-import type { Database } from '../tables/database.ts';
-import { nextStamp } from '../tables/stamps.ts';
+import type { StoredArrival } from '../protocol.ts';
+import { readArrival } from './arrivals.ts';
+import type { Database } from './database.ts';
+import { nextStamp } from './stamps.ts';
 
 export interface NextEvent {
   cursor: number;
