@@ -18,7 +18,7 @@ import { HOUR_MS, SECOND_MS } from '../../core/units.ts';
 import { isAudited } from '../auth/audit.ts';
 import type { Identity } from '../auth/identity.ts';
 import { loggable } from '../faults.ts';
-import { respond } from '../ingress/respond.ts';
+import { respond } from '../respond.ts';
 import { seal, unseal } from '../settings/seal.ts';
 import type { Operation, Visit } from './operation.ts';
 

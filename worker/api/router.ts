@@ -6,7 +6,7 @@ import { authenticate, type Permission, permits, requireScope } from '../auth/pr
 import { idNamedIn, situate } from '../auth/subject.ts';
 import { settingsDb } from '../database.ts';
 import { type AppEnv, publicOrigin } from '../env.ts';
-import { respond } from '../ingress/respond.ts';
+import { respond } from '../respond.ts';
 import { runOnce, takesIdempotencyKey } from './idempotency.ts';
 import { readBody, readQuery, readText } from './input.ts';
 import { openApiDocument } from './openapi.ts';

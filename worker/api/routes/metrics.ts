@@ -8,10 +8,10 @@ import { runnerLimits } from '../../../core/limits.ts';
 import { webhooks } from '../../../core/tables/settings.ts';
 import { DAY_MS, SECOND_MS } from '../../../core/units.ts';
 import type { LedgerStatus } from '../../../durable-objects/reads/status.ts';
-import { INERT_HEADERS } from '../../ingress/respond.ts';
 import { askLedger } from '../../ledgers.ts';
 import { withGaps } from '../../log/gaps.ts';
 import { readStats, readUnaccepted } from '../../log/stats.ts';
+import { INERT_HEADERS } from '../../respond.ts';
 import { findLog, findWorkspace } from '../find.ts';
 import { operation } from '../operation.ts';
 

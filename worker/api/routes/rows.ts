@@ -2,7 +2,7 @@ import { rowPageSchema, rowQuerySchema } from '../../../core/api/view.ts';
 import { rowLimits } from '../../../core/limits.ts';
 import { pageJson } from '../../../core/rows/document.ts';
 import { whyNoTicks } from '../../../core/rows/table.ts';
-import { respond } from '../../ingress/respond.ts';
+import { respond } from '../../respond.ts';
 import { findView } from '../../rows/find.ts';
 import { queryOf, viewColumns, withSource } from '../../rows/sources.ts';
 import { operation } from '../operation.ts';

@@ -1,7 +1,5 @@
 import type { HeaderMap, Reply } from '../../core/ingress/call.ts';
 
-export { INERT_HEADERS, respond } from '../respond.ts';
-
 /** Never with `Access-Control-Allow-Credentials`. */
 export function corsHeaders(allowedOrigins: readonly string[], { origin }: HeaderMap): HeaderMap | undefined {
   if (!origin || !(allowedOrigins.includes(origin) || allowedOrigins.includes('*'))) return undefined;
