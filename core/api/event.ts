@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { searchLimits, textLimits } from '../limits.ts';
 import { severities } from '../templates/scope.ts';
-import { isoTime, oneOrMore, pageOf, pageQuery, time } from './common.ts';
-import { attemptedFields, deliverySchema, type DeliveryStatus, logFilterFields } from './delivery.ts';
+import { oneOrMore, pageOf, pageQuery, time } from './common.ts';
+import { attemptedFields, deliverySchema, logFilterFields } from './delivery.ts';
 import { leftOutSchema } from './left-out.ts';
 import { logPageOf } from './log-gaps.ts';
-import { type RunStatus, runSummarySchema } from './run.ts';
+import { runSummarySchema } from './run.ts';
 
 export const eventStatuses = [
   'pending',
@@ -30,23 +30,6 @@ export const sources = [
   'rows',
 ] as const;
 export type Source = (typeof sources)[number];
-
-/** The first of these that any delivery has decides the event's status. A run counts while it has not gone well. */
-const PRECEDENCE = ['failed', 'pending', 'cancelled', 'delivered'] as const;
-
-export function eventStatusOf(
-  deliveries: readonly { status: DeliveryStatus; destinationId: string }[],
-  runs: readonly { status: RunStatus }[],
-): EventStatus {
-  // A cancelled delivery does not count if another reached its destination, nor a cancelled run if another followed.
-  const reached = new Set(deliveries.flatMap((each) => (each.status === 'delivered' ? each.destinationId : [])));
-  const counted = [
-    ...deliveries.filter(({ status, destinationId }) => status !== 'cancelled' || !reached.has(destinationId)),
-    ...runs.filter((run) => run.status !== 'cancelled' || run === runs.at(-1)),
-  ];
-  const decisive = PRECEDENCE.find((status) => counted.some((each) => each.status === status));
-  return decisive ?? (deliveries.length > 0 ? 'filtered' : 'stored');
-}
 
 export const eventSummarySchema = z
   .object({
@@ -143,10 +126,3 @@ export const verifiedAgainSchema = pageOf(
     reason: z.string().nullable(),
   }),
 );
-
-export function viewEventSummary(event: Omit<EventSummary, 'receivedAt'> & { receivedAt: number }): EventSummary {
-  const { id, webhookId, status, reason, source, test, type, severity, category, senderId, contentType, sizeBytes } =
-    event;
-  const labels = { source, test, type, severity, category, senderId };
-  return { id, webhookId, status, reason, ...labels, contentType, sizeBytes, receivedAt: isoTime(event.receivedAt) };
-}

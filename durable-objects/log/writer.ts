@@ -1,10 +1,43 @@
 // Writes a ledger's batches to the log. Every write is stamped, so a batch may repeat, overlap another or land late.
-import { getTableColumns, getTableName } from 'drizzle-orm';
 import { adjustRollups, rollUp, type Statement } from '../../core/log/rollups.ts';
-import { type LoggedEvent, loggedEvents, type MinuteCounts, minuteCounts } from '../../core/tables/log.ts';
+import type { LoggedEvent, MinuteCounts } from '../../core/tables/log.ts';
 import { MINUTE_MS } from '../../core/units.ts';
 
-type Table = typeof loggedEvents | typeof minuteCounts;
+/** Each field's column. Written out, since a ledger does not load drizzle; the type keeps the list complete. */
+type Columns<Row> = Record<keyof Row, string>;
+
+const EVENT_COLUMNS: Columns<LoggedEvent> = {
+  workspaceId: 'workspace_id',
+  id: 'id',
+  webhookId: 'webhook_id',
+  receivedAt: 'received_at',
+  counts: 'counts',
+  stamp: 'stamp',
+  status: 'status',
+  reason: 'reason',
+  source: 'source',
+  test: 'test',
+  type: 'type',
+  severity: 'severity',
+  category: 'category',
+  senderId: 'sender_id',
+  contentType: 'content_type',
+  sizeBytes: 'size_bytes',
+  endedAt: 'ended_at',
+  expired: 'expired',
+  troubled: 'troubled',
+  deliveries: 'deliveries',
+  runs: 'runs',
+  correlationId: 'correlation_id',
+};
+
+const COUNT_COLUMNS: Columns<MinuteCounts> = {
+  workspaceId: 'workspace_id',
+  startsAt: 'starts_at',
+  webhookId: 'webhook_id',
+  stamp: 'stamp',
+  sums: 'sums',
+};
 
 export interface LogBatch {
   workspaceId: string;
@@ -22,29 +55,28 @@ export interface LogBatch {
 }
 
 /** A JSON list in the order of the table's columns, which SQLite takes apart sooner than an object. */
-function encoderFor<T extends Table>(table: T) {
-  const keys = Object.keys(getTableColumns(table)) as (keyof T['$inferSelect'])[];
-  return (row: T['$inferSelect']) => JSON.stringify(keys.map((key) => row[key]));
+function encoderFor<Row>(columns: Columns<Row>) {
+  const keys = Object.keys(columns) as (keyof Row)[];
+  return (row: Row) => JSON.stringify(keys.map((key) => row[key]));
 }
 
-export const encodeEvent = encoderFor(loggedEvents);
-const encodeCounts = encoderFor(minuteCounts);
+export const encodeEvent = encoderFor<LoggedEvent>(EVENT_COLUMNS);
+const encodeCounts = encoderFor<MinuteCounts>(COUNT_COLUMNS);
 
 /**
  * All rows travel as one JSON parameter, since D1 takes at most 100. The columns before `stamp` never change, and setting
  * a key column would cost further rows. The `OFFSET` keeps SQLite from extracting a row anew for each column.
  */
-function upsertInto(table: Table) {
-  const names = Object.values(getTableColumns(table)).map(({ name }) => name);
-  const name = getTableName(table);
+function upsertInto(name: string, columns: Record<string, string>) {
+  const names = Object.values(columns);
   const assignments = names.slice(names.indexOf('stamp')).map((each) => `${each} = excluded.${each}`);
   return `INSERT INTO ${name} (${names.join()}) SELECT ${names.map((_, index) => `value ->> ${index}`).join()}
     FROM (SELECT value FROM json_each(?1) LIMIT -1 OFFSET 0) WHERE true
     ON CONFLICT DO UPDATE SET ${assignments.join()} WHERE excluded.stamp > ${name}.stamp`;
 }
 
-const UPSERT_EVENTS = upsertInto(loggedEvents);
-const UPSERT_COUNTS = upsertInto(minuteCounts);
+const UPSERT_EVENTS = upsertInto('event_index', EVENT_COLUMNS);
+const UPSERT_COUNTS = upsertInto('minute_counts', COUNT_COLUMNS);
 
 /** ?3 lists each event's id, time and counts, and ?4 their minutes. */
 const ADD_EVENTS = adjustRollups(

@@ -1,5 +1,6 @@
 import type { Delivery } from '../../core/api/delivery.ts';
-import { type Event, viewEventSummary } from '../../core/api/event.ts';
+import type { Event } from '../../core/api/event.ts';
+import { viewEventSummary } from '../../core/events/summary.ts';
 import { callIdOf, type DeliveryRef, eventIdOf } from '../../core/ids.ts';
 import { searchLimits } from '../../core/limits.ts';
 import { isoTimeOrNull } from '../../core/time.ts';

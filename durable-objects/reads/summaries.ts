@@ -1,6 +1,7 @@
 // An event as lists show it, whether read from its ledger or from the log.
-import { eventStatusOf, type EventStatus } from '../../core/api/event.ts';
+import type { EventStatus } from '../../core/api/event.ts';
 import { originOf } from '../../core/events/events.ts';
+import { eventStatusOf } from '../../core/events/summary.ts';
 import { deliveryIdOf, eventIdOf, timeOfStamp } from '../../core/ids.ts';
 import type { LoggedEvent } from '../../core/tables/log.ts';
 import { isoTime, isoTimeOrNull } from '../../core/time.ts';

@@ -14,8 +14,9 @@ import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
 import { sealKeys } from '../flows/sealed-keys.ts';
 import { askLedger } from '../ledgers.ts';
+import { openDestination } from '../settings/open.ts';
 import { commit, type Statement } from '../settings/publish.ts';
-import { openDestination, sealDestination } from '../settings/stored.ts';
+import { sealDestination } from '../settings/stored.ts';
 import { stepRound } from './rounds.ts';
 
 const STEPS_PER_TICK = 25;

@@ -1,7 +1,8 @@
 import { and, asc, count, desc, eq, gt, inArray, isNull, lt, or, sql } from 'drizzle-orm';
 import { getTableColumns } from 'drizzle-orm/utils';
 import { badCursor } from '../../core/api/cursor.ts';
-import { type EventFilter, type EventStatus, type EventSummary, viewEventSummary } from '../../core/api/event.ts';
+import type { EventFilter, EventStatus, EventSummary } from '../../core/api/event.ts';
+import { viewEventSummary } from '../../core/events/summary.ts';
 import { parseLedgerId } from '../../core/ids.ts';
 import { loggedEvents as events } from '../../core/tables/log.ts';
 import type { WorkspaceRow } from '../../core/tables/settings.ts';

@@ -10,8 +10,8 @@ import { MiB } from '../../core/units.ts';
 import type { Stale } from '../../durable-objects/protocol.ts';
 import type { Env } from '../env.ts';
 import { askLedger } from '../ledgers.ts';
+import { openDestination, openWebhook, type Signing } from './open.ts';
 import { unseal } from './seal.ts';
-import { openDestination, openWebhook, type Signing } from './stored.ts';
 
 export interface Verifier extends Sender {
   /** The live secrets; none until the owner has supplied one. */

@@ -16,8 +16,9 @@ import { type DestinationRow, destinations, type WebhookRow, webhooks } from '..
 import { SECOND_MS } from '../../../core/units.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';
 import { askLedger } from '../../ledgers.ts';
+import { openDestination, type Signing } from '../../settings/open.ts';
 import { commit } from '../../settings/publish.ts';
-import { openDestination, sealDestination, type Signing } from '../../settings/stored.ts';
+import { sealDestination } from '../../settings/stored.ts';
 import { findDestination, findWebhook } from '../find.ts';
 import { chainProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';

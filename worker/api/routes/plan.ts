@@ -28,8 +28,9 @@ import { credentialEntry, linkEntry } from '../../../core/settings-file/schema.t
 import { differences, mapTexts, type Tree, valueAt, withRemovals } from '../../../core/settings-file/trees.ts';
 import { signingSecrets } from '../../../core/tables/settings.ts';
 import { requireScope } from '../../auth/principal.ts';
+import { openDestination, openWebhook } from '../../settings/open.ts';
 import { unseal } from '../../settings/seal.ts';
-import { openDestination, openWebhook, sealDestination, sealWebhook } from '../../settings/stored.ts';
+import { sealDestination, sealWebhook } from '../../settings/stored.ts';
 import { findWorkspace, present } from '../find.ts';
 import { answerProblems, chainProblems, flowProblems, syncProblems } from '../flow-checks.ts';
 import { type Asking, operation } from '../operation.ts';

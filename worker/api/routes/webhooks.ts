@@ -9,7 +9,7 @@ import {
   webhookSchema,
   webhookViewSchema,
 } from '../../../core/api/webhook.ts';
-import { newId, newLedgerKey, newToken } from '../../../core/ids.ts';
+import { newId } from '../../../core/ids.ts';
 import { flowLinks } from '../../../core/tables/flows.ts';
 import {
   destinations,
@@ -21,10 +21,12 @@ import {
 } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { listOf } from '../../database.ts';
+import { newAddress, newWebhookToken } from '../../ingress/tokens.ts';
 import { troubledWebhookIds } from '../../log/events.ts';
 import { logGaps } from '../../log/gaps.ts';
+import { openWebhook } from '../../settings/open.ts';
 import { commit, deletePartsOf } from '../../settings/publish.ts';
-import { openWebhook, sealWebhook } from '../../settings/stored.ts';
+import { sealWebhook } from '../../settings/stored.ts';
 import { findWebhook, findWorkspace, present } from '../find.ts';
 import { chainProblems, syncProblems } from '../flow-checks.ts';
 import { refuseIfFired } from '../flow-users.ts';
@@ -66,7 +68,7 @@ const create = operation({
 
     const id = newId('wh', now);
     const made = await Promise.all(wanted.map((each) => newDestinationRow(asking, id, each)));
-    const address = { ledger: newLedgerKey(), token: newToken(), origin };
+    const address = await newAddress(env, origin);
     const values = {
       id,
       workspaceId: workspace.id,
@@ -169,10 +171,10 @@ const rotate = operation({
   response: webhookViewSchema,
   async handle(asking) {
     const { env, db, id, now, body } = asking;
-    await findWebhook(asking, id);
+    const { webhook } = await findWebhook(asking, id);
     const grace = body.graceSeconds > 0;
     const changes = {
-      token: newToken(),
+      token: await newWebhookToken(env, webhook.ledger),
       previousToken: grace ? webhooks.token : null,
       previousTokenExpiresAt: grace ? now + body.graceSeconds * SECOND_MS : null,
       updatedAt: now,
