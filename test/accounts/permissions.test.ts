@@ -167,6 +167,8 @@ test.for(Object.entries(routes))('%s', async ([route, row]) => {
 });
 
 test("counts and charts cover only the asker's workspace", async () => {
+  // An earlier test has started a rebuild of the log.
+  while ((await postern.get('/installation/log')).webhooksToRebuild > 0) await postern.cron();
   const counts = async (client: Client) => [
     (await client.get('/stats')).total.accepted,
     (await client.post('/bulk-jobs/count', { action: 'replay', filter: {}, eventIds: [ourIds.events] })).count,

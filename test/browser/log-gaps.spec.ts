@@ -13,7 +13,6 @@ test('a page says what the log could not cover, and other pages do not', async (
   await page.goto('/events');
   await expect(notice).toBeVisible();
   await expectAccessible(page);
-  await page.screenshot({ path: '/tmp/team/log-shot.png' });
   await page.getByRole('navigation', { name: 'Main' }).getByRole('link', { name: 'Settings' }).click();
   await expect(notice).toBeHidden();
 });

@@ -168,7 +168,8 @@ test('a master key is refused from one under its least length', async () => {
 test('counts by the minute reach back to the very millisecond', async () => {
   const LOG = { prepare: () => ({ bind: () => ({ all: async () => ({ results: [] }) }) }) };
   const now = limits.searchLimits.minuteCountDays * DAY_MS;
-  const since = (from: number) => readStats({ LOG }, 'ws_1', { from, to: MINUTE_MS, intervalSeconds: 60 }, now);
+  const since = (from: number) =>
+    readStats({ LOG }, {}, { id: 'ws_1', deliveryDays: 90 }, { from, to: MINUTE_MS, intervalSeconds: 60 }, now);
   expect((await since(0)).points).toHaveLength(1);
   await expect(since(-1)).rejects.toThrow('must be whole hours');
 });
