@@ -135,16 +135,21 @@ export class Client {
   patch = <T>(path: string, body: Sending['body']) => this.call<T>('PATCH', path, { body });
   delete = (path: string, query?: Query) => this.call<void>('DELETE', path, { query });
 
-  /** The items of a list, newest first, fetched a page at a time. */
-  async *each<T>(path: string, query: Query = {}, limit = Infinity): AsyncGenerator<T> {
+  /** The pages of a list, until they have held `limit` items. */
+  async *pages<P extends Page<unknown>>(path: string, query: Query = {}, limit = Infinity): AsyncGenerator<P> {
     let cursor: string | undefined;
     for (let left = limit; left > 0;) {
-      const page = await this.get<Page<T>>(path, { ...query, cursor, limit: Math.min(left, settingsLimits.pageSize) });
-      yield* page.data;
+      const page = await this.get<P>(path, { ...query, cursor, limit: Math.min(left, settingsLimits.pageSize) });
+      yield page;
       if (!page.nextCursor) return;
       cursor = page.nextCursor;
       left -= page.data.length;
     }
+  }
+
+  /** The items of a list, newest first, fetched a page at a time. */
+  async *each<T>(path: string, query?: Query, limit?: number): AsyncGenerator<T> {
+    for await (const page of this.pages<Page<T>>(path, query, limit)) yield* page.data;
   }
 
   async list<T>(path: string, query?: Query, limit?: number): Promise<T[]> {

@@ -198,6 +198,9 @@ export const runnerLimits = {
 export const searchLimits = {
   eventsPerRequest: 2000,
   bytesPerRequest: 64 * MiB,
+  /** What an export or a replay reads from a ledger at a time. The event that reaches the limit is the last. */
+  batchEvents: 200,
+  batchBytes: 2 * MiB,
   /** The newest ones; the rest are paged by their own route. */
   attemptsShown: 100,
   deliveriesShown: 200,

@@ -31,6 +31,7 @@ import type {
   Ticket,
   Unaccepted,
 } from './protocol.ts';
+import { readArrivals, readEventsWithBodies } from './reads/batches.ts';
 import { listCalls, viewCall } from './reads/calls.ts';
 import { deliveryBody, viewDelivery, viewEvent, visibleDelivery } from './reads/events.ts';
 import { readFirstRun, readRun } from './reads/runs.ts';
@@ -188,11 +189,14 @@ export class Ledger extends DurableObject<LedgerEnv> {
     return this.#write((db, now) => freeze(db, ticket, frozen, now));
   }
 
-  replay(version: number, seq: number, routes: Route[], options: { runFlow: boolean; bulkId?: string }) {
+  replay(version: number, events: { seq: number; routes: Route[] }[], options: { runFlow: boolean; bulkId?: string }) {
     return this.#writeUnder(version, (db, now) => {
-      const rows = replay(db, seq, routes, options, now);
-      if (typeof rows === 'string') return { status: 'unchanged' as const, why: rows };
-      return { status: 'replayed' as const, deliveries: options.bulkId ? [] : this.#viewResent(rows, now) };
+      const results = events.map(({ seq, routes }) => {
+        const rows = replay(db, seq, routes, options, now);
+        if (typeof rows === 'string') return rows;
+        return options.bulkId ? [] : this.#viewResent(rows, now);
+      });
+      return { status: 'done' as const, results };
     });
   }
 
@@ -294,6 +298,14 @@ export class Ledger extends DurableObject<LedgerEnv> {
 
   arrival(seq: number) {
     return this.#read((db) => readArrival(db, seq));
+  }
+
+  arrivals(seqs: number[]) {
+    return this.#read((db) => readArrivals(db, seqs));
+  }
+
+  eventsWithBodies(seqs: number[]) {
+    return this.#read((db, now) => readEventsWithBodies(db, seqs, now));
   }
 
   event(seq: number) {

@@ -1,6 +1,8 @@
 import { isUtf8 } from 'node:buffer';
+import { once } from 'node:events';
 import { pMapIterable } from 'p-map';
-import type { Event, EventSummary } from '../../core/api/event.ts';
+import type { EventExport } from '../../core/api/event-export.ts';
+import type { EventSummary } from '../../core/api/event.ts';
 import { ApiError, type Client, type Query } from '../client.ts';
 import { note, printJsonLine } from '../output.ts';
 import { startProgress } from '../progress.ts';
@@ -12,12 +14,23 @@ function unlessGone(error: unknown): undefined {
   if (!(error instanceof ApiError && error.status === 404)) throw error;
 }
 
-/** The body stays text, so that no digit of it changes. */
-async function bodyOf(client: Client, id: string) {
+async function downloadBody(client: Client, id: string) {
   const response = await client.send('GET', `/events/${id}/body`).catch(unlessGone);
-  if (!response) return { body: null };
-  const bytes = Buffer.from(await response.arrayBuffer());
-  return isUtf8(bytes) ? { body: bytes.toString() } : { bodyBase64: bytes.toString('base64') };
+  return response && Buffer.from(await response.arrayBuffer());
+}
+
+/** The body stays text, so that no digit of it changes. */
+async function withBody(client: Client, { bodyBase64, ...event }: EventExport['data'][number]) {
+  const bytes = bodyBase64 === null ? await downloadBody(client, event.id) : Buffer.from(bodyBase64, 'base64');
+  if (!bytes) return { ...event, body: null };
+  return isUtf8(bytes) ? { ...event, body: bytes.toString() } : { ...event, bodyBase64: bytes.toString('base64') };
+}
+
+async function* fullEvents(client: Client, filter: Query, limit: number) {
+  for await (const { data, goneEventIds } of client.pages<EventExport>('/events/export', filter, limit)) {
+    for (const id of goneEventIds) note(`${id} expired or was erased before it could be read.`);
+    yield* pMapIterable(data, (event) => withBody(client, event), { concurrency: CONCURRENCY });
+  }
 }
 
 export async function exportEvents(
@@ -25,18 +38,13 @@ export async function exportEvents(
   filter: Query,
   { limit, summary }: { limit: number; summary?: boolean },
 ) {
-  async function inFull({ id }: EventSummary) {
-    const [event, body] = await Promise.all([client.get<Event>(`/events/${id}`).catch(unlessGone), bodyOf(client, id)]);
-    if (!event) note(`${id} expired or was erased before it could be read.`);
-    return event && { ...event, ...body };
-  }
-
-  const summaries = client.each<EventSummary>('/events', filter, limit);
+  const events = summary ? client.each<EventSummary>('/events', filter, limit) : fullEvents(client, filter, limit);
   const progress = process.stdout.isTTY ? undefined : startProgress();
   let count = 0;
-  for await (const event of summary ? summaries : pMapIterable(summaries, inFull, { concurrency: CONCURRENCY })) {
-    if (!event) continue;
+  for await (const event of events) {
     printJsonLine(event);
+    // Or else a slow reader would leave the whole export in memory.
+    if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain');
     progress?.update(counted(++count, 'event'));
   }
   progress?.clear();

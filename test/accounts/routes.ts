@@ -85,6 +85,7 @@ export const routes: Record<string, Row> = {
 
   'GET /events': ['viewer', 'events:read'],
   'GET /events/search': ['viewer', 'events:read', { query: { text: 'order' } }],
+  'GET /events/export': ['viewer', 'events:read'],
   'GET /events/{id}': ['viewer', 'events:read'],
   'GET /events/{id}/body': ['viewer', 'events:read'],
   'POST /events/{id}/preview': ['viewer', 'events:read', { body: { template: '{{payload.order}}' } }],

@@ -125,7 +125,13 @@ test.for([
       .soft([answer.status, JSON.stringify(answer.body).includes('Utrecht')], `${method} ${path}`)
       .toEqual([status, status === 200]);
   }
-  for (const path of ['/events?', '/events/search?text=Utrecht&', '/deliveries?', '/dead-letters?']) {
+  for (const path of [
+    '/events?',
+    '/events/export?',
+    '/events/search?text=Utrecht&',
+    '/deliveries?',
+    '/dead-letters?',
+  ]) {
     expect.soft((await key.get(`${path}webhookId=${it.view.webhookId}`)).data, `GET ${path}`).toHaveLength(listed);
   }
   for (const action of ['replay', 'redeliver']) {

@@ -9,17 +9,17 @@ import { bulkJobs, workspaces, type WorkspaceRow } from '../../core/tables/setti
 import { MiB } from '../../core/units.ts';
 import { settingsDb } from '../database.ts';
 import type { Env } from '../env.ts';
-import { BodyMissing } from '../events/bodies.ts';
 import { askLedger } from '../ledgers.ts';
 import { listDeliveries } from '../log/deliveries.ts';
 import { listEvents } from '../log/events.ts';
 import { listRuns } from '../log/runs.ts';
 import { mustWaitForLog } from './gaps.ts';
-import { replayEvent } from './replay.ts';
+import { replayEvents } from './replay.ts';
 import { type Action, actionFilter, type Replay, replayFilter, type Resume, resumeFilter } from './selection.ts';
 
-const EVENTS_PER_PAGE = 100;
+const EVENTS_PER_PAGE = 500;
 const DELIVERIES_PER_PAGE = 500;
+const RUNS_PER_PAGE = 100;
 /** A filter may parse every body of a page, and a page that ran out of CPU would do so again each time. */
 const BYTES_PER_PAGE = 64 * MiB;
 
@@ -34,20 +34,17 @@ interface Outcome {
 const outcomeOf = (result: 'applied' | LeftOutReason): Outcome =>
   result === 'applied' ? { applied: true, leftOut: [] } : { applied: false, leftOut: [result] };
 
-async function replayOne(env: Env, ref: LedgerRef, request: Replay, bulkId: string): Promise<Outcome> {
-  const answer = await replayEvent(env, ref, request, bulkId).catch((error: unknown) => {
-    if (!(error instanceof BodyMissing)) throw error;
-  });
-  return answer?.status === 'replayed' ? { applied: answer.sent, leftOut: answer.leftOut } : outcomeOf('not_found');
-}
-
 async function replayPage(env: Env, workspace: WorkspaceRow, request: Replay, bulkId: string, after: string) {
   const listed = await listEvents(env, workspace, replayFilter(request), { after, limit: EVENTS_PER_PAGE });
   let bytes = 0;
   const events = listed.filter(({ sizeBytes }) => (bytes += sizeBytes) <= BYTES_PER_PAGE);
-  const replayInOrder = ([, refs]: [string, LedgerRef[]]) =>
-    pMap(refs, (ref) => replayOne(env, ref, request, bulkId), { concurrency: 1 });
-  const outcomes = (await pMap(groupByLedger('evt', events), replayInOrder, { concurrency })).flat();
+  const replay = async ([ledger, refs]: [string, LedgerRef[]]) => {
+    const seqs = refs.map(({ seq }) => seq);
+    return (await replayEvents(env, ledger, seqs, request, bulkId)).map((result) =>
+      typeof result === 'string' ? outcomeOf('not_found') : { applied: result.sent, leftOut: result.leftOut },
+    );
+  };
+  const outcomes = (await pMap(groupByLedger('evt', events), replay, { concurrency })).flat();
   return { page: events, outcomes, more: listed.length === EVENTS_PER_PAGE || events.length < listed.length };
 }
 
@@ -70,7 +67,7 @@ async function countUnfit(env: Env, refs: LedgerRef[]) {
 }
 
 async function resumePage(env: Env, workspace: WorkspaceRow, request: Resume, bulkId: string, after: string) {
-  const page = await listRuns(env, [workspace], resumeFilter(request), { after, limit: EVENTS_PER_PAGE });
+  const page = await listRuns(env, [workspace], resumeFilter(request), { after, limit: RUNS_PER_PAGE });
   const resume = async ([ledger, refs]: [string, LedgerRef[]]) => {
     const resumed = (await askLedger(env, ledger, (stub) => stub.resumeRuns(refs, request.latestFlow, bulkId))) ?? 0;
     const unfit = request.latestFlow && resumed < refs.length ? await countUnfit(env, refs) : 0;
@@ -79,7 +76,7 @@ async function resumePage(env: Env, workspace: WorkspaceRow, request: Resume, bu
     );
   };
   const outcomes = (await pMap(groupByLedger('run', page), resume, { concurrency })).flat();
-  return { page, outcomes, more: page.length === EVENTS_PER_PAGE };
+  return { page, outcomes, more: page.length === RUNS_PER_PAGE };
 }
 
 function workOnPage(env: Env, workspace: WorkspaceRow, request: BulkRequest, bulkId: string, after: string) {

@@ -38,12 +38,14 @@ export function replay(world: World) {
     runFlow: world.chance.percent(50),
     bulkId: world.chance.pick([undefined, `bulk_${world.serial()}`]),
   };
-  const ask = () => world.platform.call((ledger) => ledger.replay(version, event.seq, routes, options))?.value;
+  const ask = () =>
+    world.platform.call((ledger) => ledger.replay(version, [{ seq: event.seq, routes }], options))?.value;
   const answer = ask();
   if (!answer || isStale(world, version, answer)) return;
-  world.tell(`replay ${event.seq} ${answer.status}`);
+  const replayed = Array.isArray(answer.results[0]);
+  world.tell(`replay ${event.seq} ${replayed ? 'replayed' : 'unchanged'}`);
   const possible = view !== undefined && view.status !== 'signature_invalid';
-  must(possible === (answer.status === 'replayed'), 'outcome', 'A replay got this.', answer, view);
+  must(possible === replayed, 'outcome', 'A replay got this.', answer, view);
   if (!possible) return;
   // A bulk job may do a page twice.
   if (options.bulkId) ask();

@@ -1,4 +1,6 @@
+import type { z } from 'zod';
 import { toPage } from '../../../core/api/common.ts';
+import { eventExportSchema } from '../../../core/api/event-export.ts';
 import {
   eventQuery,
   eventSchema,
@@ -13,17 +15,26 @@ import { logPageOf } from '../../../core/api/log-gaps.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { eventIdOf } from '../../../core/ids.ts';
-import { replayEvent } from '../../bulk/replay.ts';
+import { replayEvents } from '../../bulk/replay.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listEvents } from '../../log/events.ts';
+import { exportPage } from '../../log/export.ts';
 import { withGaps } from '../../log/gaps.ts';
 import { searchBodies } from '../../log/search.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { download, DOWNLOAD_TYPE } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
 import { eraseReplies } from '../idempotency.ts';
-import { operation } from '../operation.ts';
+import { type Asking, operation } from '../operation.ts';
 import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
+
+async function listPage(asking: Asking & { query: z.output<typeof eventQuery> }) {
+  const { workspace, filter } = await findLog(asking, asking.query);
+  const { cursor, limit } = filter;
+  return withGaps(asking.env, [workspace], filter, async () =>
+    toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
+  );
+}
 
 const list = operation({
   route: 'GET /events',
@@ -31,13 +42,7 @@ const list = operation({
   scope: 'events:read',
   query: eventQuery,
   response: logPageOf(eventSummarySchema),
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
-    const { cursor, limit } = filter;
-    return withGaps(asking.env, [workspace], filter, async () =>
-      toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
-    );
-  },
+  handle: listPage,
 });
 
 const search = operation({
@@ -50,6 +55,24 @@ const search = operation({
   async handle(asking) {
     const { workspace, filter } = await findLog(asking, asking.query);
     return withGaps(asking.env, [workspace], filter, () => searchBodies(asking.env, workspace, filter));
+  },
+});
+
+const exportEvents = operation({
+  route: 'GET /events/export',
+  summary: 'List events with their deliveries, attempts and bodies',
+  description: 'Newest first. A page of large events may be shorter than `limit` and still have a `nextCursor`.',
+  scope: 'events:read',
+  query: eventQuery,
+  response: eventExportSchema,
+  async handle(asking) {
+    const checkAccess = (id: string) =>
+      findInLedger(asking, 'evt', id).then(Boolean, (error: unknown) => {
+        if (error instanceof Refusal && error.code === 'not_found') return false;
+        throw error;
+      });
+    const listed = await listPage(asking);
+    return { ...listed, ...(await exportPage(asking.env, listed, checkAccess)) };
   },
 });
 
@@ -92,12 +115,12 @@ const replay = operation({
       unknownIds('destinationIds', destinationIds, destinations, "is not a destination of the event's webhook"),
     );
 
-    const answer = present(await replayEvent(env, ref, asking.body), 'event');
-    if (answer.status === 'replayed') {
+    const [answer] = await replayEvents(env, ref.ledger, [ref.seq], asking.body);
+    if (typeof answer === 'object') {
       const { deliveries, flowStarted, leftOut } = answer;
       return { eventId: id, deliveries, flowStarted, leftOut: viewLeftOut('replay', addReasons({}, leftOut)) };
     }
-    if (answer.why !== 'unverified') throw notFound('event');
+    if (answer !== 'unverified') throw notFound('event');
     throw new Refusal('conflict', 'This call failed the signature check. Verify it again to release it.');
   },
 });
@@ -115,4 +138,4 @@ const erase = operation({
   },
 });
 
-export const eventOperations = [list, search, read, body, replay, erase];
+export const eventOperations = [list, search, exportEvents, read, body, replay, erase];
