@@ -57,9 +57,14 @@ describe('D1', () => {
     },
   );
 
-  test('a known address needs neither database, and an unknown one gets 503, never 404', async () => {
+  test('a known address needs neither database, and one that must be looked up gets 503, never 404', async () => {
     const known = await relay(postern, { answer: failsFirstAttempts });
     const cold = await relay(postern);
+    // A token as 0.2.0 made them, which names no ledger.
+    const token = crypto.randomUUID().replaceAll('-', '');
+    const change = `token = '${token}', version = version + 1, pending = 1`;
+    await postern.d1('DB', `UPDATE webhooks SET ${change} WHERE id = '${cold.webhook.id}'`);
+    const callCold = () => send(`${postern.url}/api/in/${token}`);
     await known.deliver();
     await postern.fault('DB', 'fail');
     await postern.fault('LOG', 'fail');
@@ -67,14 +72,14 @@ describe('D1', () => {
     await pass(postern, 6 * SECOND);
     expect(known.receiver.requests).toHaveLength(4);
 
-    const refused = await cold.send();
+    const refused = await callCold();
     expect([refused.status, refused.body.error.code, refused.headers.get('retry-after')]).toEqual([
       503,
       'unavailable',
       '5',
     ]);
     await postern.heal();
-    expect((await cold.deliver()).status).toBe('delivered');
+    expect((await cold.outcome((await callCold()).eventId)).status).toBe('delivered');
   });
 
   test('a call does not read the settings database', async () => {
