@@ -24,9 +24,9 @@ import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
 import { type Asking, operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
+import { addDestination } from '../services/destinations.ts';
 import { forceQuery, refuseIfAny, refuseIfUndelivered } from '../settings-checks.ts';
 import { viewWebhooks } from '../webhook-views.ts';
-import { addDestination } from './destinations.ts';
 
 async function showAll(asking: Asking, rows: ViewRow[]): Promise<View[]> {
   const theirs = inArray(webhooks.id, listOf(rows.map(({ webhookId }) => webhookId)));
