@@ -23,7 +23,9 @@ async function around<T>(lastsMs: number, begin: () => Promise<T>, look: (begun:
 
 test('a delivery waits for a dead target until its limit', async () => {
   const { deliver, delivery } = await relay(postern, { answer: 410 });
-  const seen = await around(deliveryLimits.waitOnDeadTargetDays * DAY, deliver, ({ id }) => delivery(id));
+  // A ledger looks when cron wakes it.
+  const look = ({ id }) => postern.askLedgers('wake').then(() => delivery(id));
+  const seen = await around(deliveryLimits.waitOnDeadTargetDays * DAY, deliver, look);
   expect(seen).toMatchObject([{ status: 'pending' }, { status: 'failed', cause: 'expired' }]);
 });
 

@@ -2,6 +2,7 @@ import type { Stage } from './stage.ts';
 
 const ID = /(?<=")(?!req_)[a-z]+_(?:[0-9a-v]{16,}|default)(?=")/g;
 const REQUIRED: Record<string, string> = {
+  '/stats/unaccepted': '?from=2020-01-01T00:00:00Z&to=2100-01-01T00:00:00Z',
   '/events/search': '?text=order',
   '/data-sources/{id}/columns': '?table=contacts',
 };

@@ -8,15 +8,15 @@ import { describeFlow } from '../../core/flows/graph.ts';
 import { maskFlow } from '../../core/flows/mask.ts';
 import { credentials, flows } from '../../core/tables/flows.ts';
 import { webhooks, type WorkspaceRow, workspaces } from '../../core/tables/settings.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { workspacesInReach } from '../auth/reach.ts';
 import { listOf } from '../database.ts';
 import { addressProblem } from '../outbound/client.ts';
-import type { Asking } from './operation.ts';
 
 const NEEDS_ANSWER = 'a Schema Validator or an AI node that the webhook leads to';
 
 /** As it may be shown. Runs get theirs from the ledger. */
-export async function savedFlows({ db }: Asking, webhookIds: string[]) {
+export async function savedFlows({ db }: PrincipalContext, webhookIds: string[]) {
   const rows =
     webhookIds.length === 0
       ? []
@@ -27,12 +27,16 @@ export async function savedFlows({ db }: Asking, webhookIds: string[]) {
   return new Map(rows.map((row) => [row.webhookId, { ...row, graph: maskFlow(row.graph) }]));
 }
 
-export const savedFlow = async (asking: Asking, webhookId: string) =>
-  (await savedFlows(asking, [webhookId])).get(webhookId);
+export const savedFlow = async (context: PrincipalContext, webhookId: string) =>
+  (await savedFlows(context, [webhookId])).get(webhookId);
 
-export async function syncProblems(asking: Asking, responseMode: string, webhookId?: string): Promise<FieldProblem[]> {
+export async function syncProblems(
+  context: PrincipalContext,
+  responseMode: string,
+  webhookId?: string,
+): Promise<FieldProblem[]> {
   if (responseMode !== 'sync') return [];
-  const saved = webhookId === undefined ? undefined : await savedFlow(asking, webhookId);
+  const saved = webhookId === undefined ? undefined : await savedFlow(context, webhookId);
   if (saved && describeFlow(saved.graph).answers) return [];
   return [{ path: 'responseMode', message: `can be sync only once the flow has ${NEEDS_ANSWER}; add one first` }];
 }
@@ -43,7 +47,7 @@ export function answerProblems(responseMode: string | undefined, flow: Flow): Fi
 }
 
 /** The workspace of each of these that is a webhook within the asker's reach. */
-async function workspacesOf({ db, principal }: Asking, ids: string[]) {
+async function workspacesOf({ db, principal }: PrincipalContext, ids: string[]) {
   if (ids.length === 0) return new Map<string, string>();
   const live = and(inArray(webhooks.id, listOf(ids)), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
   const rows = await db
@@ -58,20 +62,20 @@ const NO_NEIGHBOUR = 'must be the id of another webhook of this workspace';
 
 /** A chain that was there `before` is left alone, so that a destination whose next webhook is gone can still be changed. */
 export async function chainProblems(
-  asking: Asking,
+  context: PrincipalContext,
   owner: { id?: string; workspaceId: string },
   { chainTo }: Destination,
   before?: Destination,
   prefix = '',
 ): Promise<FieldProblem[]> {
   if (chainTo === null || chainTo === before?.chainTo) return [];
-  const near = chainTo !== owner.id && (await workspacesOf(asking, [chainTo])).get(chainTo) === owner.workspaceId;
+  const near = chainTo !== owner.id && (await workspacesOf(context, [chainTo])).get(chainTo) === owner.workspaceId;
   return near ? [] : [{ path: `${prefix}chainTo`, message: NO_NEIGHBOUR }];
 }
 
 /** With `coming`, the flow is only checked, and may refer to what is yet to be created. */
 export async function flowProblems(
-  asking: Asking,
+  context: PrincipalContext,
   webhookId: string,
   workspace: WorkspaceRow,
   flow: Flow,
@@ -88,7 +92,10 @@ export async function flowProblems(
     });
   };
 
-  const homes = await workspacesOf(asking, [...described.webhookIds, ...described.tools.map((tool) => tool.webhookId)]);
+  const homes = await workspacesOf(context, [
+    ...described.webhookIds,
+    ...described.tools.map((tool) => tool.webhookId),
+  ]);
   if (coming) homes.set(COMING_WEBHOOK, workspace.id);
   for (const node of flow.nodes) {
     if (node.type !== 'webhook') continue;
@@ -106,7 +113,7 @@ export async function flowProblems(
   const known =
     described.credentials.length === 0
       ? []
-      : await asking.db.select().from(credentials).where(eq(credentials.workspaceId, workspace.id));
+      : await context.db.select().from(credentials).where(eq(credentials.workspaceId, workspace.id));
   const typeOf = new Map([
     ...known.map(({ name, settings }): [string, string] => [name, settings.type]),
     ...Object.entries(coming?.credentials ?? {}),
@@ -118,7 +125,7 @@ export async function flowProblems(
       about(nodeId, '', `the credential "${name}" is of type ${type}, which this node cannot use`);
   }
   for (const { path, url } of described.urls) {
-    const message = await addressProblem(asking.env, url);
+    const message = await addressProblem(context.env, url);
     if (message) problems.push({ path, message });
   }
   return problems;

@@ -8,17 +8,17 @@ import { runnerLimits } from '../../core/limits.ts';
 import { flows } from '../../core/tables/flows.ts';
 import { destinations, webhooks, type WorkspaceRow } from '../../core/tables/settings.ts';
 import { MINUTE_MS } from '../../core/units.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { askLedger } from '../ledgers.ts';
 import { logGaps, refuseIfRebuilding } from '../log/gaps.ts';
 import { flowVersionsInUse } from '../log/runs.ts';
-import type { Asking } from './operation.ts';
 
 const concurrency = runnerLimits.connections;
 const webhookName = sql<string>`${webhooks.settings} ->> 'name'`;
 const liveIn = (workspaceId: string) => and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false));
 
 /** The replaced flow versions that pending or failed runs of the workspace still follow, described. */
-export async function flowsOfUnfinishedRuns({ env, db, now }: Asking, workspace: WorkspaceRow) {
+export async function flowsOfUnfinishedRuns({ env, db, now }: PrincipalContext, workspace: WorkspaceRow) {
   const changed = await db
     .select({
       webhookId: webhooks.id,
@@ -53,7 +53,7 @@ export async function flowsOfUnfinishedRuns({ env, db, now }: Asking, workspace:
 }
 
 /** Gives the webhooks whose saved flow names a credential. */
-export async function savedFlowsUsing({ db }: Asking, workspaceId: string) {
+export async function savedFlowsUsing({ db }: PrincipalContext, workspaceId: string) {
   const rows = await db
     .select({
       webhookId: webhooks.id,
@@ -68,7 +68,10 @@ export async function savedFlowsUsing({ db }: Asking, workspaceId: string) {
 }
 
 /** The Webhook nodes and chains that lead from or to this webhook. */
-export async function nodesAndChainsOf({ db }: Asking, { id, workspaceId }: { id: string; workspaceId: string }) {
+export async function nodesAndChainsOf(
+  { db }: PrincipalContext,
+  { id, workspaceId }: { id: string; workspaceId: string },
+) {
   const chainTo = sql<string>`${destinations.settings} ->> 'chainTo'`;
   const source = { sourceId: webhooks.id, sourceName: webhookName };
   const graphs = await db
@@ -95,11 +98,11 @@ export async function nodesAndChainsOf({ db }: Asking, { id, workspaceId }: { id
 }
 
 /** A Webhook node or a chain fails its run when its target is gone. Links and tools are only skipped. */
-export async function refuseIfFired(asking: Asking, workspace: WorkspaceRow, id: string) {
-  const saved = (await nodesAndChainsOf(asking, { id, workspaceId: workspace.id })).filter(
+export async function refuseIfFired(context: PrincipalContext, workspace: WorkspaceRow, id: string) {
+  const saved = (await nodesAndChainsOf(context, { id, workspaceId: workspace.id })).filter(
     ({ targetId }) => targetId === id,
   );
-  const earlier = (await flowsOfUnfinishedRuns(asking, workspace)).filter(({ webhookIds }) => webhookIds.includes(id));
+  const earlier = (await flowsOfUnfinishedRuns(context, workspace)).filter(({ webhookIds }) => webhookIds.includes(id));
   const callers = new Set([
     ...saved.map(
       ({ kind, name, sourceName }) => `the ${kind === 'node' ? 'node' : 'chain from'} "${name}" of ${sourceName}`,

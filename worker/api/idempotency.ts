@@ -16,11 +16,12 @@ import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { idempotencyKeys as keys } from '../../core/tables/accounts.ts';
 import { HOUR_MS, SECOND_MS } from '../../core/units.ts';
 import { isAudited } from '../auth/audit.ts';
+import type { RequestContext } from '../auth/context.ts';
 import type { Identity } from '../auth/identity.ts';
 import { loggable } from '../faults.ts';
 import { respond } from '../respond.ts';
 import { seal, unseal } from '../settings/seal.ts';
-import type { Operation, Visit } from './operation.ts';
+import type { Operation } from './operation.ts';
 
 /** Stored encrypted: a reply may hold a new secret, and a request's hash would let a reader guess at a password. */
 interface StoredRequest {
@@ -46,7 +47,7 @@ function fingerprintOf({ method, url, headers }: Request, body: string) {
 }
 
 /** Takes the key for this request. If an earlier request has it, gives that request. */
-async function claim({ env, db, requestId, now }: Visit, hash: string, request: StoredRequest) {
+async function claim({ env, db, requestId, now }: RequestContext, hash: string, request: StoredRequest) {
   const row = {
     hash,
     requestId,
@@ -102,7 +103,7 @@ function eventIdIn({ result }: StoredRequest) {
 }
 
 /** Removes the stored replies about an event. Their keys stay, so that a repeat is still not carried out. */
-export async function eraseReplies({ env, db }: Visit, eventId: string) {
+export async function eraseReplies({ env, db }: RequestContext, eventId: string) {
   for (const { hash, sealed } of await db.select().from(keys).where(eq(keys.eventId, eventId))) {
     const request = await unseal<StoredRequest>(env, sealed);
     await db
@@ -113,7 +114,7 @@ export async function eraseReplies({ env, db }: Visit, eventId: string) {
 }
 
 /** Without a result, frees the key. The request has ended by now, so a failure here is only logged. */
-async function finish({ env, db, requestId }: Visit, hash: string, request: StoredRequest) {
+async function finish({ env, db, requestId }: RequestContext, hash: string, request: StoredRequest) {
   const own = and(eq(keys.hash, hash), eq(keys.requestId, requestId));
   const sealed = request.result && (await seal(env, request));
   const eventId = eventIdIn(request);
@@ -128,22 +129,27 @@ const isSafeToRepeat = ({ method }: Request, error: unknown) =>
   method !== 'POST' || (error instanceof Refusal && error.status < 500);
 
 /** Each user and each API key has keys of its own, so nobody can read another's reply. */
-export async function runOnce(visit: Visit, { actor }: Identity, body: string, run: () => Promise<Response>) {
-  const key = readKey(visit.request);
+export async function runOnce(
+  context: RequestContext,
+  { actor }: Identity,
+  body: string,
+  run: () => Promise<Response>,
+) {
+  const key = readKey(context.request);
   if (key === null) return run();
   const hash = await sha256Hex(JSON.stringify([actor.id, key]));
-  const request = { fingerprint: await fingerprintOf(visit.request, body), startedAt: visit.now };
+  const request = { fingerprint: await fingerprintOf(context.request, body), startedAt: context.now };
 
-  const work = claim(visit, hash, request).then(async (earlier) => {
+  const work = claim(context, hash, request).then(async (earlier) => {
     if (earlier) return replay(earlier, request);
     const response = await run().catch(async (error: unknown) => {
-      await finish(visit, hash, isSafeToRepeat(visit.request, error) ? request : { ...request, result: 'failed' });
+      await finish(context, hash, isSafeToRepeat(context.request, error) ? request : { ...request, result: 'failed' });
       throw error;
     });
-    await finish(visit, hash, { ...request, result: await resultOf(response) });
+    await finish(context, hash, { ...request, result: await resultOf(response) });
     return response;
   });
   // A caller that hangs up is the one most likely to repeat its request.
-  visit.background.waitUntil(work.catch(() => {}));
+  context.background.waitUntil(work.catch(() => {}));
   return work;
 }

@@ -8,10 +8,10 @@ import { toolIdOf } from '../../core/ids.ts';
 import { linkLimits, runnerLimits } from '../../core/limits.ts';
 import { flowLinks, flows } from '../../core/tables/flows.ts';
 import { type WebhookRow, webhooks, type WorkspaceRow, workspaces } from '../../core/tables/settings.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { reaches } from '../auth/principal.ts';
 import { listOf } from '../database.ts';
 import { askLedger } from '../ledgers.ts';
-import type { Asking } from './operation.ts';
 
 export type LinkRow = typeof flowLinks.$inferSelect & { kind?: 'tool' };
 
@@ -21,7 +21,7 @@ interface End {
 }
 
 /** The organization's webhooks that can be an end of a link. */
-export const endsWhere = ({ db, principal }: Asking, where: SQL | undefined): Promise<End[]> =>
+export const endsWhere = ({ db, principal }: PrincipalContext, where: SQL | undefined): Promise<End[]> =>
   db
     .select({ webhook: webhooks, workspace: workspaces })
     .from(webhooks)
@@ -35,14 +35,14 @@ export const endsWhere = ({ db, principal }: Asking, where: SQL | undefined): Pr
       ),
     );
 
-export function viewEnd({ principal }: Asking, { webhook, workspace }: End): LinkEnd {
+export function viewEnd({ principal }: PrincipalContext, { webhook, workspace }: End): LinkEnd {
   const visible = reaches(principal, workspace);
   const names = { name: visible ? webhook.settings.name : null, workspaceName: visible ? workspace.name : null };
   return { webhookId: webhook.id, workspaceId: workspace.id, ...names };
 }
 
 /** The tools of this webhook's AI nodes, and those that point at it. */
-export async function toolsAround({ db, principal }: Asking, webhookId: string): Promise<LinkRow[]> {
+export async function toolsAround({ db, principal }: PrincipalContext, webhookId: string): Promise<LinkRow[]> {
   const ours = db
     .select({ id: webhooks.id })
     .from(webhooks)
@@ -78,11 +78,11 @@ function hindrance({ webhook: { settings } }: End, role: string, needsConsent: b
   return needsConsent && !settings.internalCalls ? `The ${role} has internal calls off.` : null;
 }
 
-export async function viewLinks(asking: Asking, rows: LinkRow[]): Promise<LinkView[]> {
-  const { env, db } = asking;
+export async function viewLinks(context: PrincipalContext, rows: LinkRow[]): Promise<LinkView[]> {
+  const { env, db } = context;
   const sourceIds = rows.map(({ sourceId }) => sourceId);
   const ends = await endsWhere(
-    asking,
+    context,
     inArray(webhooks.id, listOf([...sourceIds, ...rows.map(({ targetId }) => targetId)])),
   );
   const withNodes = rows.flatMap(({ sourceId, sourceNodeId }) => (sourceNodeId ? sourceId : []));
@@ -106,10 +106,10 @@ export async function viewLinks(asking: Asking, rows: LinkRow[]): Promise<LinkVi
     return {
       id,
       kind: kind ?? 'link',
-      source: viewEnd(asking, source),
+      source: viewEnd(context, source),
       sourceNodeId: sourceNodeId || null,
-      sourceNodeName: (reaches(asking.principal, source.workspace) && node?.name) || null,
-      target: viewEnd(asking, target),
+      sourceNodeName: (reaches(context.principal, source.workspace) && node?.name) || null,
+      target: viewEnd(context, target),
       mode,
       timeoutSeconds,
       enabled,

@@ -2,7 +2,7 @@ import { and, desc, getTableName, lt, type SQL } from 'drizzle-orm';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import { type Page, toPage } from '../../core/api/common.ts';
 import { badCursor } from '../../core/api/cursor.ts';
-import type { Asking } from './operation.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 
 const ID_PREFIXES = {
   api_keys: 'key',
@@ -31,7 +31,7 @@ export function olderThan(table: PagedTable, cursor: string | undefined) {
 
 /** One page of a table in `DB` whose ids sort by age. */
 export async function newestFirst<Table extends PagedTable>(
-  { db, query: { cursor, limit } }: Asking & { query: { cursor?: string; limit: number } },
+  { db, query: { cursor, limit } }: PrincipalContext & { query: { cursor?: string; limit: number } },
   table: Table,
   where: SQL | undefined,
 ): Promise<Page<Table['$inferSelect']>> {

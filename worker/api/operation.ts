@@ -1,8 +1,6 @@
 import type { z } from 'zod';
-import type { Asking, Visit } from '../auth/context.ts';
+import type { PrincipalContext, RequestContext } from '../auth/context.ts';
 import type { Permission } from '../auth/principal.ts';
-
-export type { Asking, Visit };
 
 type Scope = Permission | 'public';
 
@@ -26,7 +24,10 @@ interface Definition<Needs extends Scope, Query extends z.ZodObject, Body extend
   produces?: string;
   status?: 201 | 202;
   handle(
-    asking: (Needs extends 'public' ? Visit : Asking) & { query: z.output<Query>; body: z.output<Body> },
+    context: (Needs extends 'public' ? RequestContext : PrincipalContext) & {
+      query: z.output<Query>;
+      body: z.output<Body>;
+    },
   ): Promise<z.output<Result> | Response>;
 }
 

@@ -3,27 +3,31 @@ import { and, eq, inArray } from 'drizzle-orm';
 import type { PlanRequest } from '../../core/api/plan.ts';
 import { flowLinks } from '../../core/tables/flows.ts';
 import { destinations, webhooks, type WorkspaceRow } from '../../core/tables/settings.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { reaches } from '../auth/principal.ts';
 import { listOf } from '../database.ts';
 import { findDestination, findWebhook, findWorkspace } from './find.ts';
 import { savedFlow, savedFlows } from './flow-checks.ts';
 import { endsWhere } from './link-views.ts';
-import type { Asking } from './operation.ts';
 import { findLink } from './routes/links.ts';
 
-export const singleLookups = (asking: Asking) => ({
-  workspace: (id: string | undefined) => findWorkspace(asking, id),
-  webhook: (id: string) => findWebhook(asking, id),
-  destination: (id: string) => findDestination(asking, id),
-  flow: (id: string) => savedFlow(asking, id),
-  link: (id: string) => findLink({ ...asking, id }),
+export const singleLookups = (context: PrincipalContext) => ({
+  workspace: (id: string | undefined) => findWorkspace(context, id),
+  webhook: (id: string) => findWebhook(context, id),
+  destination: (id: string) => findDestination(context, id),
+  flow: (id: string) => savedFlow(context, id),
+  link: (id: string) => findLink({ ...context, id }),
 });
 
 export type Lookups = ReturnType<typeof singleLookups>;
 
 /** An id that is not of this workspace gets the single lookup, with its refusals. */
-export async function batchLookups(asking: Asking, workspace: WorkspaceRow, plans: PlanRequest[]): Promise<Lookups> {
-  const { db, principal } = asking;
+export async function batchLookups(
+  context: PrincipalContext,
+  workspace: WorkspaceRow,
+  plans: PlanRequest[],
+): Promise<Lookups> {
+  const { db, principal } = context;
   const idsOf = (...kinds: PlanRequest['kind'][]) =>
     plans.flatMap(({ kind, id }) => (kinds.includes(kind) && id) || []);
   const read = <Row>(ids: string[], query: (list: ReturnType<typeof listOf>) => Promise<Row[]>) =>
@@ -51,12 +55,12 @@ export async function batchLookups(asking: Asking, workspace: WorkspaceRow, plan
         .innerJoin(webhooks, eq(webhooks.id, flowLinks.sourceId))
         .where(and(inArray(flowLinks.id, ids), own)),
     ),
-    savedFlows(asking, idsOf('flow')),
+    savedFlows(context, idsOf('flow')),
   ]);
   const targetIds = linkRows.map(({ link }) => link.targetId);
-  const targets = await read(targetIds, (ids) => endsWhere(asking, inArray(webhooks.id, ids)));
+  const targets = await read(targetIds, (ids) => endsWhere(context, inArray(webhooks.id, ids)));
 
-  const single = singleLookups(asking);
+  const single = singleLookups(context);
   return {
     workspace: async () => workspace,
     async webhook(id) {

@@ -7,13 +7,13 @@ import { storageLimits } from '../../core/limits.ts';
 import { apiKeys, type WebhookRow } from '../../core/tables/settings.ts';
 import { DAY_MS } from '../../core/units.ts';
 import type { LedgerStatus } from '../../durable-objects/reads/status.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { listOf } from '../database.ts';
-import type { Asking } from './operation.ts';
 
 const RECENT_MS = 3 * DAY_MS;
 
 /** Reads the allowed keys of these webhooks, and gives a lookup of those that each webhook would accept now. */
-export async function loadValidKeys({ db, now }: Asking, rows: WebhookRow[]) {
+export async function loadValidKeys({ db, now }: PrincipalContext, rows: WebhookRow[]) {
   const ids = rows.flatMap(({ settings }) => settings.allowedApiKeyIds);
   const isLive = and(isNull(apiKeys.revokedAt), or(isNull(apiKeys.expiresAt), gt(apiKeys.expiresAt, now)));
   const keys =

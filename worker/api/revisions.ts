@@ -1,5 +1,5 @@
 import { Refusal } from '../../core/errors.ts';
-import type { Asking } from './operation.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 
 const MOST_TRIES = 20;
 
@@ -12,7 +12,7 @@ export async function withoutLostUpdate<T>(change: () => Promise<T | undefined>)
   throw new Refusal('conflict', 'Too many changes are being made to this at once. Try again.');
 }
 
-export function checkRevision({ request }: Asking, revision: number) {
+export function checkRevision({ request }: PrincipalContext, revision: number) {
   const expected = request.headers
     .get('if-match')
     ?.replace(/^W\/|"/g, '')

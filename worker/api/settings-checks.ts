@@ -11,11 +11,11 @@ import { type FieldProblem, invalidInput, Refusal } from '../../core/errors.ts';
 import { providerNamed } from '../../core/providers/index.ts';
 import { optionsOf, secretSlots } from '../../core/providers/verification.ts';
 import { apiKeys, signingSecrets, type WorkspaceRow } from '../../core/tables/settings.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { listOf } from '../database.ts';
 import { askLedger } from '../ledgers.ts';
 import { addressProblem } from '../outbound/client.ts';
 import { unseal } from '../settings/seal.ts';
-import type { Asking } from './operation.ts';
 
 export function refuseIfAny(problems: FieldProblem[]) {
   if (problems.length > 0) throw invalidInput(problems);
@@ -27,7 +27,12 @@ export function refuseIfNothingToReplay({ destinationIds, runFlow }: z.output<ty
 }
 
 /** URLs that were there `before` are left alone, so that a destination gone bad can still be paused or mended. */
-export async function addressProblems({ env }: Asking, destination: Destination, before?: Destination, prefix = '') {
+export async function addressProblems(
+  { env }: PrincipalContext,
+  destination: Destination,
+  before?: Destination,
+  prefix = '',
+) {
   const known = new Set(before && urlsOf(before).map(([, url]) => url));
   const problems: FieldProblem[] = [];
   for (const [path, url] of urlsOf(destination)) {
@@ -37,14 +42,14 @@ export async function addressProblems({ env }: Asking, destination: Destination,
   return problems;
 }
 
-async function keyProblems({ db }: Asking, workspace: WorkspaceRow, { allowedApiKeyIds: ids }: Webhook) {
+async function keyProblems({ db }: PrincipalContext, workspace: WorkspaceRow, { allowedApiKeyIds: ids }: Webhook) {
   if (ids.length === 0) return [];
   const ours = and(eq(apiKeys.organizationId, workspace.organizationId), inArray(apiKeys.id, listOf(ids)));
   const known = await db.select({ id: apiKeys.id }).from(apiKeys).where(ours);
   return unknownIds('allowedApiKeyIds', ids, known, 'is not the id of an API key of this organization');
 }
 
-async function namedSecretProblems({ env, db }: Asking, workspace: WorkspaceRow, { verification }: Webhook) {
+async function namedSecretProblems({ env, db }: PrincipalContext, workspace: WorkspaceRow, { verification }: Webhook) {
   const problems: FieldProblem[] = [];
   for (const [, named] of secretSlots) {
     const id = verification?.[named];
@@ -67,17 +72,17 @@ function headerConflicts({ requireApiKey, verification }: Webhook): FieldProblem
   ];
 }
 
-export const referenceProblems = async (asking: Asking, workspace: WorkspaceRow, webhook: Webhook) => [
+export const referenceProblems = async (context: PrincipalContext, workspace: WorkspaceRow, webhook: Webhook) => [
   ...headerConflicts(webhook),
-  ...(await keyProblems(asking, workspace, webhook)),
-  ...(await namedSecretProblems(asking, workspace, webhook)),
+  ...(await keyProblems(context, workspace, webhook)),
+  ...(await namedSecretProblems(context, workspace, webhook)),
 ];
 
 export const forceQuery = z.strictObject({
   force: z.stringbool().default(false).describe('Delete it even with undelivered events.'),
 });
 
-export async function refuseIfUndelivered({ env }: Asking, ledger: string, destinationId?: string) {
+export async function refuseIfUndelivered({ env }: PrincipalContext, ledger: string, destinationId?: string) {
   const { pending = 0, failed = 0 } =
     (await askLedger(env, ledger, (stub) => stub.prepareToDelete(destinationId))) ?? {};
   if (pending + failed === 0) return;

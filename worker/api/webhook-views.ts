@@ -6,10 +6,10 @@ import type { WebhookView } from '../../core/api/webhook.ts';
 import { notFound } from '../../core/errors.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import { destinations, type WebhookRow } from '../../core/tables/settings.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { listOf } from '../database.ts';
 import { askLedger } from '../ledgers.ts';
 import { publish } from '../settings/publish.ts';
-import type { Asking } from './operation.ts';
 import { loadValidKeys, refusingOf } from './refusing.ts';
 
 const ifStillAhead = (time: number | null, now: number) => isoTimeOrNull(time !== null && time > now ? time : null);
@@ -23,15 +23,15 @@ const history = ({ revision, createdAt, updatedAt }: Pick<WebhookRow, 'revision'
 export const webhookUrl = (origin: string, token: string) => `${origin}/api/in/${token}`;
 
 /** The settings come from D1, and the state of the webhook and its destinations from its ledger. */
-export async function viewWebhooks(asking: Asking, rows: WebhookRow[]): Promise<WebhookView[]> {
-  const { env, db, origin, now } = asking;
+export async function viewWebhooks(context: PrincipalContext, rows: WebhookRow[]): Promise<WebhookView[]> {
+  const { env, db, origin, now } = context;
   const ids = rows.map(({ id }) => id);
   const all = await db
     .select()
     .from(destinations)
     .where(inArray(destinations.webhookId, listOf(ids)))
     .orderBy(destinations.id);
-  const validKeysOf = await loadValidKeys(asking, rows);
+  const validKeysOf = await loadValidKeys(context, rows);
 
   const view = async (row: WebhookRow): Promise<WebhookView> => {
     const own = all.filter(({ webhookId }) => webhookId === row.id);
@@ -65,14 +65,18 @@ export async function viewWebhooks(asking: Asking, rows: WebhookRow[]): Promise<
   return pMap(rows, view, { concurrency: runnerLimits.connections });
 }
 
-export async function viewWebhook(asking: Asking, row: WebhookRow): Promise<WebhookView> {
-  const [view] = await viewWebhooks(asking, [row]);
+export async function viewWebhook(context: PrincipalContext, row: WebhookRow): Promise<WebhookView> {
+  const [view] = await viewWebhooks(context, [row]);
   if (!view) throw notFound('webhook');
   return view;
 }
 
-export async function viewDestination(asking: Asking, webhook: WebhookRow, id: string): Promise<DestinationView> {
-  const view = (await viewWebhook(asking, webhook)).destinations.find((destination) => destination.id === id);
+export async function viewDestination(
+  context: PrincipalContext,
+  webhook: WebhookRow,
+  id: string,
+): Promise<DestinationView> {
+  const view = (await viewWebhook(context, webhook)).destinations.find((destination) => destination.id === id);
   if (!view) throw notFound('destination');
   return view;
 }

@@ -5,7 +5,7 @@ import { Refusal } from '../../core/errors.ts';
 import { newId } from '../../core/ids.ts';
 import { auditEntries } from '../../core/tables/accounts.ts';
 import { actionOf, changedFields } from './audit-names.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 import type { Principal } from './principal.ts';
 import { locate, type Subject } from './subject.ts';
 
@@ -19,7 +19,7 @@ interface Operation {
 
 interface Deed {
   operation: Operation;
-  visit: Visit;
+  context: RequestContext;
   body: unknown;
   principal?: Principal;
   subject?: Subject;
@@ -32,11 +32,11 @@ const textIn = (result: unknown, field: string) =>
   isRecord(result) && typeof result[field] === 'string' ? result[field] : undefined;
 
 /** What the request made, or else what it was about. */
-async function targetOf({ operation, visit, subject }: Deed, result: unknown) {
+async function targetOf({ operation, context, subject }: Deed, result: unknown) {
   const answeredId = textIn(result, 'id');
   const madeId = operation.status === 201 ? answeredId : undefined;
-  const found = madeId ? await locate(visit, madeId) : subject;
-  const id = madeId ?? (visit.id || subject?.id);
+  const found = madeId ? await locate(context, madeId) : subject;
+  const id = madeId ?? (context.id || subject?.id);
   const name = found ? found.settings.name : id === answeredId ? textIn(result, 'name') : undefined;
   return {
     target: id ? { id, name: name ?? null } : null,
@@ -45,12 +45,12 @@ async function targetOf({ operation, visit, subject }: Deed, result: unknown) {
 }
 
 async function record(deed: Deed, outcome: AuditEntryView['outcome'], result?: unknown) {
-  const { operation, visit, body, principal, subject } = deed;
+  const { operation, context, body, principal, subject } = deed;
   const {
     actor = principal?.actor,
     organizationIds = principal ? [principal.organizationId] : [],
     ...noted
-  } = visit.audit;
+  } = context.audit;
   if (!actor) return;
   const entry = {
     actor,
@@ -59,12 +59,12 @@ async function record(deed: Deed, outcome: AuditEntryView['outcome'], result?: u
     ...(await targetOf(deed, result)),
     ...noted,
     outcome,
-    requestId: visit.requestId,
-    createdAt: visit.now,
+    requestId: context.requestId,
+    createdAt: context.now,
   };
   for (const organizationId of organizationIds) {
-    const row = { ...entry, id: newId('aud', visit.now), organizationId };
-    const write = () => visit.db.insert(auditEntries).values(row).onConflictDoNothing();
+    const row = { ...entry, id: newId('aud', context.now), organizationId };
+    const write = () => context.db.insert(auditEntries).values(row).onConflictDoNothing();
     await write().catch(write);
   }
 }
@@ -72,7 +72,7 @@ async function record(deed: Deed, outcome: AuditEntryView['outcome'], result?: u
 /** The change stands by now, and its reply may hold a secret that is shown once, so a failure here is only logged. */
 const recordOrLog: typeof record = (deed, ...rest) =>
   record(deed, ...rest).catch(() => {
-    console.error(`The audit log missed ${deed.operation.route} in request ${deed.visit.requestId}.`);
+    console.error(`The audit log missed ${deed.operation.route} in request ${deed.context.requestId}.`);
   });
 
 export function audited(deed: Deed, handle: () => Promise<unknown>) {
@@ -84,6 +84,6 @@ export function audited(deed: Deed, handle: () => Promise<unknown>) {
     },
   );
   // Hanging up between the change and its entry must not be a way to stay out of the log.
-  deed.visit.background.waitUntil(work.catch(() => {}));
+  deed.context.background.waitUntil(work.catch(() => {}));
   return work;
 }

@@ -5,7 +5,7 @@ import { messageOf, Refusal } from '../../core/errors.ts';
 import { members } from '../../core/tables/accounts.ts';
 import { apiKeys } from '../../core/tables/settings.ts';
 import { commit, type Statement } from '../settings/publish.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 import type { Standing } from './identity.ts';
 import type { Principal } from './principal.ts';
 
@@ -28,7 +28,7 @@ export const fewerThan = (limit: number, table: SQLiteTable, where: SQL | undefi
 ];
 
 /** Commits the statements if every condition holds, and otherwise none of them. */
-export async function commitProvided({ env, db }: Visit, { conditions = [], statements, touched }: Change) {
+export async function commitProvided({ env, db }: RequestContext, { conditions = [], statements, touched }: Change) {
   // A bad JSON path is an error that plain SQL can raise at will, and its message quotes the path.
   const checks = conditions.map(([condition], index) =>
     db

@@ -15,7 +15,7 @@ export interface AuditNote {
 }
 
 /** What every handler is given. */
-export interface Visit {
+export interface RequestContext {
   env: Env;
   db: ReturnType<typeof settingsDb>;
   background: Background;
@@ -31,6 +31,6 @@ export interface Visit {
 }
 
 /** What a handler is given unless its operation is public. */
-export interface Asking extends Visit {
+export interface PrincipalContext extends RequestContext {
   principal: Principal;
 }

@@ -1,6 +1,6 @@
 import type { Deletion } from '../../core/api/deletion.ts';
 import { type AccessScope, grants } from '../../core/api/scopes.ts';
-import type { Asking } from './context.ts';
+import type { PrincipalContext } from './context.ts';
 
 type Kind = Deletion['effects'][number]['kind'];
 
@@ -17,7 +17,7 @@ const LISTED_WITH: Record<Kind, AccessScope> = {
 
 /** Runs each kind's query. Kinds without rows are left out. */
 export async function viewDeletion(
-  { principal }: Asking,
+  { principal }: PrincipalContext,
   queries: [Kind, PromiseLike<{ name: string }[]>][],
 ): Promise<Deletion> {
   const effects: Deletion['effects'] = [];

@@ -11,7 +11,7 @@ import { type LinkRow, links, members, users } from '../../core/tables/accounts.
 import { DAY_MS, HOUR_MS } from '../../core/units.ts';
 import { dashboardOrigin } from './browser.ts';
 import { anyRow, commitProvided, type Condition } from './conditions.ts';
-import type { Asking, Visit } from './context.ts';
+import type { PrincipalContext, RequestContext } from './context.ts';
 import { identify, type Standing, standingIn, standingOf } from './identity.ts';
 
 const KINDS: Record<LinkKind, { prefix: string; lastsMs: number }> = {
@@ -26,8 +26,8 @@ export const linksFor = ({ kind, organizationId, email }: Pick<Purpose, 'kind' |
   and(eq(links.kind, kind), eq(links.organizationId, organizationId), eq(links.email, email));
 
 /** It takes the place of any earlier link for the same purpose. */
-export async function makeLink(asking: Asking, purpose: Purpose, conditions: Condition[] = []) {
-  const { env, db, request, principal, now } = asking;
+export async function makeLink(context: PrincipalContext, purpose: Purpose, conditions: Condition[] = []) {
+  const { env, db, request, principal, now } = context;
   const { prefix, lastsMs } = KINDS[purpose.kind];
   const token = newToken();
   const row: LinkRow = {
@@ -41,13 +41,13 @@ export async function makeLink(asking: Asking, purpose: Purpose, conditions: Con
     createdAt: now,
   };
   const statements = [db.delete(links).where(linksFor(purpose)), db.insert(links).values(row)];
-  await commitProvided(asking, { conditions, statements });
+  await commitProvided(context, { conditions, statements });
   // Browsers keep a fragment out of requests, and so out of logs.
   const url = `${dashboardOrigin(request, env)}/${purpose.kind}#${token}`;
   return { row, link: { url, expiresAt: isoTime(row.expiresAt) } };
 }
 
-export const membershipsOf = ({ db }: Visit, email: string) =>
+export const membershipsOf = ({ db }: RequestContext, email: string) =>
   db
     .select({ user: users, member: members })
     .from(users)
@@ -55,7 +55,7 @@ export const membershipsOf = ({ db }: Visit, email: string) =>
     .where(eq(users.email, email))
     .orderBy(members.id);
 
-async function makersStanding({ env, db, now }: Visit, link: LinkRow): Promise<Standing | undefined> {
+async function makersStanding({ env, db, now }: RequestContext, link: LinkRow): Promise<Standing | undefined> {
   const { makerKeyHash, makerUserId, organizationId } = link;
   if (makerKeyHash) {
     const identity = await identify(env, { type: 'key', hash: makerKeyHash }, now);
@@ -66,12 +66,12 @@ async function makersStanding({ env, db, now }: Visit, link: LinkRow): Promise<S
   return member && standingOf(member);
 }
 
-async function stillAuthorized(visit: Visit, link: LinkRow) {
-  const maker = await makersStanding(visit, link);
+async function stillAuthorized(context: RequestContext, link: LinkRow) {
+  const maker = await makersStanding(context, link);
   if (!maker || !grants(maker.scopes, 'members:write')) return false;
   if (link.kind !== 'reset' || link.createdBy.kind === 'admin') return covers(maker, reachOfRole(link));
   // The account may have been promoted since, or have joined another organization.
-  return (await membershipsOf(visit, link.email)).every(
+  return (await membershipsOf(context, link.email)).every(
     ({ member }) => member.organizationId === link.organizationId && covers(maker, reachOfRole(member)),
   );
 }
@@ -80,14 +80,14 @@ export const deadLink = () =>
   new Refusal('not_found', 'This link has been used, replaced or revoked, or has expired. Ask for a new one.');
 
 /** Gives the link, and the account of its email if there is one. */
-export async function openLink(visit: Visit, token: string, kind?: LinkKind) {
-  const { db, now } = visit;
+export async function openLink(context: RequestContext, token: string, kind?: LinkKind) {
+  const { db, now } = context;
   const [found] = await db
     .select({ link: links, user: users })
     .from(links)
     .leftJoin(users, eq(users.email, links.email))
     .where(and(eq(links.hash, await sha256Hex(token)), gt(links.expiresAt, now), kind && eq(links.kind, kind)));
-  if (!found || !(await stillAuthorized(visit, found.link))) throw deadLink();
+  if (!found || !(await stillAuthorized(context, found.link))) throw deadLink();
   return found;
 }
 

@@ -4,7 +4,7 @@ import { isoTimeOrNull } from '../../core/api/common.ts';
 import { users } from '../../core/tables/accounts.ts';
 import { organizations } from '../../core/tables/settings.ts';
 import { listOf } from '../database.ts';
-import type { Asking } from './context.ts';
+import type { PrincipalContext } from './context.ts';
 import { type Identity, type Standing, standingIn } from './identity.ts';
 import { defaultWorkspace } from './reach.ts';
 
@@ -19,14 +19,14 @@ const view = ({ role, scopes, workspaceIds }: Standing) => ({
   workspaceIds: workspaceIds && [...workspaceIds],
 });
 
-export async function describe(asking: Asking): Promise<Me> {
-  const { db, principal } = asking;
+export async function describe(context: PrincipalContext): Promise<Me> {
+  const { db, principal } = context;
   const { kind, actor, organizationId } = principal;
   const { id, name, email } = users;
   const [[user = null], rows, workspace] = await Promise.all([
     kind === 'user' ? db.select({ id, name, email }).from(users).where(eq(id, actor.id)) : [],
     db.select().from(organizations).where(organizationsOf(principal)).orderBy(organizations.createdAt),
-    defaultWorkspace(asking),
+    defaultWorkspace(context),
   ]);
   const order = organizationIdsOf(principal).toReversed();
   return {

@@ -7,7 +7,7 @@ import { links, type MemberRow, members, sessions, type UserRow, users } from '.
 import { apiKeys } from '../../core/tables/settings.ts';
 import { listOf } from '../database.ts';
 import { anyRow, askerUnchanged, commitProvided, type Condition, isStillMember } from './conditions.ts';
-import type { Asking } from './context.ts';
+import type { PrincipalContext } from './context.ts';
 import { viewDeletion } from './deletion.ts';
 import { linksFor } from './links.ts';
 import { itemsOf, refuseUnknownWorkspaces, webhooksRequiringKeys } from './reach.ts';
@@ -16,7 +16,7 @@ type Grant = Pick<MemberRow, 'role' | 'workspaceIds'>;
 
 /** The role with the workspaces that a request names, or else with the `usual` ones. */
 export async function grantOf(
-  asking: Asking,
+  context: PrincipalContext,
   role: Role,
   named: string[] | null | undefined,
   usual: Reach['workspaceIds'],
@@ -24,7 +24,7 @@ export async function grantOf(
   if (role === 'owner' && named) {
     throw invalidInput([{ path: 'workspaceIds', message: 'must be null, since an owner has every workspace' }]);
   }
-  await refuseUnknownWorkspaces(asking, named);
+  await refuseUnknownWorkspaces(context, named);
   if (role === 'owner') return { role, workspaceIds: null };
   return { role, workspaceIds: named === undefined ? usual && [...usual] : named };
 }
@@ -35,7 +35,7 @@ const activeKeysOf = ({ organizationId, userId }: MemberRow) =>
 const linksMadeBy = ({ organizationId, userId }: MemberRow) =>
   and(eq(links.organizationId, organizationId), eq(links.makerUserId, userId));
 
-function conditionsOf({ principal }: Asking, member: MemberRow, nextRole?: Role): Condition[] {
+function conditionsOf({ principal }: PrincipalContext, member: MemberRow, nextRole?: Role): Condition[] {
   const others = [eq(members.organizationId, member.organizationId), ne(members.id, member.id)];
   const endsOwnership = member.role === 'owner' && nextRole !== 'owner';
   return [
@@ -49,7 +49,7 @@ function conditionsOf({ principal }: Asking, member: MemberRow, nextRole?: Role)
 }
 
 /** Cuts each of a member's keys down to what the member may do, and revokes those that are left with nothing. */
-function narrowKeys({ db, now }: Asking, member: MemberRow, { scopes, workspaceIds }: Reach) {
+function narrowKeys({ db, now }: PrincipalContext, member: MemberRow, { scopes, workspaceIds }: Reach) {
   const shared = (ids: readonly string[]) => itemsOf(apiKeys.workspaceIds, sql`value IN ${listOf(ids)}`);
   const narrowed = {
     scopes: itemsOf(apiKeys.scopes, sql`value IN ${listOf(scopes)}`),
@@ -67,16 +67,20 @@ function narrowKeys({ db, now }: Asking, member: MemberRow, { scopes, workspaceI
   ];
 }
 
-export function changeMember(asking: Asking, member: MemberRow, next: Grant) {
-  const { db } = asking;
-  const conditions = conditionsOf(asking, member, next.role);
+export function changeMember(context: PrincipalContext, member: MemberRow, next: Grant) {
+  const { db } = context;
+  const conditions = conditionsOf(context, member, next.role);
   const update = db.update(members).set(next).where(eq(members.id, member.id));
   if (covers(reachOfRole(next), reachOfRole(member)))
-    return commitProvided(asking, { conditions, statements: [update] });
-  return commitProvided(asking, {
+    return commitProvided(context, { conditions, statements: [update] });
+  return commitProvided(context, {
     conditions,
-    statements: [update, ...narrowKeys(asking, member, reachOfRole(next)), db.delete(links).where(linksMadeBy(member))],
-    touched: webhooksRequiringKeys(asking),
+    statements: [
+      update,
+      ...narrowKeys(context, member, reachOfRole(next)),
+      db.delete(links).where(linksMadeBy(member)),
+    ],
+    touched: webhooksRequiringKeys(context),
   });
 }
 
@@ -85,15 +89,15 @@ function linksEndingWith(member: MemberRow, { email }: UserRow) {
 }
 
 /** What `removeMember` would end. */
-export function viewRemoval(asking: Asking, member: MemberRow, user: UserRow) {
-  const { db, now } = asking;
+export function viewRemoval(context: PrincipalContext, member: MemberRow, user: UserRow) {
+  const { db, now } = context;
   const linksOf = (kind: LinkKind) =>
     db
       .select({ name: links.email })
       .from(links)
       .where(and(linksEndingWith(member, user), eq(links.kind, kind), gt(links.expiresAt, now)));
   const isOnlyMembership = not(anyRow(members, eq(members.userId, user.id), ne(members.id, member.id)));
-  return viewDeletion(asking, [
+  return viewDeletion(context, [
     ['apiKey', db.select({ name: apiKeys.name }).from(apiKeys).where(activeKeysOf(member))],
     ['invitation', linksOf('invite')],
     ['resetLink', linksOf('reset')],
@@ -108,12 +112,12 @@ export function viewRemoval(asking: Asking, member: MemberRow, user: UserRow) {
 }
 
 /** Keys that are kept pass to the asker. An account that belongs nowhere else is deleted. */
-export function removeMember(asking: Asking, member: MemberRow, user: UserRow, revokeKeys: boolean) {
-  const { db, principal, now } = asking;
+export function removeMember(context: PrincipalContext, member: MemberRow, user: UserRow, revokeKeys: boolean) {
+  const { db, principal, now } = context;
   const keyChange = revokeKeys ? { revokedAt: now } : { userId: principal.userId };
   const belongsNowhere = not(anyRow(members, eq(members.userId, user.id)));
-  return commitProvided(asking, {
-    conditions: conditionsOf(asking, member),
+  return commitProvided(context, {
+    conditions: conditionsOf(context, member),
     statements: [
       db.delete(members).where(eq(members.id, member.id)),
       db.update(apiKeys).set(keyChange).where(activeKeysOf(member)),
@@ -121,6 +125,6 @@ export function removeMember(asking: Asking, member: MemberRow, user: UserRow, r
       db.delete(sessions).where(and(eq(sessions.userId, user.id), belongsNowhere)),
       db.delete(users).where(and(eq(users.id, user.id), belongsNowhere)),
     ],
-    touched: revokeKeys ? webhooksRequiringKeys(asking) : undefined,
+    touched: revokeKeys ? webhooksRequiringKeys(context) : undefined,
   });
 }

@@ -6,7 +6,7 @@ import { unknownIds } from '../../core/api/validate.ts';
 import { invalidInput, Refusal } from '../../core/errors.ts';
 import { webhooks, workspaces } from '../../core/tables/settings.ts';
 import { listOf } from '../database.ts';
-import type { Asking } from './context.ts';
+import type { PrincipalContext } from './context.ts';
 import type { Standing } from './identity.ts';
 
 export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
@@ -15,7 +15,7 @@ export const workspacesInReach = ({ organizationId, workspaceIds }: Standing) =>
     workspaceIds ? inArray(workspaces.id, listOf(workspaceIds)) : undefined,
   );
 
-export async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
+export async function firstWorkspace({ db, principal }: PrincipalContext, where?: SQL) {
   const query = db
     .select()
     .from(workspaces)
@@ -24,9 +24,9 @@ export async function firstWorkspace({ db, principal }: Asking, where?: SQL) {
 }
 
 /** The organization's default workspace, or for someone without it, their oldest. */
-export const defaultWorkspace = (asking: Asking) => firstWorkspace(asking);
+export const defaultWorkspace = (context: PrincipalContext) => firstWorkspace(context);
 
-export const isInReach = ({ db, principal }: Asking, workspaceId: SQLiteColumn) =>
+export const isInReach = ({ db, principal }: PrincipalContext, workspaceId: SQLiteColumn) =>
   inArray(workspaceId, db.select({ id: workspaces.id }).from(workspaces).where(workspacesInReach(principal)));
 
 /** The items of a JSON list that meet a condition on `value`. */
@@ -54,7 +54,10 @@ export function refuseStronger(held: Reach, wanted: Reach, deed: string) {
   }
 }
 
-export async function refuseUnknownWorkspaces({ db, principal }: Asking, ids: readonly string[] | null | undefined) {
+export async function refuseUnknownWorkspaces(
+  { db, principal }: PrincipalContext,
+  ids: readonly string[] | null | undefined,
+) {
   if (!ids) return;
   const named = and(workspacesInReach(principal), inArray(workspaces.id, listOf(ids)));
   const known = await db.select({ id: workspaces.id }).from(workspaces).where(named);
@@ -63,7 +66,7 @@ export async function refuseUnknownWorkspaces({ db, principal }: Asking, ids: re
 }
 
 /** The ledgers that hold a copy of the organization's keys. */
-export function webhooksRequiringKeys({ db, principal }: Asking) {
+export function webhooksRequiringKeys({ db, principal }: PrincipalContext) {
   const inOrganization = eq(workspaces.organizationId, principal.organizationId);
   const workspaceIds = db.select({ id: workspaces.id }).from(workspaces).where(inOrganization);
   return and(inArray(webhooks.workspaceId, workspaceIds), sql`${webhooks.settings} ->> 'requireApiKey'`);

@@ -18,7 +18,7 @@ import {
   webhooks,
   workspaces,
 } from '../../core/tables/settings.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 import { type Identity, standingIn } from './identity.ts';
 import type { Permission, Principal } from './principal.ts';
 
@@ -94,7 +94,7 @@ const KINDS = new Map<string, Kind>([
   ['lnk', inOrganization(flowLinks, linksOrganization, named(linksSource))],
 ]);
 
-export async function locate({ db }: Visit, id: string): Promise<Subject | undefined> {
+export async function locate({ db }: RequestContext, id: string): Promise<Subject | undefined> {
   const kind = KINDS.get(id.split('_', 1)[0] ?? '');
   if (!kind) return undefined;
   const [row] = await db.all<Omit<Subject, 'id' | 'settings'> & { settings: string }>(kind(id));
@@ -110,11 +110,11 @@ export function idNamedIn(query: unknown, body: unknown): string | undefined {
 }
 
 /** The organization that the header names, or else the asker's first. */
-async function chosenStanding(visit: Visit, identity: Identity, needed: Permission) {
-  const id = visit.request.headers.get(ORGANIZATION_HEADER);
+async function chosenStanding(context: RequestContext, identity: Identity, needed: Permission) {
+  const id = context.request.headers.get(ORGANIZATION_HEADER);
   if (!id) return identity.standings[0];
   const standing = standingIn(identity, id);
-  if (standing && (identity.kind !== 'admin' || (await locate(visit, id))?.organizationId === id)) return standing;
+  if (standing && (identity.kind !== 'admin' || (await locate(context, id))?.organizationId === id)) return standing;
   // A browser that remembers an organization which it has lost must still learn who it is, and sign out.
   if (needed === 'any' || needed === 'user') return identity.standings[0];
   throw notFound('organization');
@@ -122,15 +122,15 @@ async function chosenStanding(visit: Visit, identity: Identity, needed: Permissi
 
 /** A subject out of the asker's reach counts as none, so that it is refused just like one that does not exist. */
 export async function situate(
-  visit: Visit,
+  context: RequestContext,
   identity: Identity,
   needed: Permission,
   id: string | undefined,
 ): Promise<{ principal: Principal; subject?: Subject }> {
-  const subject = id ? await locate(visit, id) : undefined;
+  const subject = id ? await locate(context, id) : undefined;
   const standing = subject && standingIn(identity, subject.organizationId);
   if (standing && coversWorkspaces(standing, subject.workspaceId ? [subject.workspaceId] : [])) {
     return { principal: { ...identity, ...standing }, subject };
   }
-  return { principal: { ...identity, ...(await chosenStanding(visit, identity, needed)) } };
+  return { principal: { ...identity, ...(await chosenStanding(context, identity, needed)) } };
 }

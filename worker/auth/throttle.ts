@@ -6,7 +6,7 @@ import { accountLimits } from '../../core/limits.ts';
 import { sha256Hex } from '../../core/secrets/crypto.ts';
 import { passwordTries as tries, type UserRow, users } from '../../core/tables/accounts.ts';
 import { MINUTE_MS, SECOND_MS } from '../../core/units.ts';
-import type { Visit } from './context.ts';
+import type { RequestContext } from './context.ts';
 import { knownDevice } from './devices.ts';
 import { NOBODYS_HASH, passwordMatches } from './passwords.ts';
 
@@ -43,7 +43,7 @@ export async function triesAt(email: string) {
 }
 
 /** Counted before the password is checked, so that tries made at once cannot pass the limit together. */
-async function countTry({ db, now }: Visit, source: string, limit: number) {
+async function countTry({ db, now }: RequestContext, source: string, limit: number) {
   const expiresAt = now + accountLimits.signInWindowMinutes * MINUTE_MS;
   const over = sql`${tries.expiresAt} <= ${now}`;
   const set = {
@@ -64,12 +64,16 @@ async function countTry({ db, now }: Visit, source: string, limit: number) {
 }
 
 /** The user, if the password is theirs. An email without an account takes the same steps as a wrong password. */
-export async function checkPassword(visit: Visit, email: string, password: string): Promise<UserRow | undefined> {
-  const { db, request } = visit;
+export async function checkPassword(
+  context: RequestContext,
+  email: string,
+  password: string,
+): Promise<UserRow | undefined> {
+  const { db, request } = context;
   const [user] = await db.select().from(users).where(eq(users.email, email));
   const passwordHash = user?.passwordHash ?? NOBODYS_HASH;
   const { own, limits } = await countsFor(request, email, passwordHash);
-  for (const [source, limit] of Object.entries(limits)) await countTry(visit, source, limit);
+  for (const [source, limit] of Object.entries(limits)) await countTry(context, source, limit);
   if (!passwordMatches(password, passwordHash)) return undefined;
 
   await db.batch([

@@ -4,12 +4,15 @@ import type { ListenerView } from '../../core/api/listen.ts';
 import { notFound } from '../../core/errors.ts';
 import { runnerLimits } from '../../core/limits.ts';
 import type { WebhookRow } from '../../core/tables/settings.ts';
-import type { Asking } from '../auth/context.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { accessStands } from '../auth/principal.ts';
 import { askLedger } from '../ledgers.ts';
 
 /** Newest first. Whoever has lost access can read nothing already, and here loses the socket too. */
-export async function listenersOf({ env, now }: Asking, { ledger, workspaceId }: WebhookRow): Promise<ListenerView[]> {
+export async function listenersOf(
+  { env, now }: PrincipalContext,
+  { ledger, workspaceId }: WebhookRow,
+): Promise<ListenerView[]> {
   const connected = await askLedger(env, ledger, (stub) => stub.listeners());
   if (!connected) throw notFound('webhook');
   const views = await pMap(

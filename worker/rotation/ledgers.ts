@@ -38,13 +38,13 @@ export async function resealLedgers(env: Env, after: string, { current, previous
   const query = db.select({ id, ledger, pending }).from(webhooks);
   const slice = await query.where(gt(id, after)).orderBy(id).limit(LEDGERS_PER_STEP);
 
-  const visit = async (row: (typeof slice)[number]) => {
+  const context = async (row: (typeof slice)[number]) => {
     const settings = await askLedger(env, row.ledger, (stub) => stub.settings());
     // A pending copy may still be on its way from before the change.
     const isStale = row.pending || JSON.stringify(settings).includes(`"${previous}`);
     return { id: row.id, isStale, ...(await resealCalls(env, row.ledger, current)) };
   };
-  const visited = await pMap(slice, visit, { concurrency: runnerLimits.connections });
+  const visited = await pMap(slice, context, { concurrency: runnerLimits.connections });
   const stale = visited.filter(({ isStale }) => isStale).map((webhook) => webhook.id);
   // The rows are changed already. What remains is the higher version, without which a ledger keeps its copy.
   if (stale.length > 0) await commit(env, [], inArray(id, listOf(stale)));

@@ -3,10 +3,10 @@ import { eq } from 'drizzle-orm';
 import { notFound } from '../../core/errors.ts';
 import { dataSources, rowSends, views } from '../../core/tables/rows.ts';
 import { webhooks, workspaces } from '../../core/tables/settings.ts';
-import type { Asking } from '../auth/context.ts';
+import type { PrincipalContext } from '../auth/context.ts';
 import { reaches } from '../auth/principal.ts';
 
-export async function findSource({ db, principal }: Asking, id: string) {
+export async function findSource({ db, principal }: PrincipalContext, id: string) {
   const [found] = await db
     .select({ source: dataSources, workspace: workspaces })
     .from(dataSources)
@@ -16,7 +16,7 @@ export async function findSource({ db, principal }: Asking, id: string) {
   return found.source;
 }
 
-export async function findView({ db, principal }: Asking, id: string, what = 'view') {
+export async function findView({ db, principal }: PrincipalContext, id: string, what = 'view') {
   const [found] = await db
     .select({ view: views, source: dataSources, webhook: webhooks, workspace: workspaces })
     .from(views)
@@ -28,8 +28,8 @@ export async function findView({ db, principal }: Asking, id: string, what = 'vi
   return found;
 }
 
-export async function findSend(asking: Asking) {
-  const [send] = await asking.db.select().from(rowSends).where(eq(rowSends.id, asking.id));
+export async function findSend(context: PrincipalContext) {
+  const [send] = await context.db.select().from(rowSends).where(eq(rowSends.id, context.id));
   if (!send) throw notFound('row send');
-  return { send, ...(await findView(asking, send.viewId, 'row send')) };
+  return { send, ...(await findView(context, send.viewId, 'row send')) };
 }

@@ -44,11 +44,11 @@ export async function runWebhookNode(running: Running, task: NodeTask, node: Flo
   const caller = { type: 'node', id: node.id, mark: node.id, waits: false } as const;
   const cargo = cargoAt(running, task);
   const called = await callWebhook(running, { ...caller, source: 'flow-node', targetId, path: task.path, cargo });
-  const visit = { task, node, startedAt, now: Date.now() };
+  const context = { task, node, startedAt, now: Date.now() };
   // The record has no other way there, so a target that will not take it is a failure, which can be resumed.
-  if (called.status === 'refused') return running.walk.apply(visit, { ...plainFailure(called.reason), status: null });
+  if (called.status === 'refused') return running.walk.apply(context, { ...plainFailure(called.reason), status: null });
   const told = stepOf(called, targetId);
-  running.walk.applyFiring(visit, told);
+  running.walk.applyFiring(context, told);
   warnOf(running, { ...told, nodeId: node.id, name: node.name });
 }
 

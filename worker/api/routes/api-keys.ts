@@ -9,11 +9,12 @@ import { links } from '../../../core/tables/accounts.ts';
 import { type ApiKeyRow, apiKeys } from '../../../core/tables/settings.ts';
 import { newApiKey } from '../../auth/api-keys.ts';
 import { askerUnchanged, commitProvided, fewerThan } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { limitedWithin, refuseStronger, refuseUnknownWorkspaces, webhooksRequiringKeys } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 function view({ id, name, hint, scopes, workspaceIds, createdBy, userId, ...row }: ApiKeyRow): ApiKeyView {
   const times = {
@@ -25,19 +26,20 @@ function view({ id, name, hint, scopes, workspaceIds, createdBy, userId, ...row 
   return { id, name, hint, scopes, workspaceIds, createdBy, userId, ...times };
 }
 
-const ours = ({ principal }: Asking) => eq(apiKeys.organizationId, principal.organizationId);
-const visible = (asking: Asking) => and(ours(asking), limitedWithin(apiKeys.workspaceIds, asking.principal));
+const ours = ({ principal }: PrincipalContext) => eq(apiKeys.organizationId, principal.organizationId);
+const visible = (context: PrincipalContext) =>
+  and(ours(context), limitedWithin(apiKeys.workspaceIds, context.principal));
 
-async function findKey(asking: Asking) {
-  const [key] = await asking.db
+async function findKey(context: PrincipalContext) {
+  const [key] = await context.db
     .select()
     .from(apiKeys)
-    .where(and(visible(asking), eq(apiKeys.id, asking.id)));
+    .where(and(visible(context), eq(apiKeys.id, context.id)));
   return present(key, 'API key');
 }
 
 /** A key may outlive the session that made it, but not the key that made it. */
-function expiryOf({ principal, now }: Asking, wanted: number | null) {
+function expiryOf({ principal, now }: PrincipalContext, wanted: number | null) {
   const latest = principal.kind === 'key' ? principal.expiresAt : null;
   if (wanted === null) return latest;
   if (wanted <= now) throw invalidInput([{ path: 'expiresAt', message: 'must be in the future' }]);
@@ -45,9 +47,9 @@ function expiryOf({ principal, now }: Asking, wanted: number | null) {
   return wanted;
 }
 
-function roomForKey(asking: Asking) {
+function roomForKey(context: PrincipalContext) {
   const most = settingsLimits.apiKeys;
-  const active = and(ours(asking), isNull(apiKeys.revokedAt));
+  const active = and(ours(context), isNull(apiKeys.revokedAt));
   return fewerThan(most, apiKeys, active, `An organization has at most ${most} keys. Revoke one first.`);
 }
 
@@ -59,12 +61,12 @@ const create = operation({
   body: newApiKeySchema,
   response: apiKeySchema,
   status: 201,
-  async handle(asking) {
-    const { db, principal, body, now } = asking;
+  async handle(context) {
+    const { db, principal, body, now } = context;
     const { name, scopes, workspaceIds = principal.workspaceIds && [...principal.workspaceIds] } = body;
-    await refuseUnknownWorkspaces(asking, workspaceIds);
+    await refuseUnknownWorkspaces(context, workspaceIds);
     refuseStronger(principal, { scopes, workspaceIds }, 'make a key');
-    const expiresAt = expiryOf(asking, body.expiresAt);
+    const expiresAt = expiryOf(context, body.expiresAt);
     const key = newApiKey();
     const row: ApiKeyRow = {
       id: newId('key', now),
@@ -81,11 +83,11 @@ const create = operation({
       revokedAt: null,
       createdAt: now,
     };
-    asking.audit.detail = `with ${scopes.join(', ')}`;
-    await commitProvided(asking, {
-      conditions: [askerUnchanged(principal), roomForKey(asking)],
+    context.audit.detail = `with ${scopes.join(', ')}`;
+    await commitProvided(context, {
+      conditions: [askerUnchanged(principal), roomForKey(context)],
       statements: [db.insert(apiKeys).values(row)],
-      touched: webhooksRequiringKeys(asking),
+      touched: webhooksRequiringKeys(context),
     });
     return { ...view(row), key };
   },
@@ -97,8 +99,8 @@ const list = operation({
   scope: 'keys:read',
   query: pageQuery,
   response: pageOf(apiKeySchema),
-  async handle(asking) {
-    const page = await newestFirst(asking, apiKeys, visible(asking));
+  async handle(context) {
+    const page = await newestFirst(context, apiKeys, visible(context));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -108,7 +110,7 @@ const read = operation({
   summary: 'Read an API key',
   scope: 'keys:read',
   response: apiKeySchema,
-  handle: async (asking) => view(await findKey(asking)),
+  handle: async (context) => view(await findKey(context)),
 });
 
 const revoke = operation({
@@ -117,10 +119,10 @@ const revoke = operation({
   description: 'It stops working at once, and stays in the list.',
   scope: 'keys:write',
   action: 'api-key.revoke',
-  async handle(asking) {
-    const { env, db, id, now } = asking;
-    const key = await findKey(asking);
-    refuseStronger(asking.principal, key, 'revoke a key');
+  async handle(context) {
+    const { env, db, id, now } = context;
+    const key = await findKey(context);
+    refuseStronger(context.principal, key, 'revoke a key');
     const update = db
       .update(apiKeys)
       .set({ revokedAt: key.revokedAt ?? now })
@@ -128,7 +130,7 @@ const revoke = operation({
     await commit(
       env,
       [update, db.delete(links).where(eq(links.makerKeyHash, key.hash))],
-      webhooksRequiringKeys(asking),
+      webhooksRequiringKeys(context),
     );
   },
 });

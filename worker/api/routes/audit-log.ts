@@ -33,10 +33,10 @@ const list = operation({
   scope: 'audit:read',
   query: auditQuery,
   response: pageOf(auditEntrySchema),
-  async handle(asking) {
-    const { organizationId, workspaceIds, actor } = asking.principal;
-    const { workspaceId, actorId, targetId, action, from, to } = asking.query;
-    const workspace = workspaceId && (await findWorkspace(asking, workspaceId));
+  async handle(context) {
+    const { organizationId, workspaceIds, actor } = context.principal;
+    const { workspaceId, actorId, targetId, action, from, to } = context.query;
+    const workspace = workspaceId && (await findWorkspace(context, workspaceId));
     const ownOutsideWorkspaces = and(sql`${entries.workspaceId} IS NULL`, byActor(actor.id));
     const where = and(
       eq(entries.organizationId, organizationId),
@@ -48,7 +48,7 @@ const list = operation({
       from === undefined ? undefined : gte(entries.createdAt, from),
       to === undefined ? undefined : lt(entries.createdAt, to),
     );
-    const page = await newestFirst(asking, entries, where);
+    const page = await newestFirst(context, entries, where);
     return { ...page, data: page.data.map(view) };
   },
 });

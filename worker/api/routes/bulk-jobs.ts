@@ -12,6 +12,7 @@ import { incompleteBy } from '../../../core/api/log-gaps.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { newId } from '../../../core/ids.ts';
 import { bulkJobs, destinations, webhooks } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { gapsOf } from '../../bulk/gaps.ts';
 import { wakeBulkJob } from '../../bulk/job.ts';
 import { countMatching, type Replay } from '../../bulk/selection.ts';
@@ -19,7 +20,7 @@ import { listOf } from '../../database.ts';
 import { refuseIfRebuilding } from '../../log/gaps.ts';
 import { findInWorkspace, findLog, findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 
 function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
@@ -41,10 +42,10 @@ function view(row: typeof bulkJobs.$inferSelect): BulkJobView {
   };
 }
 
-const findJob = (asking: Asking) => findInWorkspace(asking, bulkJobs, 'bulk job');
+const findJob = (context: PrincipalContext) => findInWorkspace(context, bulkJobs, 'bulk job');
 
 /** A replay to chosen destinations takes only the events of their webhooks. Events named by id are reported instead. */
-async function narrowToDestinations({ db }: Asking, workspaceId: string, request: Replay) {
+async function narrowToDestinations({ db }: PrincipalContext, workspaceId: string, request: Replay) {
   refuseIfNothingToReplay(request);
   const { destinationIds: ids, eventIds, filter } = request;
   if (!ids?.length) return {};
@@ -60,14 +61,14 @@ async function narrowToDestinations({ db }: Asking, workspaceId: string, request
 }
 
 /** Pins a request to its workspace and to the events that exist now, and counts what it matches. */
-async function pin(asking: Asking, given: BulkRequest) {
-  const { workspace, filter } = await findLog(asking, given.filter);
-  const narrowing = given.action === 'replay' && (await narrowToDestinations(asking, workspace.id, given));
+async function pin(context: PrincipalContext, given: BulkRequest) {
+  const { workspace, filter } = await findLog(context, given.filter);
+  const narrowing = given.action === 'replay' && (await narrowToDestinations(context, workspace.id, given));
   const to = Math.min(filter.to ?? Infinity, Date.now() + 1);
   const request = { ...given, filter: { ...filter, ...narrowing, to } } as BulkRequest & { filter: { to: number } };
-  const gaps = await gapsOf(asking.env, workspace, request);
+  const gaps = await gapsOf(context.env, workspace, request);
   refuseIfRebuilding(gaps, 'a bulk job would miss events');
-  return { workspaceId: workspace.id, request, gaps, ...(await countMatching(asking.env, workspace, request)) };
+  return { workspaceId: workspace.id, request, gaps, ...(await countMatching(context.env, workspace, request)) };
 }
 
 const count = operation({
@@ -76,8 +77,8 @@ const count = operation({
   scope: 'events:read',
   body: bulkRequestSchema,
   response: bulkCountSchema,
-  async handle(asking) {
-    const { request, total, leftOut, gaps } = await pin(asking, asking.body);
+  async handle(context) {
+    const { request, total, leftOut, gaps } = await pin(context, context.body);
     return {
       count: total,
       leftOut: viewLeftOut(request.action, leftOut),
@@ -95,12 +96,12 @@ const create = operation({
   body: bulkRequestSchema,
   response: bulkJobSchema,
   status: 201,
-  async handle(asking) {
-    const { env, db, now } = asking;
+  async handle(context) {
+    const { env, db, now } = context;
     const id = newId('bulk', now);
     const values = {
       id,
-      ...(await pin(asking, asking.body)),
+      ...(await pin(context, context.body)),
       status: 'running' as const,
       createdAt: now,
       updatedAt: now,
@@ -117,9 +118,9 @@ const list = operation({
   scope: 'events:read',
   query: pageQuery.extend(workspaceField),
   response: pageOf(bulkJobSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const page = await newestFirst(asking, bulkJobs, eq(bulkJobs.workspaceId, workspace.id));
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const page = await newestFirst(context, bulkJobs, eq(bulkJobs.workspaceId, workspace.id));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -129,7 +130,7 @@ const read = operation({
   summary: "Read a bulk job's progress",
   scope: 'events:read',
   response: bulkJobSchema,
-  handle: async (asking) => view(await findJob(asking)),
+  handle: async (context) => view(await findJob(context)),
 });
 
 const stop = operation({
@@ -138,14 +139,14 @@ const stop = operation({
   description: 'The page that it is working on is finished. What it has done stays done.',
   scope: 'events:write',
   response: bulkJobSchema,
-  async handle(asking) {
-    const { db, id, now } = asking;
-    await findJob(asking);
+  async handle(context) {
+    const { db, id, now } = context;
+    await findJob(context);
     await db
       .update(bulkJobs)
       .set({ status: 'stopped', updatedAt: now })
       .where(and(eq(bulkJobs.id, id), eq(bulkJobs.status, 'running')));
-    return view(await findJob(asking));
+    return view(await findJob(context));
   },
 });
 

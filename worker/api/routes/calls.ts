@@ -6,13 +6,15 @@ import { invalidInput, Refusal } from '../../../core/errors.ts';
 import { eventIdOf, parseLedgerId, stampAt } from '../../../core/ids.ts';
 import { callOutcomes } from '../../../core/ingress/call.ts';
 import { searchLimits } from '../../../core/limits.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { runRepeat, verifyAgain } from '../../ingress/release.ts';
 import { askLedger } from '../../ledgers.ts';
+import { DOWNLOAD_TYPE } from '../../respond.ts';
 import { currentSettings } from '../../settings/cache.ts';
 import { unseal } from '../../settings/seal.ts';
-import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { download } from '../download.ts';
 import { findInLedger, findWebhook, present } from '../find.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 function seqOf(kind: 'evt' | 'call', ledger: string, id: string, path: string): number {
   const ref = parseLedgerId(kind, id);
@@ -21,7 +23,7 @@ function seqOf(kind: 'evt' | 'call', ledger: string, id: string, path: string): 
 }
 
 /** The owner has to paste it back into the provider. From the moment it verifies calls, it is a secret like any other. */
-async function offeredSecret({ env, principal }: Asking, ledger: string, sealed: string | null) {
+async function offeredSecret({ env, principal }: PrincipalContext, ledger: string, sealed: string | null) {
   if (!sealed || !grants(principal.scopes, 'webhooks:write')) return null;
   const secret = await unseal<string>(env, sealed);
   return (await currentSettings(env, ledger))?.verifier?.secrets.includes(secret) ? null : secret;
@@ -33,14 +35,14 @@ const list = operation({
   scope: 'events:read',
   query: callQuery,
   response: pageOf(callSummarySchema),
-  async handle(asking) {
-    const { outcome = callOutcomes, from = 0, to, cursor, limit } = asking.query;
-    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
+  async handle(context) {
+    const { outcome = callOutcomes, from = 0, to, cursor, limit } = context.query;
+    const { ledger } = (await findWebhook(context, context.id)).webhook;
     const below = Math.min(
       cursor ? seqOf('call', ledger, cursor, 'cursor') : Number.MAX_SAFE_INTEGER,
       stampAt(to ?? Infinity),
     );
-    const newest = (await askLedger(asking.env, ledger, (stub) => stub.calls(outcome, below, limit + 1))) ?? [];
+    const newest = (await askLedger(context.env, ledger, (stub) => stub.calls(outcome, below, limit + 1))) ?? [];
     return toPage(
       newest.filter(({ receivedAt }) => Date.parse(receivedAt) >= from),
       limit,
@@ -53,10 +55,10 @@ const read = operation({
   summary: 'Read a call with its headers and our reply',
   scope: 'events:read',
   response: callSchema,
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'call');
-    const { sealedOffer, ...call } = present(await askLedger(asking.env, ledger, (stub) => stub.call(seq)), 'call');
-    return { ...call, offeredSecret: await offeredSecret(asking, ledger, sealedOffer) };
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'call');
+    const { sealedOffer, ...call } = present(await askLedger(context.env, ledger, (stub) => stub.call(seq)), 'call');
+    return { ...call, offeredSecret: await offeredSecret(context, ledger, sealedOffer) };
   },
 });
 
@@ -65,9 +67,9 @@ const body = operation({
   summary: "Download a call's exact bytes",
   scope: 'events:read',
   produces: DOWNLOAD_TYPE,
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'call');
-    return download(asking, (await askLedger(asking.env, ledger, (stub) => stub.arrival(seq)))?.body);
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'call');
+    return download(context, (await askLedger(context.env, ledger, (stub) => stub.arrival(seq)))?.body);
   },
 });
 
@@ -76,9 +78,9 @@ const run = operation({
   summary: 'Run a dropped repeat anyway',
   scope: 'events:write',
   response: eventSchema,
-  async handle(asking) {
-    const { env } = asking;
-    const { ledger, seq } = await findInLedger(asking, 'call');
+  async handle(context) {
+    const { env } = context;
+    const { ledger, seq } = await findInLedger(context, 'call');
     present(await askLedger(env, ledger, (stub) => stub.call(seq)), 'call');
     if (!(await runRepeat(env, ledger, seq)))
       throw new Refusal('conflict', 'This call is no dropped repeat, or has been run already.');
@@ -93,10 +95,10 @@ const verify = operation({
   scope: 'webhooks:write',
   body: verifyAgainSchema,
   response: verifiedAgainSchema,
-  async handle(asking) {
-    const { env } = asking;
-    const { eventIds, release, cursor } = asking.body;
-    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
+  async handle(context) {
+    const { env } = context;
+    const { eventIds, release, cursor } = context.body;
+    const { ledger } = (await findWebhook(context, context.id)).webhook;
     await currentSettings(env, ledger);
     const after = cursor ? seqOf('evt', ledger, cursor, 'cursor') : 0;
     const seqs =

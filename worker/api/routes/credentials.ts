@@ -18,6 +18,7 @@ import { credentials } from '../../../core/tables/flows.ts';
 import { type WorkspaceRow, workspaces } from '../../../core/tables/settings.ts';
 import { KiB } from '../../../core/units.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { reaches } from '../../auth/principal.ts';
 import type { Env } from '../../env.ts';
 import { addressProblem } from '../../outbound/client.ts';
@@ -26,16 +27,16 @@ import { seal, unseal } from '../../settings/seal.ts';
 import { findWorkspace } from '../find.ts';
 import { flowsOfUnfinishedRuns, savedFlowsUsing } from '../flow-users.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { withoutLostUpdate } from '../revisions.ts';
 import { refuseIfAny } from '../settings-checks.ts';
 
 type Row = typeof credentials.$inferSelect;
 
 /** Gives the webhooks that need a credential of this workspace, for their saved flow or for unfinished runs. */
-async function usersIn(asking: Asking, workspace: WorkspaceRow, mustBeComplete = false) {
-  const savedUsers = await savedFlowsUsing(asking, workspace.id);
-  const earlierFlows = await flowsOfUnfinishedRuns(asking, workspace).catch((error: unknown) => {
+async function usersIn(context: PrincipalContext, workspace: WorkspaceRow, mustBeComplete = false) {
+  const savedUsers = await savedFlowsUsing(context, workspace.id);
+  const earlierFlows = await flowsOfUnfinishedRuns(context, workspace).catch((error: unknown) => {
     // A secret must stay replaceable while the log is down. Only a deletion cannot be undone.
     if (mustBeComplete) throw error;
     if (!(error instanceof Refusal)) console.error('The runs that need a credential could not be looked up.', error);
@@ -60,14 +61,14 @@ const viewOf = (row: Row, usedBy: CredentialView['usedBy']): CredentialView => (
   updatedAt: isoTime(row.updatedAt),
 });
 
-export async function findCredential(asking: Asking, mustBeComplete = false) {
-  const [found] = await asking.db
+export async function findCredential(context: PrincipalContext, mustBeComplete = false) {
+  const [found] = await context.db
     .select({ row: credentials, workspace: workspaces })
     .from(credentials)
     .innerJoin(workspaces, eq(workspaces.id, credentials.workspaceId))
-    .where(eq(credentials.id, asking.id));
-  if (!found || !reaches(asking.principal, found.workspace)) throw notFound('credential');
-  return { row: found.row, usedBy: (await usersIn(asking, found.workspace, mustBeComplete))(found.row.name) };
+    .where(eq(credentials.id, context.id));
+  if (!found || !reaches(context.principal, found.workspace)) throw notFound('credential');
+  return { row: found.row, usedBy: (await usersIn(context, found.workspace, mustBeComplete))(found.row.name) };
 }
 
 const namesOf = (users: CredentialView['usedBy']) => users.map(({ webhookName }) => webhookName).join(', ');
@@ -108,7 +109,7 @@ async function addressProblems(env: Env, credential: Credential): Promise<Record
 
 /** The columns that hold a credential which passes every check. */
 export async function credentialColumns(
-  { db, env, now }: Asking,
+  { db, env, now }: PrincipalContext,
   { id, workspaceId, name }: Pick<Row, 'id' | 'workspaceId' | 'name'>,
   credential: Credential,
 ) {
@@ -132,14 +133,14 @@ const create = operation({
   body: newCredentialSchema,
   response: credentialViewSchema,
   status: 201,
-  async handle(asking) {
-    const { db, body, now } = asking;
-    const { id: workspaceId } = await findWorkspace(asking, body.workspaceId);
+  async handle(context) {
+    const { db, body, now } = context;
+    const { id: workspaceId } = await findWorkspace(context, body.workspaceId);
     const identity = { id: newId('cred', now), workspaceId, name: body.name };
-    const row = { ...identity, ...(await credentialColumns(asking, identity, body.settings)), createdAt: now };
+    const row = { ...identity, ...(await credentialColumns(context, identity, body.settings)), createdAt: now };
     const most = credentialLimits.perWorkspace;
     const its = eq(credentials.workspaceId, workspaceId);
-    await commitProvided(asking, {
+    await commitProvided(context, {
       conditions: [fewerThan(most, credentials, its, `A workspace can have at most ${most} credentials.`)],
       statements: [db.insert(credentials).values(row)],
     });
@@ -153,10 +154,10 @@ const list = operation({
   scope: 'secrets:read',
   query: pageQuery.extend(workspaceField),
   response: pageOf(credentialViewSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const page = await newestFirst(asking, credentials, eq(credentials.workspaceId, workspace.id));
-    const usersOf = await usersIn(asking, workspace);
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const page = await newestFirst(context, credentials, eq(credentials.workspaceId, workspace.id));
+    const usersOf = await usersIn(context, workspace);
     return { ...page, data: page.data.map((row) => viewOf(row, usersOf(row.name))) };
   },
 });
@@ -166,8 +167,8 @@ const read = operation({
   summary: 'Read a credential, with its secrets masked',
   scope: 'secrets:read',
   response: credentialViewSchema,
-  async handle(asking) {
-    const { row, usedBy } = await findCredential(asking);
+  async handle(context) {
+    const { row, usedBy } = await findCredential(context);
     return viewOf(row, usedBy);
   },
 });
@@ -179,15 +180,15 @@ const update = operation({
   scope: 'secrets:write',
   body: credentialPatchSchema,
   response: credentialViewSchema,
-  handle: (asking) =>
+  handle: (context) =>
     withoutLostUpdate(async () => {
-      const { env, db, body } = asking;
-      const { row, usedBy } = await findCredential(asking);
+      const { env, db, body } = context;
+      const { row, usedBy } = await findCredential(context);
       const name = body.name ?? row.name;
       const credential = patchCredential(await unseal(env, row.sealed), body.settings ?? {});
       if (name !== row.name) refuseIfUsed(usedBy, 'renamed');
       if (credential.type !== row.settings.type) refuseIfUsed(usedBy, 'given another type');
-      const changes = await credentialColumns(asking, { ...row, name }, credential);
+      const changes = await credentialColumns(context, { ...row, name }, credential);
       const unchanged = and(eq(credentials.id, row.id), eq(credentials.sealed, row.sealed));
       const [changed] = await db.update(credentials).set(changes).where(unchanged).returning();
       return changed && viewOf(changed, usedBy);
@@ -201,13 +202,13 @@ const remove = operation({
   query: z.strictObject({
     force: z.stringbool().default(false).describe('Delete it even if unfinished runs of an earlier flow need it.'),
   }),
-  async handle(asking) {
-    const { row, usedBy } = await findCredential(asking, !asking.query.force);
+  async handle(context) {
+    const { row, usedBy } = await findCredential(context, !context.query.force);
     refuseIfUsed(
-      usedBy.filter(({ onlyUnfinishedRuns }) => !(onlyUnfinishedRuns && asking.query.force)),
+      usedBy.filter(({ onlyUnfinishedRuns }) => !(onlyUnfinishedRuns && context.query.force)),
       'deleted',
     );
-    await asking.db.delete(credentials).where(eq(credentials.id, row.id));
+    await context.db.delete(credentials).where(eq(credentials.id, row.id));
   },
 });
 

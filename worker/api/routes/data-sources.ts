@@ -15,13 +15,14 @@ import { newId } from '../../../core/ids.ts';
 import { badConnectionString, parseConnectionString } from '../../../core/rows/connection-string.ts';
 import { MASK } from '../../../core/secrets/mask.ts';
 import { type DataSourceRow, dataSources, views } from '../../../core/tables/rows.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { grantedBindings } from '../../rows/d1.ts';
 import { findSource } from '../../rows/find.ts';
 import { listTables, namedTable, type Source, viewColumns, withSource } from '../../rows/sources.ts';
 import { seal } from '../../settings/seal.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 function view({ id, workspaceId, name, place, createdAt, updatedAt }: DataSourceRow): DataSource {
   return { id, workspaceId, name, ...place, createdAt: isoTime(createdAt), updatedAt: isoTime(updatedAt) };
@@ -34,7 +35,11 @@ function placeOf({ connectionString, binding = '' }: { connectionString?: string
 }
 
 /** A source is saved only once it has answered. */
-async function connected({ env }: Asking, workspaceId: string, given: Parameters<typeof placeOf>[0]): Promise<Source> {
+async function connected(
+  { env }: PrincipalContext,
+  workspaceId: string,
+  given: Parameters<typeof placeOf>[0],
+): Promise<Source> {
   const { place, password } = placeOf(given);
   const source = { workspaceId, place, sealed: await seal(env, password) };
   await withSource(env, source, listTables).catch((error: unknown) => {
@@ -52,9 +57,9 @@ const create = operation({
   body: newDataSourceSchema,
   response: dataSourceSchema,
   status: 201,
-  async handle(asking) {
-    const { db, body, now } = asking;
-    const source = await connected(asking, (await findWorkspace(asking, body.workspaceId)).id, body);
+  async handle(context) {
+    const { db, body, now } = context;
+    const source = await connected(context, (await findWorkspace(context, body.workspaceId)).id, body);
     const row = { id: newId('src', now), name: body.name, ...source, createdAt: now, updatedAt: now };
     await db.insert(dataSources).values(row);
     return view(row);
@@ -67,9 +72,9 @@ const list = operation({
   scope: 'views:write',
   query: pageQuery.extend(workspaceField),
   response: pageOf(dataSourceSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const page = await newestFirst(asking, dataSources, eq(dataSources.workspaceId, workspace.id));
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const page = await newestFirst(context, dataSources, eq(dataSources.workspaceId, workspace.id));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -80,9 +85,9 @@ const bindings = operation({
   scope: 'views:write',
   query: z.strictObject(workspaceField),
   response: pageOf(z.object({ binding: z.string() })),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    return { data: grantedBindings(asking.env, workspace.id).map((binding) => ({ binding })), nextCursor: null };
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    return { data: grantedBindings(context.env, workspace.id).map((binding) => ({ binding })), nextCursor: null };
   },
 });
 
@@ -91,7 +96,7 @@ const read = operation({
   summary: 'Read a data source',
   scope: 'views:write',
   response: dataSourceSchema,
-  handle: async (asking) => view(await findSource(asking, asking.id)),
+  handle: async (context) => view(await findSource(context, context.id)),
 });
 
 const update = operation({
@@ -100,15 +105,15 @@ const update = operation({
   scope: 'views:write',
   body: dataSourcePatchSchema,
   response: dataSourceSchema,
-  async handle(asking) {
-    const { db, id, now } = asking;
-    const { name, connectionString = MASK } = asking.body;
-    const { workspaceId, place } = await findSource(asking, id);
+  async handle(context) {
+    const { db, id, now } = context;
+    const { name, connectionString = MASK } = context.body;
+    const { workspaceId, place } = await findSource(context, id);
     const moves = connectionString !== MASK;
     if (moves && place.type === 'd1') throw badConnectionString('does not apply to a D1 database');
     const changes = {
       name,
-      ...(moves && (await connected(asking, workspaceId, { connectionString }))),
+      ...(moves && (await connected(context, workspaceId, { connectionString }))),
       updatedAt: now,
     };
     const [row] = await db.update(dataSources).set(changes).where(eq(dataSources.id, id)).returning();
@@ -120,9 +125,9 @@ const remove = operation({
   route: 'DELETE /data-sources/{id}',
   summary: 'Delete a data source that has no views',
   scope: 'views:write',
-  async handle(asking) {
-    const { db, id } = asking;
-    await findSource(asking, id);
+  async handle(context) {
+    const { db, id } = context;
+    await findSource(context, id);
     if (await db.$count(views, eq(views.dataSourceId, id))) throw new Refusal('conflict', 'Delete its views first.');
     await db.delete(dataSources).where(eq(dataSources.id, id));
   },
@@ -133,8 +138,8 @@ const tables = operation({
   summary: 'List the tables that a data source may read',
   scope: 'views:write',
   response: pageOf(tableNameSchema),
-  async handle(asking) {
-    return { data: await withSource(asking.env, await findSource(asking, asking.id), listTables), nextCursor: null };
+  async handle(context) {
+    return { data: await withSource(context.env, await findSource(context, context.id), listTables), nextCursor: null };
   },
 });
 
@@ -144,9 +149,9 @@ const columns = operation({
   scope: 'views:write',
   query: z.strictObject(tableFields),
   response: pageOf(columnSchema),
-  async handle(asking) {
-    const source = await findSource(asking, asking.id);
-    const table = await withSource(asking.env, source, (reader) => namedTable(reader, source, asking.query));
+  async handle(context) {
+    const source = await findSource(context, context.id);
+    const table = await withSource(context.env, source, (reader) => namedTable(reader, source, context.query));
     return { data: viewColumns(table, table.columns), nextCursor: null };
   },
 });

@@ -11,12 +11,14 @@ import {
 import { logPageOf } from '../../../core/api/log-gaps.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import type { Unchanged } from '../../../durable-objects/actions/deliveries.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { askLedger, ledgerAt } from '../../ledgers.ts';
 import { groupDeadLetters, listDeliveries } from '../../log/deliveries.ts';
 import { withGaps } from '../../log/gaps.ts';
-import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { DOWNLOAD_TYPE } from '../../respond.ts';
+import { download } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 const CONFLICTS: Partial<Record<Unchanged, string>> = {
   expired: "Its event's body has passed the retention period.",
@@ -25,9 +27,9 @@ const CONFLICTS: Partial<Record<Unchanged, string>> = {
   ended: 'It has no attempts ahead of it, so there is nothing to cancel.',
 };
 
-async function act(asking: Asking, action: 'redeliver' | 'cancel') {
-  const { ledger, seq, n } = await findInLedger(asking, 'dlv');
-  const answer = present(await ledgerAt(asking.env, ledger).act(action, { seq, n }), 'delivery');
+async function act(context: PrincipalContext, action: 'redeliver' | 'cancel') {
+  const { ledger, seq, n } = await findInLedger(context, 'dlv');
+  const answer = present(await ledgerAt(context.env, ledger).act(action, { seq, n }), 'delivery');
   if (typeof answer !== 'string') return answer;
   const conflict = CONFLICTS[answer];
   throw conflict ? new Refusal('conflict', conflict) : notFound('delivery');
@@ -40,11 +42,11 @@ const list = operation({
   scope: 'events:read',
   query: deliveryQuery,
   response: logPageOf(deliverySummarySchema),
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
+  async handle(context) {
+    const { workspace, filter } = await findLog(context, context.query);
     const { cursor, limit } = filter;
-    return withGaps(asking.env, [workspace], filter, async () =>
-      toPage(await listDeliveries(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
+    return withGaps(context.env, [workspace], filter, async () =>
+      toPage(await listDeliveries(context.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
     );
   },
 });
@@ -56,10 +58,10 @@ const deadLetters = operation({
   scope: 'events:read',
   query: deliveryFilterSchema.omit({ status: true }),
   response: logPageOf(deadLetterGroupSchema),
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
-    return withGaps(asking.env, [workspace], { ...filter, status: ['failed'] }, async () => ({
-      data: await groupDeadLetters(asking.env, workspace, filter),
+  async handle(context) {
+    const { workspace, filter } = await findLog(context, context.query);
+    return withGaps(context.env, [workspace], { ...filter, status: ['failed'] }, async () => ({
+      data: await groupDeadLetters(context.env, workspace, filter),
       nextCursor: null,
     }));
   },
@@ -70,9 +72,9 @@ const read = operation({
   summary: 'Read a delivery with its attempts',
   scope: 'events:read',
   response: deliverySchema,
-  async handle(asking) {
-    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
-    return present(await askLedger(asking.env, ledger, (stub) => stub.delivery({ seq, n })), 'delivery');
+  async handle(context) {
+    const { ledger, seq, n } = await findInLedger(context, 'dlv');
+    return present(await askLedger(context.env, ledger, (stub) => stub.delivery({ seq, n })), 'delivery');
   },
 });
 
@@ -82,11 +84,11 @@ const attempts = operation({
   scope: 'events:read',
   query: pageQuery.extend({ cursor: numberCursor }),
   response: pageOf(attemptSchema),
-  async handle(asking) {
-    const { cursor, limit } = asking.query;
-    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
+  async handle(context) {
+    const { cursor, limit } = context.query;
+    const { ledger, seq, n } = await findInLedger(context, 'dlv');
     const data = present(
-      await askLedger(asking.env, ledger, (stub) => stub.attempts({ seq, n }, limit, cursor)),
+      await askLedger(context.env, ledger, (stub) => stub.attempts({ seq, n }, limit, cursor)),
       'delivery',
     );
     const oldest = data.at(-1)?.number ?? 1;
@@ -100,9 +102,9 @@ const body = operation({
   description: 'Available from its first attempt on.',
   scope: 'events:read',
   produces: DOWNLOAD_TYPE,
-  async handle(asking) {
-    const { ledger, seq, n } = await findInLedger(asking, 'dlv');
-    return download(asking, await askLedger(asking.env, ledger, (stub) => stub.deliveryBody({ seq, n })));
+  async handle(context) {
+    const { ledger, seq, n } = await findInLedger(context, 'dlv');
+    return download(context, await askLedger(context.env, ledger, (stub) => stub.deliveryBody({ seq, n })));
   },
 });
 
@@ -112,7 +114,7 @@ const redeliver = operation({
   description: 'It gets a fresh run of retries. A delivery that is waiting for a retry is brought forward.',
   scope: 'events:write',
   response: deliverySchema,
-  handle: (asking) => act(asking, 'redeliver'),
+  handle: (context) => act(context, 'redeliver'),
 });
 
 const cancel = operation({
@@ -121,7 +123,7 @@ const cancel = operation({
   description: 'An attempt that is under way runs to its end.',
   scope: 'events:write',
   response: deliverySchema,
-  handle: (asking) => act(asking, 'cancel'),
+  handle: (context) => act(context, 'cancel'),
 });
 
 export const deliveryOperations = [list, deadLetters, read, attempts, body, redeliver, cancel];

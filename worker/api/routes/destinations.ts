@@ -19,7 +19,7 @@ const create = operation({
   body: newDestinationSchema,
   response: destinationViewSchema,
   status: 201,
-  handle: async (asking) => addDestination(asking, (await findWebhook(asking, asking.id)).webhook, asking.body),
+  handle: async (context) => addDestination(context, (await findWebhook(context, context.id)).webhook, context.body),
 });
 
 const read = operation({
@@ -27,7 +27,7 @@ const read = operation({
   summary: 'Read a destination with its health',
   scope: 'webhooks:read',
   response: destinationViewSchema,
-  handle: async (asking) => viewDestination(asking, (await findDestination(asking, asking.id)).webhook, asking.id),
+  handle: async (context) => viewDestination(context, (await findDestination(context, context.id)).webhook, context.id),
 });
 
 const update = operation({
@@ -37,7 +37,7 @@ const update = operation({
   scope: 'webhooks:write',
   patches: destinationFields,
   response: destinationViewSchema,
-  handle: (asking) => updateDestination(asking, asking.id, asking.body),
+  handle: (context) => updateDestination(context, context.id, context.body),
 });
 
 const rotateSecret = operation({
@@ -46,7 +46,7 @@ const rotateSecret = operation({
   scope: 'webhooks:write',
   body: rotateSecretSchema,
   response: destinationViewSchema,
-  handle: (asking) => rotateSigningSecret(asking, asking.id, asking.body),
+  handle: (context) => rotateSigningSecret(context, context.id, context.body),
 });
 
 const resetCircuit = operation({
@@ -54,10 +54,10 @@ const resetCircuit = operation({
   summary: "Close a destination's circuit",
   scope: 'webhooks:write',
   response: destinationViewSchema,
-  async handle(asking) {
-    const { webhook } = await findDestination(asking, asking.id);
-    await askLedger(asking.env, webhook.ledger, (ledger) => ledger.resetCircuit(asking.id));
-    return viewDestination(asking, webhook, asking.id);
+  async handle(context) {
+    const { webhook } = await findDestination(context, context.id);
+    await askLedger(context.env, webhook.ledger, (ledger) => ledger.resetCircuit(context.id));
+    return viewDestination(context, webhook, context.id);
   },
 });
 
@@ -67,7 +67,7 @@ const remove = operation({
   description: 'Its pending deliveries are cancelled. All its deliveries stay in the history of their events.',
   scope: 'webhooks:write',
   query: forceQuery,
-  handle: (asking) => deleteDestination(asking, asking.id, asking.query),
+  handle: (context) => deleteDestination(context, context.id, context.query),
 });
 
 export const destinationOperations = [create, read, update, rotateSecret, resetCircuit, remove];

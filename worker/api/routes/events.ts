@@ -15,24 +15,26 @@ import { logPageOf } from '../../../core/api/log-gaps.ts';
 import { unknownIds } from '../../../core/api/validate.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { eventIdOf } from '../../../core/ids.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { replayEvents } from '../../bulk/replay.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listEvents } from '../../log/events.ts';
 import { exportPage } from '../../log/export.ts';
 import { withGaps } from '../../log/gaps.ts';
 import { searchBodies } from '../../log/search.ts';
+import { DOWNLOAD_TYPE } from '../../respond.ts';
 import { currentSettings } from '../../settings/cache.ts';
-import { download, DOWNLOAD_TYPE } from '../download.ts';
+import { download } from '../download.ts';
 import { findInLedger, findLog, present } from '../find.ts';
 import { eraseReplies } from '../idempotency.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { refuseIfAny, refuseIfNothingToReplay } from '../settings-checks.ts';
 
-async function listPage(asking: Asking & { query: z.output<typeof eventQuery> }) {
-  const { workspace, filter } = await findLog(asking, asking.query);
+async function listPage(context: PrincipalContext & { query: z.output<typeof eventQuery> }) {
+  const { workspace, filter } = await findLog(context, context.query);
   const { cursor, limit } = filter;
-  return withGaps(asking.env, [workspace], filter, async () =>
-    toPage(await listEvents(asking.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
+  return withGaps(context.env, [workspace], filter, async () =>
+    toPage(await listEvents(context.env, workspace, filter, { before: cursor, limit: limit + 1 }), limit),
   );
 }
 
@@ -52,9 +54,9 @@ const search = operation({
   scope: 'events:read',
   query: searchQuery,
   response: searchResultSchema,
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
-    return withGaps(asking.env, [workspace], filter, () => searchBodies(asking.env, workspace, filter));
+  async handle(context) {
+    const { workspace, filter } = await findLog(context, context.query);
+    return withGaps(context.env, [workspace], filter, () => searchBodies(context.env, workspace, filter));
   },
 });
 
@@ -65,14 +67,14 @@ const exportEvents = operation({
   scope: 'events:read',
   query: eventQuery,
   response: eventExportSchema,
-  async handle(asking) {
+  async handle(context) {
     const checkAccess = (id: string) =>
-      findInLedger(asking, 'evt', id).then(Boolean, (error: unknown) => {
+      findInLedger(context, 'evt', id).then(Boolean, (error: unknown) => {
         if (error instanceof Refusal && error.code === 'not_found') return false;
         throw error;
       });
-    const listed = await listPage(asking);
-    return { ...listed, ...(await exportPage(asking.env, listed, checkAccess)) };
+    const listed = await listPage(context);
+    return { ...listed, ...(await exportPage(context.env, listed, checkAccess)) };
   },
 });
 
@@ -81,9 +83,9 @@ const read = operation({
   summary: 'Read an event with its deliveries and attempts',
   scope: 'events:read',
   response: eventSchema,
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'evt');
-    return present(await askLedger(asking.env, ledger, (stub) => stub.event(seq)), 'event');
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'evt');
+    return present(await askLedger(context.env, ledger, (stub) => stub.event(seq)), 'event');
   },
 });
 
@@ -92,10 +94,10 @@ const body = operation({
   summary: "Download an event's exact bytes",
   scope: 'events:read',
   produces: DOWNLOAD_TYPE,
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'evt');
-    const arrival = await askLedger(asking.env, ledger, (stub) => stub.arrival(seq));
-    return download(asking, arrival?.isEvent ? arrival.body : null);
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'evt');
+    const arrival = await askLedger(context.env, ledger, (stub) => stub.arrival(seq));
+    return download(context, arrival?.isEvent ? arrival.body : null);
   },
 });
 
@@ -105,17 +107,17 @@ const replay = operation({
   scope: 'events:write',
   body: replaySchema,
   response: replayResultSchema,
-  async handle(asking) {
-    const { env, id } = asking;
-    const { destinationIds = [] } = asking.body;
-    refuseIfNothingToReplay(asking.body);
-    const ref = await findInLedger(asking, 'evt');
+  async handle(context) {
+    const { env, id } = context;
+    const { destinationIds = [] } = context.body;
+    refuseIfNothingToReplay(context.body);
+    const ref = await findInLedger(context, 'evt');
     const { destinations } = present(await currentSettings(env, ref.ledger), 'event');
     refuseIfAny(
       unknownIds('destinationIds', destinationIds, destinations, "is not a destination of the event's webhook"),
     );
 
-    const [answer] = await replayEvents(env, ref.ledger, [ref.seq], asking.body);
+    const [answer] = await replayEvents(env, ref.ledger, [ref.seq], context.body);
     if (typeof answer === 'object') {
       const { deliveries, flowStarted, leftOut } = answer;
       return { eventId: id, deliveries, flowStarted, leftOut: viewLeftOut('replay', addReasons({}, leftOut)) };
@@ -130,10 +132,10 @@ const erase = operation({
   summary: 'Erase every copy of an event',
   description: 'Its deliveries, attempts, formatted bodies and repeats go with it, pending ones too.',
   scope: 'webhooks:write',
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'evt');
-    await eraseReplies(asking, eventIdOf(ledger, seq));
-    const erased = await askLedger(asking.env, ledger, async (stub, again) => (await stub.erase(seq)) || again);
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'evt');
+    await eraseReplies(context, eventIdOf(ledger, seq));
+    const erased = await askLedger(context.env, ledger, async (stub, again) => (await stub.erase(seq)) || again);
     if (!erased) throw notFound('event');
   },
 });

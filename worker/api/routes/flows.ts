@@ -12,6 +12,7 @@ import { flowLinks, flows } from '../../../core/tables/flows.ts';
 import { type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import type { FlowTrial } from '../../../durable-objects/protocol.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { runJobs } from '../../dispatch/run-jobs.ts';
 import { withBytes } from '../../events/bodies.ts';
@@ -25,7 +26,7 @@ import { within } from '../../sleep.ts';
 import { findWebhook, present } from '../find.ts';
 import { answerProblems, flowProblems, savedFlow } from '../flow-checks.ts';
 import { withPlainNumbers } from '../input.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
 import { refuseIfAny } from '../settings-checks.ts';
 import { webhookUrl } from '../webhook-views.ts';
@@ -41,8 +42,8 @@ const view = (webhookId: string, row?: typeof flows.$inferSelect): FlowView => (
   updatedAt: isoTimeOrNull(row?.updatedAt),
 });
 
-async function findFlowOwner(asking: Asking) {
-  const found = await findWebhook(asking, asking.id);
+async function findFlowOwner(context: PrincipalContext) {
+  const found = await findWebhook(context, context.id);
   if (found.webhook.ofView) throw new Refusal('conflict', "A view's webhook has no flow.");
   return found;
 }
@@ -52,9 +53,9 @@ const read = operation({
   summary: "Read a webhook's flow",
   scope: 'webhooks:read',
   response: flowViewSchema,
-  async handle(asking) {
-    await findFlowOwner(asking);
-    return view(asking.id, await savedFlow(asking, asking.id));
+  async handle(context) {
+    await findFlowOwner(context);
+    return view(context.id, await savedFlow(context, context.id));
   },
 });
 
@@ -66,14 +67,14 @@ const save = operation({
   action: 'flow.save',
   body: flowSchema,
   response: flowViewSchema,
-  handle: (asking) =>
+  handle: (context) =>
     withoutLostUpdate(async () => {
-      const { env, db, id, body: graph, now } = asking;
-      const { webhook, workspace } = await findFlowOwner(asking);
-      const before = await savedFlow(asking, id);
+      const { env, db, id, body: graph, now } = context;
+      const { webhook, workspace } = await findFlowOwner(context);
+      const before = await savedFlow(context, id);
       const version = before?.version ?? 0;
-      checkRevision(asking, version);
-      const problems = await flowProblems(asking, id, workspace, graph, before?.graph);
+      checkRevision(context, version);
+      const problems = await flowProblems(context, id, workspace, graph, before?.graph);
       refuseIfAny([...problems, ...answerProblems(webhook.settings.responseMode, graph)]);
 
       const values = { version: version + 1, graph, updatedAt: now };
@@ -102,13 +103,13 @@ function ownRef(kind: 'evt' | 'run', id: string, { ledger }: WebhookRow, path: s
 }
 
 async function startingPoint(
-  asking: Asking,
+  context: PrincipalContext,
   webhook: WebhookRow,
   flow: Flow,
   { runId, step, nodeId }: NonNullable<TestBody['from']>,
 ) {
   const { seq, n, ledger } = ownRef('run', runId, webhook, 'from.runId');
-  const found = await askLedger(asking.env, ledger, (stub) => stub.run({ seq, n }, step - 1, null));
+  const found = await askLedger(context.env, ledger, (stub) => stub.run({ seq, n }, step - 1, null));
   const [earlier] = present(found, 'run').steps;
   if (earlier?.number !== step || earlier.port === null) {
     throw invalidInput([{ path: 'from.step', message: 'is not a step that passed a record on' }]);
@@ -119,24 +120,24 @@ async function startingPoint(
   return { run: { seq, n }, step, nodeId };
 }
 
-async function planTrial(asking: Asking & { body: TestBody }) {
-  const { id, body, principal } = asking;
-  const { webhook, workspace } = await findFlowOwner(asking);
-  const saved = (await savedFlow(asking, id))?.graph;
+async function planTrial(context: PrincipalContext & { body: TestBody }) {
+  const { id, body, principal } = context;
+  const { webhook, workspace } = await findFlowOwner(context);
+  const saved = (await savedFlow(context, id))?.graph;
   const draft = body.flow === undefined ? undefined : validate(flowSchema, withPlainNumbers(body.flow as Value));
   if (draft) {
     requireScope(principal, 'webhooks:write');
-    refuseIfAny(await flowProblems(asking, id, workspace, draft, saved));
+    refuseIfAny(await flowProblems(context, id, workspace, draft, saved));
   }
   const flow = draft ?? saved;
   if (!flow?.nodes.length) throw new Refusal('conflict', 'This webhook has no flow to test.');
-  const trial: FlowTrial = { draft, from: body.from && (await startingPoint(asking, webhook, flow, body.from)) };
+  const trial: FlowTrial = { draft, from: body.from && (await startingPoint(context, webhook, flow, body.from)) };
   const storedSeq =
     body.eventId === undefined ? trial.from?.run.seq : ownRef('evt', body.eventId, webhook, 'eventId').seq;
   return { webhook, trial, storedSeq };
 }
 
-async function storedEvent({ env }: Asking, ledger: string, seq: number) {
+async function storedEvent({ env }: PrincipalContext, ledger: string, seq: number) {
   const event = await askLedger(env, ledger, (stub) => stub.arrival(seq));
   const { body, ...stored } = present(event?.isEvent ? event : undefined, 'event');
   return { ...stored, bytes: await withBytes(env, ledger, present(body, 'event'), (bytes) => bytes) };
@@ -152,13 +153,13 @@ const test = operation({
   keepsDigits: true,
   response: runSchema,
   status: 201,
-  async handle(asking) {
-    const { env, background, body, origin, requestId, now } = asking;
+  async handle(context) {
+    const { env, background, body, origin, requestId, now } = context;
     // The reply shows the event's data.
-    requireScope(asking.principal, 'events:read');
-    const { webhook, trial, storedSeq } = await planTrial(asking);
+    requireScope(context.principal, 'events:read');
+    const { webhook, trial, storedSeq } = await planTrial(context);
     const { ledger } = webhook;
-    const stored = storedSeq === undefined ? undefined : await storedEvent(asking, ledger, storedSeq);
+    const stored = storedSeq === undefined ? undefined : await storedEvent(context, ledger, storedSeq);
     const given = { ...body, requestId, url: webhookUrl(origin, webhook.token) };
     const options = { trial, capacity: { jobs: 1, withinMs: AFTER_REPLY_MS } };
     const { seq, leases } = present(
@@ -173,7 +174,7 @@ const test = operation({
     const work = runJobs(env, ledger, leases, { jobsLeft: 20, endsAt: finishBy, finishBy });
     background.waitUntil(work);
     await within(TEST_WAIT_MS, work);
-    return showRun(asking, { ledger, seq, n: 1 });
+    return showRun(context, { ledger, seq, n: 1 });
   },
 });
 

@@ -8,40 +8,42 @@ import { accountLimits } from '../../../core/limits.ts';
 import { type LinkRow, links } from '../../../core/tables/accounts.ts';
 import { organizations } from '../../../core/tables/settings.ts';
 import { fewerThan } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { join } from '../../auth/join.ts';
 import { makeLink, membershipsOf, openLink } from '../../auth/links.ts';
 import { grantOf } from '../../auth/membership.ts';
 import { limitedWithin, refuseStronger } from '../../auth/reach.ts';
 import { present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 function view({ id, email, role, workspaceIds, createdBy, expiresAt, createdAt }: LinkRow): InvitationView {
   return { id, email, role, workspaceIds, createdBy, expiresAt: isoTime(expiresAt), createdAt: isoTime(createdAt) };
 }
 
-const waiting = ({ principal, now }: Asking) =>
+const waiting = ({ principal, now }: PrincipalContext) =>
   and(eq(links.kind, 'invite'), eq(links.organizationId, principal.organizationId), gt(links.expiresAt, now));
 
-const visible = (asking: Asking) => and(waiting(asking), limitedWithin(links.workspaceIds, asking.principal));
+const visible = (context: PrincipalContext) =>
+  and(waiting(context), limitedWithin(links.workspaceIds, context.principal));
 
-async function refuseConflicts(asking: Asking, email: string) {
-  const { db, principal } = asking;
-  if ((await membershipsOf(asking, email)).some(({ member }) => member.organizationId === principal.organizationId)) {
+async function refuseConflicts(context: PrincipalContext, email: string) {
+  const { db, principal } = context;
+  if ((await membershipsOf(context, email)).some(({ member }) => member.organizationId === principal.organizationId)) {
     throw new Refusal('conflict', `${email} is a member already.`);
   }
   const [earlier] = await db
     .select()
     .from(links)
-    .where(and(waiting(asking), eq(links.email, email)));
+    .where(and(waiting(context), eq(links.email, email)));
   if (earlier && !covers(principal, reachOfRole(earlier))) {
     throw new Refusal('conflict', `${email} has an invitation already, to more than you can give.`);
   }
 }
 
-function roomForInvitation(asking: Asking, email: string) {
+function roomForInvitation(context: PrincipalContext, email: string) {
   const most = accountLimits.invitations;
-  const others = and(waiting(asking), ne(links.email, email));
+  const others = and(waiting(context), ne(links.email, email));
   return fewerThan(most, links, others, `At most ${most} invitations can wait. Revoke one first.`);
 }
 
@@ -53,15 +55,15 @@ const create = operation({
   body: newInvitationSchema,
   response: invitationSchema,
   status: 201,
-  async handle(asking) {
-    const { principal } = asking;
-    const { email, role, workspaceIds } = asking.body;
-    const grant = await grantOf(asking, role, workspaceIds, principal.workspaceIds);
+  async handle(context) {
+    const { principal } = context;
+    const { email, role, workspaceIds } = context.body;
+    const grant = await grantOf(context, role, workspaceIds, principal.workspaceIds);
     refuseStronger(principal, reachOfRole(grant), 'invite a member');
-    await refuseConflicts(asking, email);
-    asking.audit.detail = `as ${role}`;
+    await refuseConflicts(context, email);
+    context.audit.detail = `as ${role}`;
     const purpose = { kind: 'invite' as const, organizationId: principal.organizationId, email, ...grant };
-    const { row, link } = await makeLink(asking, purpose, [roomForInvitation(asking, email)]);
+    const { row, link } = await makeLink(context, purpose, [roomForInvitation(context, email)]);
     return { ...view(row), url: link.url };
   },
 });
@@ -72,8 +74,8 @@ const list = operation({
   scope: 'members:write',
   query: pageQuery,
   response: pageOf(invitationSchema),
-  async handle(asking) {
-    const page = await newestFirst(asking, links, visible(asking));
+  async handle(context) {
+    const page = await newestFirst(context, links, visible(context));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -83,12 +85,12 @@ const revoke = operation({
   summary: 'Revoke an invitation',
   scope: 'members:write',
   action: 'invitation.revoke',
-  async handle(asking) {
-    const { db, id, principal } = asking;
+  async handle(context) {
+    const { db, id, principal } = context;
     const [row] = await db
       .select()
       .from(links)
-      .where(and(visible(asking), eq(links.id, id)));
+      .where(and(visible(context), eq(links.id, id)));
     refuseStronger(principal, reachOfRole(present(row, 'invitation')), 'revoke an invitation');
     await db.delete(links).where(eq(links.id, id));
   },
@@ -100,10 +102,10 @@ const accept = operation({
   scope: 'public',
   body: acceptInvitationSchema,
   response: meSchema,
-  async handle(visit) {
-    const { token, ...joiner } = visit.body;
-    const { link } = await openLink(visit, token, 'invite');
-    return join(visit, link, { ...joiner, email: link.email });
+  async handle(context) {
+    const { token, ...joiner } = context.body;
+    const { link } = await openLink(context, token, 'invite');
+    return join(context, link, { ...joiner, email: link.email });
   },
 });
 
@@ -115,9 +117,12 @@ const inspect = operation({
   action: null,
   body: linkTokenSchema,
   response: linkDetailsSchema,
-  async handle(visit) {
-    const { link, user } = await openLink(visit, visit.body.token);
-    const [organization] = await visit.db.select().from(organizations).where(eq(organizations.id, link.organizationId));
+  async handle(context) {
+    const { link, user } = await openLink(context, context.body.token);
+    const [organization] = await context.db
+      .select()
+      .from(organizations)
+      .where(eq(organizations.id, link.organizationId));
     return {
       kind: link.kind,
       organizationName: present(organization, 'organization').name,

@@ -15,6 +15,7 @@ import { linkLimits } from '../../../core/limits.ts';
 import { flowLinks } from '../../../core/tables/flows.ts';
 import { webhooks } from '../../../core/tables/settings.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { reaches } from '../../auth/principal.ts';
 import { workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
@@ -22,17 +23,17 @@ import { findWebhook, present } from '../find.ts';
 import { savedFlow } from '../flow-checks.ts';
 import { nodesAndChainsOf } from '../flow-users.ts';
 import { endsWhere, type LinkRow, toolsAround, viewEnd, viewLinks } from '../link-views.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { refuseIfAny } from '../settings-checks.ts';
 
-const viewLink = async (asking: Asking, row: LinkRow | undefined) =>
-  present((await viewLinks(asking, [present(row, 'link')]))[0], 'link');
+const viewLink = async (context: PrincipalContext, row: LinkRow | undefined) =>
+  present((await viewLinks(context, [present(row, 'link')]))[0], 'link');
 
 /** Either end gives access to a link. */
-export async function findLink(asking: Asking) {
-  const link = present((await asking.db.select().from(flowLinks).where(eq(flowLinks.id, asking.id)))[0], 'link');
-  const ends = await endsWhere(asking, inArray(webhooks.id, [link.sourceId, link.targetId]));
-  const reached = ends.filter(({ workspace }) => reaches(asking.principal, workspace));
+export async function findLink(context: PrincipalContext) {
+  const link = present((await context.db.select().from(flowLinks).where(eq(flowLinks.id, context.id)))[0], 'link');
+  const ends = await endsWhere(context, inArray(webhooks.id, [link.sourceId, link.targetId]));
+  const reached = ends.filter(({ workspace }) => reaches(context.principal, workspace));
   if (reached.length === 0) throw notFound('link');
   return { link, reachesBoth: reached.length === 2 };
 }
@@ -47,10 +48,10 @@ export function changedLink({ link, reachesBoth }: Awaited<ReturnType<typeof fin
 }
 
 /** `ids` are by the fields that hold them. */
-export async function refuseUnknownEnds(asking: Asking, ids: Record<string, string>) {
+export async function refuseUnknownEnds(context: PrincipalContext, ids: Record<string, string>) {
   const ends = await endsWhere(
-    asking,
-    and(inArray(webhooks.id, Object.values(ids)), workspacesInReach(asking.principal)),
+    context,
+    and(inArray(webhooks.id, Object.values(ids)), workspacesInReach(context.principal)),
   );
   const unknown = Object.keys(ids).filter((path) => !ends.some(({ webhook }) => webhook.id === ids[path]));
   refuseIfAny(unknown.map((path) => ({ path, message: 'is not the id of one of your webhooks' })));
@@ -64,14 +65,14 @@ const create = operation({
   body: newLinkSchema,
   response: linkViewSchema,
   status: 201,
-  async handle(asking) {
-    const { db, body, now } = asking;
+  async handle(context) {
+    const { db, body, now } = context;
     const { sourceId, sourceNodeId, targetId } = body;
-    await refuseUnknownEnds(asking, { sourceId, targetId });
+    await refuseUnknownEnds(context, { sourceId, targetId });
     if (sourceId === targetId) refuseIfAny([{ path: 'targetId', message: 'must be another webhook than the source' }]);
     if (
       sourceNodeId !== null &&
-      !(await savedFlow(asking, sourceId))?.graph.nodes.some(({ id, type }) => id === sourceNodeId && type === 'ai')
+      !(await savedFlow(context, sourceId))?.graph.nodes.some(({ id, type }) => id === sourceNodeId && type === 'ai')
     ) {
       refuseIfAny([{ path: 'sourceNodeId', message: "is not an AI node of the source's saved flow" }]);
     }
@@ -79,14 +80,14 @@ const create = operation({
     const values = { ...body, id: newId('lnk', now), sourceNodeId: sourceNodeId ?? '', createdAt: now };
     const most = linkLimits.linksPerWebhook;
     const outgoing = eq(flowLinks.sourceId, sourceId);
-    await commitProvided(asking, {
+    await commitProvided(context, {
       conditions: [fewerThan(most, flowLinks, outgoing, `A webhook has at most ${most} outgoing links.`)],
       statements: [db.insert(flowLinks).values(values).onConflictDoNothing()],
       touched: eq(webhooks.id, sourceId),
     });
     const [row] = await db.select().from(flowLinks).where(eq(flowLinks.id, values.id));
     if (!row) throw new Refusal('conflict', 'These two are already linked in this direction.');
-    return viewLink(asking, row);
+    return viewLink(context, row);
   },
 });
 
@@ -95,22 +96,22 @@ const list = operation({
   summary: "List a webhook's outgoing and incoming links",
   scope: 'webhooks:read',
   response: linksOfWebhookSchema,
-  async handle(asking) {
-    const { db, id } = asking;
-    const { webhook } = await findWebhook(asking, id);
+  async handle(context) {
+    const { db, id } = context;
+    const { webhook } = await findWebhook(context, id);
     const rows = await db
       .select()
       .from(flowLinks)
       .where(or(eq(flowLinks.sourceId, id), eq(flowLinks.targetId, id)))
       .orderBy(flowLinks.id);
-    const links = await viewLinks(asking, [...rows, ...(await toolsAround(asking, id))]);
+    const links = await viewLinks(context, [...rows, ...(await toolsAround(context, id))]);
     const outgoing = links.filter(({ source }) => source.webhookId === id);
     const incoming = links.filter(({ target }) => target.webhookId === id);
     const needingConsent = [...outgoing.filter(({ sourceNodeId }) => sourceNodeId === null), ...incoming].filter(
       ({ enabled }) => enabled,
     );
     const waitingCount = webhook.settings.internalCalls ? 0 : needingConsent.length;
-    return { outgoing, incoming, nodesAndChains: await nodesAndChainsOf(asking, webhook), waitingCount };
+    return { outgoing, incoming, nodesAndChains: await nodesAndChainsOf(context, webhook), waitingCount };
   },
 });
 
@@ -121,9 +122,9 @@ const candidates = operation({
   scope: 'webhooks:read',
   query: candidatesQuery,
   response: z.object({ data: z.array(linkEndSchema) }),
-  async handle(asking) {
-    const { db, id, query, principal } = asking;
-    const { workspace } = await findWebhook(asking, id);
+  async handle(context) {
+    const { db, id, query, principal } = context;
+    const { workspace } = await findWebhook(context, id);
     const [own, other] =
       query.direction === 'outgoing'
         ? [flowLinks.sourceId, flowLinks.targetId]
@@ -137,7 +138,9 @@ const candidates = operation({
       notInArray(webhooks.id, linked),
       sql`${webhooks.settings} ->> 'internalCalls'`,
     );
-    const ends = (await endsWhere(asking, and(open, workspacesInReach(principal)))).map((end) => viewEnd(asking, end));
+    const ends = (await endsWhere(context, and(open, workspacesInReach(principal)))).map((end) =>
+      viewEnd(context, end),
+    );
     const place = (end: (typeof ends)[number]) =>
       `${Number(end.workspaceId === workspace.id)} ${end.workspaceName} ${end.name}`;
     return { data: ends.toSorted((a, b) => place(a).localeCompare(place(b))) };
@@ -149,7 +152,7 @@ const read = operation({
   summary: 'Read a link',
   scope: 'webhooks:read',
   response: linkViewSchema,
-  handle: async (asking) => viewLink(asking, (await findLink(asking)).link),
+  handle: async (context) => viewLink(context, (await findLink(context)).link),
 });
 
 const update = operation({
@@ -158,12 +161,12 @@ const update = operation({
   scope: 'webhooks:write',
   patches: linkSchema,
   response: linkViewSchema,
-  async handle(asking) {
-    const { env, db, id, body } = asking;
-    const found = await findLink(asking);
+  async handle(context) {
+    const { env, db, id, body } = context;
+    const found = await findLink(context);
     const change = db.update(flowLinks).set(changedLink(found, body)).where(eq(flowLinks.id, id)).returning();
     const [[row]] = await commit(env, [change], eq(webhooks.id, found.link.sourceId));
-    return viewLink(asking, row);
+    return viewLink(context, row);
   },
 });
 
@@ -171,11 +174,11 @@ const remove = operation({
   route: 'DELETE /links/{id}',
   summary: 'Remove a link',
   scope: 'webhooks:write',
-  async handle(asking) {
-    const { link } = await findLink(asking);
+  async handle(context) {
+    const { link } = await findLink(context);
     await commit(
-      asking.env,
-      [asking.db.delete(flowLinks).where(eq(flowLinks.id, link.id))],
+      context.env,
+      [context.db.delete(flowLinks).where(eq(flowLinks.id, link.id))],
       eq(webhooks.id, link.sourceId),
     );
   },

@@ -19,15 +19,16 @@ import { listenLimits } from '../../../core/limits.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
 import { maskEchoes } from '../../../core/secrets/masking.ts';
 import { type Listener, LISTENER_PARAMETER } from '../../../durable-objects/listen/sockets.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { askLedger } from '../../ledgers.ts';
 import { listenerSecret, listenerTag, maySignAsProvider, requireRightToImitate } from '../../listen/access.ts';
 import { framed } from '../../listen/framing.ts';
 import { listenersOf } from '../../listen/presence.ts';
 import { readingOf } from '../../listen/reading.ts';
+import { DOWNLOAD_TYPE } from '../../respond.ts';
 import { currentSettings, settingsFor } from '../../settings/cache.ts';
-import { DOWNLOAD_TYPE } from '../download.ts';
 import { findDestination, findInLedger, findWebhook, present } from '../find.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 /** Others get to see it, and a query may hold a token. */
 function withoutQuery(forwardUrl: string) {
@@ -35,10 +36,10 @@ function withoutQuery(forwardUrl: string) {
   return origin + pathname;
 }
 
-async function findListened(asking: Asking, destinationId: string | undefined) {
-  requireRightToImitate(asking, destinationId);
-  const found = await findWebhook(asking, asking.id);
-  if (destinationId !== undefined && (await findDestination(asking, destinationId)).webhook.id !== asking.id) {
+async function findListened(context: PrincipalContext, destinationId: string | undefined) {
+  requireRightToImitate(context, destinationId);
+  const found = await findWebhook(context, context.id);
+  if (destinationId !== undefined && (await findDestination(context, destinationId)).webhook.id !== context.id) {
     throw notFound('destination');
   }
   return found;
@@ -58,9 +59,9 @@ const start = operation({
   scope: 'events:read',
   body: listenStartSchema,
   response: listenStartedSchema,
-  async handle(asking) {
-    const { env, body, now } = asking;
-    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
+  async handle(context) {
+    const { env, body, now } = context;
+    const { ledger } = (await findWebhook(context, context.id)).webhook;
     const latest = present(await askLedger(env, ledger, (stub) => stub.latestCursor()), 'webhook');
     // A `since` from a clock that runs ahead must not hide the events to come.
     const cursor = body.since === undefined ? latest : Math.min(latest, cursorBefore(body.since, ledger));
@@ -74,13 +75,13 @@ const terms = operation({
   scope: 'events:read',
   query: listenTermsQuery,
   response: listenTermsSchema,
-  async handle(asking) {
-    const { verification } = (await findListened(asking, asking.query.destinationId)).webhook.settings;
+  async handle(context) {
+    const { verification } = (await findListened(context, context.query.destinationId)).webhook.settings;
     const provider = verification && providerNamed(verification.provider);
     return {
-      secret: await listenerSecret(asking),
+      secret: await listenerSecret(context),
       provider: provider?.signAfresh ? provider.name : null,
-      signsAsProvider: maySignAsProvider(asking),
+      signsAsProvider: maySignAsProvider(context),
     };
   },
 });
@@ -92,24 +93,24 @@ const socket = operation({
   scope: 'events:read',
   query: listenSocketQuery,
   produces: 'text/plain',
-  async handle(asking) {
-    const { env, request, principal } = asking;
-    const { listenerId, forwardUrl, destinationId, heartbeatSeconds } = asking.query;
-    const found = await findListened(asking, destinationId);
+  async handle(context) {
+    const { env, request, principal } = context;
+    const { listenerId, forwardUrl, destinationId, heartbeatSeconds } = context.query;
+    const found = await findListened(context, destinationId);
     if (request.headers.get('upgrade')?.toLowerCase() !== 'websocket') {
       throw new Refusal('bad_request', 'This route needs a WebSocket. A proxy must pass on the Upgrade header.');
     }
     const listener: Listener = {
       name: principal.actor.name,
       owner: principal.credential.hash,
-      tag: await listenerTag(asking, listenerId),
+      tag: await listenerTag(context, listenerId),
       id: listenerId,
       forwardUrl: withoutQuery(forwardUrl),
       destinationId: destinationId ?? null,
       heartbeatSeconds,
     };
     // Frees the places of those who have been cut off.
-    await listenersOf(asking, found.webhook);
+    await listenersOf(context, found.webhook);
     const url = `https://ledger/?${new URLSearchParams({ [LISTENER_PARAMETER]: JSON.stringify(listener) }).toString()}`;
     const response = await askLedger(env, found.webhook.ledger, (stub) =>
       stub.fetch(new Request(url, { headers: { upgrade: 'websocket' } })),
@@ -128,12 +129,12 @@ const next = operation({
   scope: 'events:read',
   body: listenNextSchema,
   produces: DOWNLOAD_TYPE,
-  async handle(asking) {
-    const { env, body } = asking;
+  async handle(context) {
+    const { env, body } = context;
     const { listenerId, forwardUrl, destinationId } = body;
-    requireRightToImitate(asking, destinationId);
-    const { ledger } = (await findWebhook(asking, asking.id)).webhook;
-    const tag = await listenerTag(asking, listenerId);
+    requireRightToImitate(context, destinationId);
+    const { ledger } = (await findWebhook(context, context.id)).webhook;
+    const tag = await listenerTag(context, listenerId);
     const read = await askLedger(env, ledger, (stub) => stub.readAsListener(tag, body.cursor));
     const { cursor, event, settingsVersion } = present(read, 'webhook');
     if (!event) return framed({ action: 'wait', cursor });
@@ -141,7 +142,7 @@ const next = operation({
     const settings = present(await settingsFor(env, ledger, settingsVersion), 'webhook');
     const like = settings.destinations.find(({ id }) => id === destinationId);
     if (destinationId !== undefined && !like) throw notFound('destination');
-    const signing = { secret: await listenerSecret(asking), signsAsProvider: maySignAsProvider(asking) };
+    const signing = { secret: await listenerSecret(context), signsAsProvider: maySignAsProvider(context) };
     return readingOf(env, { settings, listenerId, forwardUrl, like, ...signing }, cursor, event);
   },
 });
@@ -160,17 +161,17 @@ const listListeners = operation({
   scope: 'events:read',
   query: shortListQuery,
   response: pageOf(listenerSchema),
-  async handle(asking) {
-    const found = await findWebhook(asking, asking.id);
-    return pageFrom(await listenersOf(asking, found.webhook), asking.query);
+  async handle(context) {
+    const found = await findWebhook(context, context.id);
+    return pageFrom(await listenersOf(context, found.webhook), context.query);
   },
 });
 
-async function keptOfReply(asking: Asking, ledger: string, text: string) {
+async function keptOfReply(context: PrincipalContext, ledger: string, text: string) {
   // No other listener was sent a provider's secret, and masking it for one would confirm a guess.
-  const verifier = maySignAsProvider(asking) ? (await currentSettings(asking.env, ledger))?.verifier : undefined;
+  const verifier = maySignAsProvider(context) ? (await currentSettings(context.env, ledger))?.verifier : undefined;
   const inBody = verifier?.provider.secretInBody ? verifier.secrets : [];
-  const masked = toBytes(maskEchoes(text, [await listenerSecret(asking), ...inBody]));
+  const masked = toBytes(maskEchoes(text, [await listenerSecret(context), ...inBody]));
   // Streaming leaves out a character that the cut would split.
   return new TextDecoder().decode(masked.subarray(0, listenLimits.replyBytes), { stream: true });
 }
@@ -181,17 +182,17 @@ const recordReply = operation({
   description: "It is only shown. The event's status stays as it is.",
   scope: 'events:read',
   body: newListenerReplySchema,
-  async handle(asking) {
-    const { env, body, now } = asking;
-    const { ledger, seq } = await findInLedger(asking, 'evt');
+  async handle(context) {
+    const { env, body, now } = context;
+    const { ledger, seq } = await findInLedger(context, 'evt');
     const reply = {
       ...body,
-      name: asking.principal.actor.name,
+      name: context.principal.actor.name,
       forwardUrl: withoutQuery(body.forwardUrl),
-      responseBody: body.responseBody && (await keptOfReply(asking, ledger, body.responseBody)),
+      responseBody: body.responseBody && (await keptOfReply(context, ledger, body.responseBody)),
       repliedAt: isoTime(now),
     };
-    const tag = await listenerTag(asking, body.listenerId);
+    const tag = await listenerTag(context, body.listenerId);
     if (!(await askLedger(env, ledger, (stub) => stub.recordListenerReply(seq, tag, reply)))) throw notFound('event');
   },
 });
@@ -202,10 +203,10 @@ const listReplies = operation({
   scope: 'events:read',
   query: shortListQuery,
   response: pageOf(listenerReplySchema),
-  async handle(asking) {
-    const { ledger, seq } = await findInLedger(asking, 'evt');
-    const data = await askLedger(asking.env, ledger, (stub) => stub.listenerReplies(seq));
-    return pageFrom(present(data, 'event'), asking.query);
+  async handle(context) {
+    const { ledger, seq } = await findInLedger(context, 'evt');
+    const data = await askLedger(context.env, ledger, (stub) => stub.listenerReplies(seq));
+    return pageFrom(present(data, 'event'), context.query);
   },
 });
 

@@ -6,14 +6,15 @@ import { reachOfRole } from '../../../core/api/scopes.ts';
 import { notFound, Refusal } from '../../../core/errors.ts';
 import { members, users } from '../../../core/tables/accounts.ts';
 import { apiKeys } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { changeMember, grantOf, removeMember, viewRemoval } from '../../auth/membership.ts';
 import { refuseStronger, sharingWorkspace } from '../../auth/reach.ts';
 import { present } from '../find.ts';
 import { olderThan } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 /** Someone who is limited to some workspaces sees only the people there. */
-function readMembers({ db, principal }: Asking, where: SQL | undefined) {
+function readMembers({ db, principal }: PrincipalContext, where: SQL | undefined) {
   const theirs = and(eq(apiKeys.organizationId, members.organizationId), eq(apiKeys.userId, members.userId));
   return db
     .select({ member: members, user: users, activeKeys: db.$count(apiKeys, and(theirs, isNull(apiKeys.revokedAt))) })
@@ -22,7 +23,7 @@ function readMembers({ db, principal }: Asking, where: SQL | undefined) {
     .where(and(eq(members.organizationId, principal.organizationId), where));
 }
 
-const visible = ({ principal }: Asking) => sharingWorkspace(members.workspaceIds, principal);
+const visible = ({ principal }: PrincipalContext) => sharingWorkspace(members.workspaceIds, principal);
 
 function view({ member, user, activeKeys }: Awaited<ReturnType<typeof readMembers>>[number]): MemberView {
   const { id, userId, role, workspaceIds, createdAt } = member;
@@ -38,10 +39,10 @@ function view({ member, user, activeKeys }: Awaited<ReturnType<typeof readMember
   };
 }
 
-const findMember = async (asking: Asking, where: SQL | undefined) =>
-  present((await readMembers(asking, where))[0], 'member');
+const findMember = async (context: PrincipalContext, where: SQL | undefined) =>
+  present((await readMembers(context, where))[0], 'member');
 
-const inPath = (asking: Asking) => and(eq(members.id, asking.id), visible(asking));
+const inPath = (context: PrincipalContext) => and(eq(members.id, context.id), visible(context));
 
 const list = operation({
   route: 'GET /members',
@@ -49,9 +50,9 @@ const list = operation({
   scope: 'members:read',
   query: pageQuery,
   response: pageOf(memberSchema),
-  async handle(asking) {
-    const { cursor, limit } = asking.query;
-    const rows = await readMembers(asking, and(visible(asking), olderThan(members, cursor)))
+  async handle(context) {
+    const { cursor, limit } = context.query;
+    const rows = await readMembers(context, and(visible(context), olderThan(members, cursor)))
       .orderBy(desc(members.id))
       .limit(limit + 1);
     return toPage(rows.map(view), limit);
@@ -65,15 +66,15 @@ const update = operation({
   scope: 'members:write',
   body: memberPatchSchema,
   response: memberSchema,
-  async handle(asking) {
-    const { principal, body } = asking;
-    const { member } = await findMember(asking, inPath(asking));
+  async handle(context) {
+    const { principal, body } = context;
+    const { member } = await findMember(context, inPath(context));
     refuseStronger(principal, reachOfRole(member), 'change a member');
-    const next = await grantOf(asking, body.role ?? member.role, body.workspaceIds, member.workspaceIds);
+    const next = await grantOf(context, body.role ?? member.role, body.workspaceIds, member.workspaceIds);
     refuseStronger(principal, reachOfRole(next), 'make a member');
-    if (next.role !== member.role) asking.audit.detail = `from ${member.role} to ${next.role}`;
-    await changeMember(asking, member, next);
-    return view(await findMember(asking, eq(members.id, member.id)));
+    if (next.role !== member.role) context.audit.detail = `from ${member.role} to ${next.role}`;
+    await changeMember(context, member, next);
+    return view(await findMember(context, eq(members.id, member.id)));
   },
 });
 
@@ -82,10 +83,10 @@ const previewRemoval = operation({
   summary: 'List what would go with a member',
   scope: 'members:write',
   response: deletionSchema,
-  async handle(asking) {
-    const { member, user } = await findMember(asking, inPath(asking));
-    refuseStronger(asking.principal, reachOfRole(member), 'remove a member');
-    return viewRemoval(asking, member, user);
+  async handle(context) {
+    const { member, user } = await findMember(context, inPath(context));
+    refuseStronger(context.principal, reachOfRole(member), 'remove a member');
+    return viewRemoval(context, member, user);
   },
 });
 
@@ -96,16 +97,16 @@ const remove = operation({
   scope: 'members:write',
   action: 'member.remove',
   query: removeMemberQuery,
-  async handle(asking) {
-    const { principal } = asking;
-    const { revokeKeys } = asking.query;
-    const { member, user, activeKeys } = await findMember(asking, inPath(asking));
+  async handle(context) {
+    const { principal } = context;
+    const { revokeKeys } = context.query;
+    const { member, user, activeKeys } = await findMember(context, inPath(context));
     refuseStronger(principal, reachOfRole(member), 'remove a member');
     if (!revokeKeys && user.id === principal.userId) {
       throw new Refusal('forbidden', 'Only someone who stays can keep your keys.');
     }
-    if (activeKeys > 0) asking.audit.detail = `keys ${revokeKeys ? 'revoked' : 'kept'}: ${activeKeys}`;
-    await removeMember(asking, member, user, revokeKeys);
+    if (activeKeys > 0) context.audit.detail = `keys ${revokeKeys ? 'revoked' : 'kept'}: ${activeKeys}`;
+    await removeMember(context, member, user, revokeKeys);
   },
 });
 
@@ -114,11 +115,11 @@ const leave = operation({
   summary: 'Leave an organization',
   description: 'Your keys there are revoked. If it is your only one, your account is deleted.',
   scope: 'user',
-  async handle(asking) {
-    const { id, principal } = asking;
+  async handle(context) {
+    const { id, principal } = context;
     if (id !== principal.organizationId) throw notFound('organization');
-    const { member, user } = await findMember(asking, eq(members.userId, principal.actor.id));
-    await removeMember(asking, member, user, true);
+    const { member, user } = await findMember(context, eq(members.userId, principal.actor.id));
+    await removeMember(context, member, user, true);
   },
 });
 

@@ -63,9 +63,9 @@ const metrics = operation({
   scope: 'metrics:read',
   query: z.strictObject(workspaceField),
   produces: PROMETHEUS_TYPE,
-  async handle(asking) {
-    const { env, db, query, now } = asking;
-    const workspace = await findWorkspace(asking, query.workspaceId);
+  async handle(context) {
+    const { env, db, query, now } = context;
+    const workspace = await findWorkspace(context, query.workspaceId);
     const { id, ledger, settings } = webhooks;
     const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false));
     const rows = await db.select({ id, ledger, settings }).from(webhooks).where(live).orderBy(id);
@@ -95,11 +95,11 @@ const stats = operation({
   scope: 'metrics:read',
   query: statsQuery,
   response: statsSchema,
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
-    const from = filter.from ?? (filter.to ?? asking.now) - DAY_MS;
-    return withGaps(asking.env, [workspace], { ...filter, from }, () =>
-      readStats(asking.env, asking.background, workspace, filter, asking.now),
+  async handle(context) {
+    const { workspace, filter } = await findLog(context, context.query);
+    const from = filter.from ?? (filter.to ?? context.now) - DAY_MS;
+    return withGaps(context.env, [workspace], { ...filter, from }, () =>
+      readStats(context.env, context.background, workspace, filter, context.now),
     );
   },
 });
@@ -111,9 +111,9 @@ const unaccepted = operation({
   scope: 'metrics:read',
   query: unacceptedQuery,
   response: unacceptedSchema,
-  async handle(asking) {
-    const { workspace, filter } = await findLog(asking, asking.query);
-    return withGaps(asking.env, [workspace], filter, () => readUnaccepted(asking.env, workspace, filter));
+  async handle(context) {
+    const { workspace, filter } = await findLog(context, context.query);
+    return withGaps(context.env, [workspace], filter, () => readUnaccepted(context.env, workspace, filter));
   },
 });
 

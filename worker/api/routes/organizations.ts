@@ -44,8 +44,8 @@ const list = operation({
   scope: 'any',
   query: pageQuery,
   response: pageOf(organizationViewSchema),
-  async handle(asking) {
-    const page = await newestFirst(asking, organizations, organizationsOf(asking.principal));
+  async handle(context) {
+    const page = await newestFirst(context, organizations, organizationsOf(context.principal));
     return { ...page, data: page.data.map(view) };
   },
 });

@@ -22,12 +22,12 @@ const change = operation({
   action: 'user.change-password',
   body: changePasswordSchema,
   response: meSchema,
-  async handle(asking) {
-    const { currentPassword, newPassword } = asking.body;
-    const user = await checkPassword(asking, asking.principal.actor.name, currentPassword);
+  async handle(context) {
+    const { currentPassword, newPassword } = context.body;
+    const user = await checkPassword(context, context.principal.actor.name, currentPassword);
     if (!user) throw invalidInput([{ path: 'currentPassword', message: 'is wrong' }]);
     const passwordHash = hashNewPassword(newPassword, user, 'newPassword');
-    return signInWithNewPassword(asking, user, passwordHash, passwordUnchanged(user));
+    return signInWithNewPassword(context, user, passwordHash, passwordUnchanged(user));
   },
 });
 
@@ -39,11 +39,11 @@ const createResetLink = operation({
   body: newResetLinkSchema,
   response: linkSchema,
   status: 201,
-  async handle(asking) {
-    const { principal, audit } = asking;
-    const { email } = asking.body;
+  async handle(context) {
+    const { principal, audit } = context;
+    const { email } = context.body;
     const isAdminKey = principal.kind === 'admin';
-    const all = await membershipsOf(asking, email);
+    const all = await membershipsOf(context, email);
     const found = all.find(({ member }) => isAdminKey || member.organizationId === principal.organizationId);
     if (!found) throw notFound('member');
     const { organizationId, userId, role, workspaceIds } = found.member;
@@ -55,7 +55,7 @@ const createResetLink = operation({
     }
     audit.target = { id: userId, name: email };
     audit.organizationIds = all.map(({ member }) => member.organizationId);
-    return (await makeLink(asking, { kind: 'reset', organizationId, email, role, workspaceIds })).link;
+    return (await makeLink(context, { kind: 'reset', organizationId, email, role, workspaceIds })).link;
   },
 });
 
@@ -67,11 +67,11 @@ const reset = operation({
   action: 'user.reset-password',
   body: resetPasswordSchema,
   response: meSchema,
-  async handle(visit) {
-    const { link, user } = await openLink(visit, visit.body.token, 'reset');
+  async handle(context) {
+    const { link, user } = await openLink(context, context.body.token, 'reset');
     if (!user) throw deadLink();
-    visit.audit.detail = `with a link from ${link.createdBy.name}`;
-    return signInWithNewPassword(visit, user, hashNewPassword(visit.body.password, user), linkUnused(link));
+    context.audit.detail = `with a link from ${link.createdBy.name}`;
+    return signInWithNewPassword(context, user, hashNewPassword(context.body.password, user), linkUnused(link));
   },
 });
 

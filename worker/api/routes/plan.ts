@@ -27,13 +27,14 @@ import { isMasked, withSecretMasks } from '../../../core/settings-file/masks.ts'
 import { credentialEntry, linkEntry } from '../../../core/settings-file/schema.ts';
 import { differences, mapTexts, type Tree, valueAt, withRemovals } from '../../../core/settings-file/trees.ts';
 import { signingSecrets } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { openDestination, openWebhook } from '../../settings/open.ts';
 import { unseal } from '../../settings/seal.ts';
 import { sealDestination, sealWebhook } from '../../settings/stored.ts';
 import { findWorkspace, present } from '../find.ts';
 import { answerProblems, chainProblems, flowProblems, syncProblems } from '../flow-checks.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { batchLookups, type Lookups, singleLookups } from '../plan-lookups.ts';
 import { addressProblems, referenceProblems, refuseIfAny } from '../settings-checks.ts';
 import { credentialColumns, findCredential, refuseIfUsed } from './credentials.ts';
@@ -72,18 +73,22 @@ const webhookRules: Rules<Webhook> = {
   patch: patchWebhook,
 };
 
-async function planWebhook(asking: Asking, { id, workspaceId, settings }: PlanRequest, find: Lookups): Promise<Plan> {
+async function planWebhook(
+  context: PrincipalContext,
+  { id, workspaceId, settings }: PlanRequest,
+  find: Lookups,
+): Promise<Plan> {
   const found = id === undefined ? undefined : await find.webhook(id);
   const workspace = found?.workspace ?? (await find.workspace(workspaceId));
-  const current = found && (await openWebhook(asking.env, found.webhook.settings, found.webhook.sealed));
+  const current = found && (await openWebhook(context.env, found.webhook.settings, found.webhook.sealed));
   const { next, ...plan } = rehearse(webhookRules, current, settings);
   if (plan.changes.length === 0) return plan;
   refuseIfAny([
-    ...(await referenceProblems(asking, workspace, next)),
-    ...(await syncProblems(asking, next.responseMode, id)),
+    ...(await referenceProblems(context, workspace, next)),
+    ...(await syncProblems(context, next.responseMode, id)),
   ]);
   // Sealing is what refuses settings that are too large.
-  await sealWebhook(asking.env, next);
+  await sealWebhook(context.env, next);
   return plan;
 }
 
@@ -94,14 +99,14 @@ const destinationRules = {
 };
 
 async function planDestination(
-  asking: Asking,
+  context: PrincipalContext,
   { id, workspaceId, settings: given }: PlanRequest,
   find: Lookups,
 ): Promise<Plan> {
   const found = id === undefined ? undefined : await find.destination(id);
   const owner = found?.webhook ?? { workspaceId: (await find.workspace(workspaceId)).id };
   const row = found?.destination;
-  const stored = row && (await openDestination(asking.env, row.settings, row.sealed));
+  const stored = row && (await openDestination(context.env, row.settings, row.sealed));
   const { signingSecret: ownSecret, ...settings } = given;
   const { signingSecret } = validate(rotateSecretSchema, {
     signingSecret: stored && ownSecret === MASK ? undefined : ownSecret,
@@ -113,10 +118,10 @@ async function planDestination(
   });
   if (changes.length > 0) {
     refuseIfAny([
-      ...(await addressProblems(asking, next, stored?.destination)),
-      ...(await chainProblems(asking, owner, next, stored?.destination)),
+      ...(await addressProblems(context, next, stored?.destination)),
+      ...(await chainProblems(context, owner, next, stored?.destination)),
     ]);
-    await sealDestination(asking.env, next, { signingSecret: MASK, previousSecret: null });
+    await sealDestination(context.env, next, { signingSecret: MASK, previousSecret: null });
   }
   return {
     changes: [...changes, ...secretChange('signingSecret', stored?.signing.signingSecret, signingSecret)],
@@ -124,15 +129,15 @@ async function planDestination(
   };
 }
 
-async function planSigningSecret(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
-  requireScope(asking.principal, 'secrets:write');
-  const workspace = await findWorkspace(asking, workspaceId);
+async function planSigningSecret(context: PrincipalContext, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
+  requireScope(context.principal, 'secrets:write');
+  const workspace = await findWorkspace(context, workspaceId);
   const it = and(eq(signingSecrets.workspaceId, workspace.id), eq(signingSecrets.id, id ?? ''));
   const row =
     id === undefined
       ? undefined
-      : present((await asking.db.select().from(signingSecrets).where(it))[0], 'signing secret');
-  const stored = row && (await unseal<string>(asking.env, row.sealed));
+      : present((await context.db.select().from(signingSecrets).where(it))[0], 'signing secret');
+  const stored = row && (await unseal<string>(context.env, row.sealed));
   const isKept = stored && settings['secret'] === MASK;
   const { name, secret } = validate(
     newSigningSecretSchema.omit({ workspaceId: true }),
@@ -148,23 +153,23 @@ const credentialRules: Rules<{ name: string; settings: Credential }> = {
   patch: ({ name, settings }, patch) => ({ name, settings: patchCredential(settings, patch['settings'] as Tree) }),
 };
 
-async function planCredential(asking: Asking, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
-  requireScope(asking.principal, 'secrets:write');
-  const found = id === undefined ? undefined : await findCredential({ ...asking, id });
-  const current = found && { name: found.row.name, settings: await unseal<Credential>(asking.env, found.row.sealed) };
+async function planCredential(context: PrincipalContext, { id, workspaceId, settings }: PlanRequest): Promise<Plan> {
+  requireScope(context.principal, 'secrets:write');
+  const found = id === undefined ? undefined : await findCredential({ ...context, id });
+  const current = found && { name: found.row.name, settings: await unseal<Credential>(context.env, found.row.sealed) };
   const { next, ...plan } = rehearse(credentialRules, current, settings);
   if (found && next.settings.type !== found.row.settings.type) refuseIfUsed(found.usedBy, 'given another type');
   const identity = found?.row ?? {
     id: '',
     name: next.name,
-    workspaceId: (await findWorkspace(asking, workspaceId)).id,
+    workspaceId: (await findWorkspace(context, workspaceId)).id,
   };
-  await credentialColumns(asking, identity, next.settings);
+  await credentialColumns(context, identity, next.settings);
   return plan;
 }
 
 async function planFlow(
-  asking: Asking,
+  context: PrincipalContext,
   { id, workspaceId, settings, expecting }: PlanRequest,
   find: Lookups,
 ): Promise<Plan> {
@@ -174,16 +179,16 @@ async function planFlow(
   const flow = validate(flowSchema, settings);
   const changes = flowChanges(before, flow);
   refuseIfAny([
-    ...(changes.length > 0 ? await flowProblems(asking, id ?? '', workspace, flow, before, expecting) : []),
+    ...(changes.length > 0 ? await flowProblems(context, id ?? '', workspace, flow, before, expecting) : []),
     ...answerProblems(expecting?.responseMode ?? found?.webhook.settings.responseMode, flow),
   ]);
   return { changes, base: {} };
 }
 
-async function planLink(asking: Asking, { id, settings }: PlanRequest, find: Lookups): Promise<Plan> {
+async function planLink(context: PrincipalContext, { id, settings }: PlanRequest, find: Lookups): Promise<Plan> {
   const { targetId, sourceNodeId, ...wanted } = validate(linkEntry, settings);
   const found = id === undefined ? undefined : await find.link(id);
-  if (!found && targetId !== COMING_WEBHOOK) await refuseUnknownEnds(asking, { targetId });
+  if (!found && targetId !== COMING_WEBHOOK) await refuseUnknownEnds(context, { targetId });
   const next: Tree = found ? changedLink(found, wanted) : { targetId, sourceNodeId, ...wanted };
   const changes = Object.entries(next).map(([path, to]) => ({ path, from: valueAt(found?.link, [path]) ?? null, to }));
   return { changes: changes.filter(({ from, to }) => from !== to), base: wanted };
@@ -206,7 +211,7 @@ const plan = operation({
   action: null,
   body: planRequestSchema,
   response: planSchema,
-  handle: (asking) => planners[asking.body.kind](asking, asking.body, singleLookups(asking)),
+  handle: (context) => planners[context.body.kind](context, context.body, singleLookups(context)),
 });
 
 function asProblems(error: unknown) {
@@ -222,12 +227,12 @@ const batch = operation({
   action: null,
   body: planBatchRequestSchema,
   response: planBatchSchema,
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.body.workspaceId);
-    const lookups = await batchLookups(asking, workspace, asking.body.plans);
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.body.workspaceId);
+    const lookups = await batchLookups(context, workspace, context.body.plans);
     const planOne = (request: PlanRequest) =>
-      planners[request.kind](asking, { ...request, workspaceId: workspace.id }, lookups).catch(asProblems);
-    return { data: await pMap(asking.body.plans, planOne, { concurrency: runnerLimits.connections }) };
+      planners[request.kind](context, { ...request, workspaceId: workspace.id }, lookups).catch(asProblems);
+    return { data: await pMap(context.body.plans, planOne, { concurrency: runnerLimits.connections }) };
   },
 });
 

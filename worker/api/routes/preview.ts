@@ -30,10 +30,10 @@ const preview = operation({
   scope: 'events:read',
   body: previewSchema,
   response: previewResultSchema,
-  async handle(asking) {
-    const { env } = asking;
-    const { template, landing, filter, ...shape } = asking.body;
-    const { ledger, seq } = await findInLedger(asking, 'evt');
+  async handle(context) {
+    const { env } = context;
+    const { template, landing, filter, ...shape } = context.body;
+    const { ledger, seq } = await findInLedger(context, 'evt');
     const event = await askLedger(env, ledger, (stub) => stub.arrival(seq));
     const settings = present(await currentSettings(env, ledger), 'event');
     return withScope(env, settings, present(event?.isEvent && event.body ? event : null, 'event'), (scope) => {

@@ -15,19 +15,20 @@ import { runnerLimits } from '../../../core/limits.ts';
 import { notAColumn } from '../../../core/rows/query.ts';
 import { type RowSendRow, rowSends } from '../../../core/tables/rows.ts';
 import type { WebhookRow } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { ledgerAt } from '../../ledgers.ts';
 import { findSend, findView } from '../../rows/find.ts';
 import { moveSend, wakeRowSend } from '../../rows/job.ts';
 import { deliveryOfSend, progressOf } from '../../rows/progress.ts';
 import { present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { refuseIfAny } from '../settings-checks.ts';
 import { viewWebhook } from '../webhook-views.ts';
 
 /** A send to a paused destination would wait, and arrive when nobody expects it. */
-async function refuseUnlessOpen(asking: Asking, webhook: WebhookRow, id: string) {
-  const destination = (await viewWebhook(asking, webhook)).destinations.find((each) => each.id === id);
+async function refuseUnlessOpen(context: PrincipalContext, webhook: WebhookRow, id: string) {
+  const destination = (await viewWebhook(context, webhook)).destinations.find((each) => each.id === id);
   if (!destination) throw invalidInput([{ path: 'destinationId', message: 'is not a destination of this view' }]);
   const { name, enabled, paused, pausedReason } = destination;
   if (!enabled) throw new Refusal('conflict', `${name} is disabled. Enable it first.`);
@@ -43,14 +44,14 @@ const unknownColumns = ({ columns }: ViewSettings, { filter = [] }: RowSelection
 
 const distinct = (keys: Key[]) => [...new Map(keys.map((key) => [JSON.stringify([key].flat()), key])).values()];
 
-const wake = ({ env }: Asking, id: string) =>
+const wake = ({ env }: PrincipalContext, id: string) =>
   wakeRowSend(env, id).catch((error: unknown) => console.error('A row send is left for cron to start.', error));
 
-async function start(asking: Asking, destinationId: string, selection: RowSelection, test: boolean) {
-  const { env, db, principal, now } = asking;
-  const { view, webhook } = await findView(asking, asking.id);
+async function start(context: PrincipalContext, destinationId: string, selection: RowSelection, test: boolean) {
+  const { env, db, principal, now } = context;
+  const { view, webhook } = await findView(context, context.id);
   refuseIfAny(unknownColumns(view.settings, selection));
-  await refuseUnlessOpen(asking, webhook, destinationId);
+  await refuseUnlessOpen(context, webhook, destinationId);
   const id = newId('send', now);
   const order = { view: view.settings, selection: { ...selection, keys: selection.keys && distinct(selection.keys) } };
   const work =
@@ -70,32 +71,32 @@ async function start(asking: Asking, destinationId: string, selection: RowSelect
       updatedAt: now,
     })
     .returning();
-  if (work.status === 'queued') await wake(asking, id);
+  if (work.status === 'queued') await wake(context, id);
   return progressOf(env, webhook.ledger, present(send, 'row send'));
 }
 
-async function current(asking: Asking) {
-  const { send, webhook } = await findSend(asking);
-  return progressOf(asking.env, webhook.ledger, send);
+async function current(context: PrincipalContext) {
+  const { send, webhook } = await findSend(context);
+  return progressOf(context.env, webhook.ledger, send);
 }
 
 /** With the view as it is now, so that a column or a row that was taken out of it since does not go out. */
-async function readAgain(asking: Asking, { id, viewId, status, order }: RowSendRow) {
+async function readAgain(context: PrincipalContext, { id, viewId, status, order }: RowSendRow) {
   if (status !== 'failed' || !order) throw new Refusal('conflict', 'This send has no document. Start a new send.');
-  const { view } = await findView(asking, viewId);
-  const queued = await moveSend(asking.env, id, 'failed', {
+  const { view } = await findView(context, viewId);
+  const queued = await moveSend(context.env, id, 'failed', {
     status: 'queued',
-    order: { view: view.settings, selection: order.selection, resentAt: asking.now },
+    order: { view: view.settings, selection: order.selection, resentAt: context.now },
     reason: null,
     rowCount: null,
     sizeBytes: null,
     missingCount: 0,
     missingKeys: [],
   });
-  if (queued) await wake(asking, id);
+  if (queued) await wake(context, id);
 }
 
-async function redeliver({ env }: Asking, ledger: string, eventSeq: number) {
+async function redeliver({ env }: PrincipalContext, ledger: string, eventSeq: number) {
   const answer = await ledgerAt(env, ledger).act('redeliver', deliveryOfSend(eventSeq));
   if (typeof answer !== 'object') throw new Refusal('conflict', 'Its document is no longer kept. Start a new send.');
 }
@@ -109,8 +110,8 @@ const create = operation({
   body: newRowSendSchema,
   response: rowSendSchema,
   status: 202,
-  handle({ body: { destinationId, ...selection }, ...asking }) {
-    return start(asking, destinationId, selection, false);
+  handle({ body: { destinationId, ...selection }, ...context }) {
+    return start(context, destinationId, selection, false);
   },
 });
 
@@ -122,7 +123,7 @@ const test = operation({
   body: testSendSchema,
   response: rowSendSchema,
   status: 202,
-  handle: (asking) => start(asking, asking.body.destinationId, {}, true),
+  handle: (context) => start(context, context.body.destinationId, {}, true),
 });
 
 const list = operation({
@@ -131,11 +132,11 @@ const list = operation({
   scope: 'rows:read',
   query: pageQuery.extend({ destinationId: testSendSchema.shape.destinationId.optional() }),
   response: pageOf(rowSendSchema),
-  async handle(asking) {
-    const { env, id, query } = asking;
-    const { webhook } = await findView(asking, id);
+  async handle(context) {
+    const { env, id, query } = context;
+    const { webhook } = await findView(context, id);
     const toIt = query.destinationId ? eq(rowSends.destinationId, query.destinationId) : undefined;
-    const page = await newestFirst(asking, rowSends, and(eq(rowSends.viewId, id), toIt));
+    const page = await newestFirst(context, rowSends, and(eq(rowSends.viewId, id), toIt));
     const concurrency = runnerLimits.connections;
     return { ...page, data: await pMap(page.data, (send) => progressOf(env, webhook.ledger, send), { concurrency }) };
   },
@@ -156,11 +157,11 @@ const resend = operation({
     'The same bytes, whatever has become of the rows since. A send that failed before it had a document reads its selection again.',
   scope: 'rows:send',
   response: rowSendSchema,
-  async handle(asking) {
-    const { send, webhook } = await findSend(asking);
-    await refuseUnlessOpen(asking, webhook, send.destinationId);
-    await (send.eventSeq === null ? readAgain(asking, send) : redeliver(asking, webhook.ledger, send.eventSeq));
-    return current(asking);
+  async handle(context) {
+    const { send, webhook } = await findSend(context);
+    await refuseUnlessOpen(context, webhook, send.destinationId);
+    await (send.eventSeq === null ? readAgain(context, send) : redeliver(context, webhook.ledger, send.eventSeq));
+    return current(context);
   },
 });
 
@@ -170,17 +171,17 @@ const cancel = operation({
   description: 'An attempt that is under way runs to its end.',
   scope: 'rows:send',
   response: rowSendSchema,
-  async handle(asking) {
-    const { env, id } = asking;
-    const { status } = await current(asking);
+  async handle(context) {
+    const { env, id } = context;
+    const { status } = await current(context);
     if (!isUnfinished(status)) throw new Refusal('conflict', 'It has ended, so there is nothing to cancel.');
     const stop = (from: 'queued' | 'reading') => moveSend(env, id, from, { status: 'cancelled', order: null });
     if (!((await stop('queued')) ?? (await stop('reading')))) {
-      const { send, webhook } = await findSend(asking);
+      const { send, webhook } = await findSend(context);
       if (send.eventSeq === null) throw new Refusal('conflict', 'It has just moved on. Try again in a moment.');
       await ledgerAt(env, webhook.ledger).act('cancel', deliveryOfSend(send.eventSeq));
     }
-    return current(asking);
+    return current(context);
   },
 });
 

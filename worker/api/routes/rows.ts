@@ -14,11 +14,11 @@ const browse = operation({
   scope: 'rows:read',
   body: rowQuerySchema,
   response: rowPageSchema,
-  async handle(asking) {
-    const { view, source } = await findView(asking, asking.id);
-    const { limit, cursor = '0', ...narrowing } = asking.body;
+  async handle(context) {
+    const { view, source } = await findView(context, context.id);
+    const { limit, cursor = '0', ...narrowing } = context.body;
     const offset = Number(cursor);
-    const body = await withSource(asking.env, source, async (reader) => {
+    const body = await withSource(context.env, source, async (reader) => {
       const query = await queryOf(reader, view, view.settings, narrowing);
       const counting = query.count(rowLimits.countedRows + 1);
       const [rows = [], [[count] = []] = []] = await reader.read(query.page(limit, offset), counting);

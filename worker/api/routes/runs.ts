@@ -13,6 +13,7 @@ import {
 import { Refusal } from '../../../core/errors.ts';
 import type { LedgerRef } from '../../../core/ids.ts';
 import { webhooks, workspaces } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { workspacesInReach } from '../../auth/reach.ts';
 import { listOf } from '../../database.ts';
 import { askLedger } from '../../ledgers.ts';
@@ -20,34 +21,34 @@ import { withGaps } from '../../log/gaps.ts';
 import { listLogLines, listRuns } from '../../log/runs.ts';
 import { viewRun } from '../../runs/view.ts';
 import { findInLedger, findLog, present } from '../find.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 /** The workspaces that a filter means. A correlation id means all that are within reach. */
 async function findRunLog<Filter extends { correlationId?: string; workspaceId?: string; webhookId?: string }>(
-  asking: Asking,
+  context: PrincipalContext,
   given: Filter,
 ) {
-  const { workspace, filter } = await findLog(asking, given);
+  const { workspace, filter } = await findLog(context, given);
   if (!given.correlationId || given.workspaceId || given.webhookId) return { searched: [workspace], filter };
-  const searched = await asking.db.select().from(workspaces).where(workspacesInReach(asking.principal));
+  const searched = await context.db.select().from(workspaces).where(workspacesInReach(context.principal));
   return { searched, filter };
 }
 
-export async function showRun(asking: Asking, ref: LedgerRef, query = { after: 0 }) {
+export async function showRun(context: PrincipalContext, ref: LedgerRef, query = { after: 0 }) {
   const namesInReach = async (ids: string[]) => {
     if (ids.length === 0) return new Map<string, string>();
-    const rows = await asking.db
+    const rows = await context.db
       .select({ id: webhooks.id, name: sql<string>`${webhooks.settings} ->> 'name'` })
       .from(webhooks)
       .innerJoin(workspaces, eq(workspaces.id, webhooks.workspaceId))
-      .where(and(inArray(webhooks.id, listOf(ids)), workspacesInReach(asking.principal)));
+      .where(and(inArray(webhooks.id, listOf(ids)), workspacesInReach(context.principal)));
     return new Map(rows.map(({ id, name }) => [id, name]));
   };
-  return present(await viewRun(asking.env, ref, query, namesInReach), 'run');
+  return present(await viewRun(context.env, ref, query, namesInReach), 'run');
 }
 
-async function findRun(asking: Asking): Promise<LedgerRef> {
-  const { ledger, seq, n } = await findInLedger(asking, 'run');
+async function findRun(context: PrincipalContext): Promise<LedgerRef> {
+  const { ledger, seq, n } = await findInLedger(context, 'run');
   return { ledger, seq, n };
 }
 
@@ -57,11 +58,11 @@ const list = operation({
   scope: 'events:read',
   query: runQuery,
   response: logPageOf(runSummarySchema),
-  async handle(asking) {
-    const { searched, filter } = await findRunLog(asking, asking.query);
+  async handle(context) {
+    const { searched, filter } = await findRunLog(context, context.query);
     const { cursor, limit } = filter;
-    return withGaps(asking.env, searched, filter, async () =>
-      toPage(await listRuns(asking.env, searched, filter, { before: cursor, limit: limit + 1 }), limit),
+    return withGaps(context.env, searched, filter, async () =>
+      toPage(await listRuns(context.env, searched, filter, { before: cursor, limit: limit + 1 }), limit),
     );
   },
 });
@@ -72,7 +73,7 @@ const read = operation({
   scope: 'events:read',
   query: stepsQuery,
   response: runSchema,
-  handle: async (asking) => showRun(asking, await findRun(asking), asking.query),
+  handle: async (context) => showRun(context, await findRun(context), context.query),
 });
 
 const resume = operation({
@@ -81,11 +82,11 @@ const resume = operation({
   scope: 'events:write',
   body: resumeSchema,
   response: runSchema,
-  async handle(asking) {
-    const { env, body, requestId } = asking;
-    const ref = await findRun(asking);
+  async handle(context) {
+    const { env, body, requestId } = context;
+    const ref = await findRun(context);
     const resumed = await askLedger(env, ref.ledger, (stub) => stub.resumeRuns([ref], body.latestFlow, requestId));
-    const run = await showRun(asking, ref);
+    const run = await showRun(context, ref);
     if (resumed) return run;
     const message = run.latestFlowProblem
       ? `This run cannot be resumed with the latest flow: ${run.latestFlowProblem}. Resume it with its own flow, or replay its event with the flow.`
@@ -100,10 +101,10 @@ const cancel = operation({
   description: 'A step that is under way is finished first. Deliveries that wait for its validator are skipped.',
   scope: 'events:write',
   response: runSchema,
-  async handle(asking) {
-    const ref = await findRun(asking);
-    const stopped = await askLedger(asking.env, ref.ledger, (stub) => stub.stopRun(ref));
-    const run = await showRun(asking, ref);
+  async handle(context) {
+    const ref = await findRun(context);
+    const stopped = await askLedger(context.env, ref.ledger, (stub) => stub.stopRun(ref));
+    const run = await showRun(context, ref);
     if (!stopped) throw new Refusal('conflict', `This run has already ended as ${run.status}.`);
     return run;
   },
@@ -115,10 +116,10 @@ const logs = operation({
   scope: 'events:read',
   query: logQuery,
   response: logPageOf(logLineSchema),
-  async handle(asking) {
-    const { searched, filter } = await findRunLog(asking, asking.query);
-    return withGaps(asking.env, searched, filter, async () =>
-      toPage(await listLogLines(asking.env, searched, filter), filter.limit),
+  async handle(context) {
+    const { searched, filter } = await findRunLog(context, context.query);
+    return withGaps(context.env, searched, filter, async () =>
+      toPage(await listLogLines(context.env, searched, filter), filter.limit),
     );
   },
 });

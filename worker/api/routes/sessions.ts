@@ -15,10 +15,10 @@ const start = operation({
   action: 'user.sign-in',
   body: signInSchema,
   response: meSchema,
-  async handle(visit) {
-    const user = await checkPassword(visit, visit.body.email, visit.body.password);
+  async handle(context) {
+    const user = await checkPassword(context, context.body.email, context.body.password);
     if (!user) throw unauthenticated('The email or the password is wrong.');
-    return signIn(visit, user, { conditions: [passwordUnchanged(user)], statements: [] });
+    return signIn(context, user, { conditions: [passwordUnchanged(user)], statements: [] });
   },
 });
 
@@ -27,7 +27,7 @@ const end = operation({
   summary: 'Sign out',
   scope: 'user',
   action: 'user.sign-out',
-  handle: (asking) => signOut(asking, eq(sessions.hash, asking.principal.credential.hash)),
+  handle: (context) => signOut(context, eq(sessions.hash, context.principal.credential.hash)),
 });
 
 const endAll = operation({
@@ -35,12 +35,12 @@ const endAll = operation({
   summary: 'End all your sessions, this one too',
   scope: 'user',
   action: 'user.sign-out-everywhere',
-  handle: (asking) => signOut(asking, eq(sessions.userId, asking.principal.actor.id)),
+  handle: (context) => signOut(context, eq(sessions.userId, context.principal.actor.id)),
 });
 
 const read = operation({
   route: 'GET /me',
-  summary: 'Learn who is asking, and what they may do',
+  summary: 'Learn who is context, and what they may do',
   scope: 'any',
   response: meSchema,
   handle: describe,
@@ -53,11 +53,11 @@ const update = operation({
   action: 'user.update',
   body: profileSchema,
   response: meSchema,
-  async handle(asking) {
-    const { db, principal, body } = asking;
-    auditAsAccount(asking, principal);
+  async handle(context) {
+    const { db, principal, body } = context;
+    auditAsAccount(context, principal);
     await db.update(users).set(body).where(eq(users.id, principal.actor.id));
-    return describe(asking);
+    return describe(context);
   },
 });
 

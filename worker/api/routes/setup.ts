@@ -2,11 +2,12 @@ import { eq } from 'drizzle-orm';
 import { meSchema, ownerLinkSchema, setupSchema, setupStatusSchema } from '../../../core/api/account.ts';
 import { members } from '../../../core/tables/accounts.ts';
 import { organizations } from '../../../core/tables/settings.ts';
+import type { RequestContext } from '../../auth/context.ts';
 import { join } from '../../auth/join.ts';
 import { makeLink, openLink } from '../../auth/links.ts';
-import { operation, type Visit } from '../operation.ts';
+import { operation } from '../operation.ts';
 
-const hasOwner = async ({ db }: Visit) =>
+const hasOwner = async ({ db }: RequestContext) =>
   (await db.select({ id: members.id }).from(members).where(eq(members.role, 'owner')).limit(1)).length > 0;
 
 const status = operation({
@@ -14,7 +15,7 @@ const status = operation({
   summary: 'Learn whether the installation has an owner',
   scope: 'public',
   response: setupStatusSchema,
-  handle: async (visit) => ({ hasOwner: await hasOwner(visit) }),
+  handle: async (context) => ({ hasOwner: await hasOwner(context) }),
 });
 
 const createLink = operation({
@@ -24,16 +25,16 @@ const createLink = operation({
   scope: 'admin',
   response: ownerLinkSchema,
   status: 201,
-  async handle(asking) {
-    const { organizationId } = asking.principal;
-    const { link } = await makeLink(asking, {
+  async handle(context) {
+    const { organizationId } = context.principal;
+    const { link } = await makeLink(context, {
       kind: 'setup',
       organizationId,
       email: '',
       role: 'owner',
       workspaceIds: null,
     });
-    return { ...link, hasOwner: await hasOwner(asking) };
+    return { ...link, hasOwner: await hasOwner(context) };
   },
 });
 
@@ -44,11 +45,11 @@ const setUp = operation({
   action: 'owner-link.accept',
   body: setupSchema,
   response: meSchema,
-  async handle(visit) {
-    const { token, organizationName: name, ...joiner } = visit.body;
-    const { link } = await openLink(visit, token, 'setup');
+  async handle(context) {
+    const { token, organizationName: name, ...joiner } = context.body;
+    const { link } = await openLink(context, token, 'setup');
     const its = eq(organizations.id, link.organizationId);
-    return join(visit, link, joiner, name ? [visit.db.update(organizations).set({ name }).where(its)] : []);
+    return join(context, link, joiner, name ? [context.db.update(organizations).set({ name }).where(its)] : []);
   },
 });
 

@@ -13,11 +13,12 @@ import { runnerLimits } from '../../../core/limits.ts';
 import { providerNamed } from '../../../core/providers/index.ts';
 import { optionsOf } from '../../../core/providers/verification.ts';
 import { signingSecrets, webhooks } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { commit } from '../../settings/publish.ts';
 import { seal } from '../../settings/seal.ts';
 import { findInWorkspace, findWorkspace } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 type Row = typeof signingSecrets.$inferSelect;
 
@@ -25,18 +26,18 @@ const slots = sql`${webhooks.settings} ->> '$.verification.secretId', ${webhooks
 const usersOf = ({ id, workspaceId }: Row) =>
   and(eq(webhooks.workspaceId, workspaceId), eq(webhooks.deleted, false), sql`${id} IN (${slots})`);
 
-const findUsers = ({ db }: Asking, row: Row) =>
+const findUsers = ({ db }: PrincipalContext, row: Row) =>
   db.select({ id: webhooks.id, settings: webhooks.settings }).from(webhooks).where(usersOf(row));
 
-async function view(asking: Asking, row: Row): Promise<SigningSecretView> {
+async function view(context: PrincipalContext, row: Row): Promise<SigningSecretView> {
   const { id, workspaceId, name } = row;
-  const webhookIds = (await findUsers(asking, row)).map((webhook) => webhook.id);
+  const webhookIds = (await findUsers(context, row)).map((webhook) => webhook.id);
   return { id, workspaceId, name, webhookIds, createdAt: isoTime(row.createdAt), updatedAt: isoTime(row.updatedAt) };
 }
 
-const findSecret = (asking: Asking) => findInWorkspace(asking, signingSecrets, 'signing secret');
+const findSecret = (context: PrincipalContext) => findInWorkspace(context, signingSecrets, 'signing secret');
 
-async function refuseTakenName({ db }: Asking, { id, workspaceId, name }: Row) {
+async function refuseTakenName({ db }: PrincipalContext, { id, workspaceId, name }: Row) {
   const namesake = and(
     eq(signingSecrets.workspaceId, workspaceId),
     eq(signingSecrets.name, name),
@@ -54,9 +55,9 @@ const create = operation({
   body: newSigningSecretSchema,
   response: signingSecretSchema,
   status: 201,
-  async handle(asking) {
-    const { env, db, body, now } = asking;
-    const workspace = await findWorkspace(asking, body.workspaceId);
+  async handle(context) {
+    const { env, db, body, now } = context;
+    const workspace = await findWorkspace(context, body.workspaceId);
     const sealed = await seal(env, body.secret);
     const row = {
       id: newId('sec', now),
@@ -66,9 +67,9 @@ const create = operation({
       createdAt: now,
       updatedAt: now,
     };
-    await refuseTakenName(asking, row);
+    await refuseTakenName(context, row);
     await db.insert(signingSecrets).values(row);
-    return view(asking, row);
+    return view(context, row);
   },
 });
 
@@ -78,11 +79,11 @@ const list = operation({
   scope: 'secrets:read',
   query: pageQuery.extend(workspaceField),
   response: pageOf(signingSecretSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const page = await newestFirst(asking, signingSecrets, eq(signingSecrets.workspaceId, workspace.id));
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const page = await newestFirst(context, signingSecrets, eq(signingSecrets.workspaceId, workspace.id));
     const concurrency = runnerLimits.connections;
-    return { ...page, data: await pMap(page.data, (row) => view(asking, row), { concurrency }) };
+    return { ...page, data: await pMap(page.data, (row) => view(context, row), { concurrency }) };
   },
 });
 
@@ -93,13 +94,13 @@ const update = operation({
   scope: 'secrets:write',
   body: signingSecretPatchSchema,
   response: signingSecretSchema,
-  async handle(asking) {
-    const { env, db, id, now } = asking;
-    const { name, secret } = asking.body;
-    const current = await findSecret(asking);
+  async handle(context) {
+    const { env, db, id, now } = context;
+    const { name, secret } = context.body;
+    const current = await findSecret(context);
     const row = { ...current, name: name ?? current.name, updatedAt: now };
-    await refuseTakenName(asking, row);
-    for (const { settings } of await findUsers(asking, row)) {
+    await refuseTakenName(context, row);
+    for (const { settings } of await findUsers(context, row)) {
       const { verification } = settings;
       const problem =
         secret && verification && providerNamed(verification.provider).secretProblem?.(secret, optionsOf(verification));
@@ -107,7 +108,7 @@ const update = operation({
     }
     const changes = { name, sealed: secret && (await seal(env, secret)), updatedAt: now };
     await commit(env, [db.update(signingSecrets).set(changes).where(eq(signingSecrets.id, id))], usersOf(row));
-    return view(asking, row);
+    return view(context, row);
   },
 });
 
@@ -115,11 +116,11 @@ const remove = operation({
   route: 'DELETE /signing-secrets/{id}',
   summary: 'Delete a named signing secret that no webhook uses',
   scope: 'secrets:write',
-  async handle(asking) {
-    const users = await findUsers(asking, await findSecret(asking));
+  async handle(context) {
+    const users = await findUsers(context, await findSecret(context));
     if (users.length > 0)
       throw new Refusal('conflict', `It is in use by ${users.map(({ settings }) => settings.name).join(', ')}.`);
-    await asking.db.delete(signingSecrets).where(eq(signingSecrets.id, asking.id));
+    await context.db.delete(signingSecrets).where(eq(signingSecrets.id, context.id));
   },
 });
 

@@ -8,6 +8,7 @@ import { eventIdOf } from '../../../core/ids.ts';
 import { runnerLimits } from '../../../core/limits.ts';
 import type { WebhookRow } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { requireScope } from '../../auth/principal.ts';
 import { runJobs } from '../../dispatch/run-jobs.ts';
 import { afterStoring } from '../../ingress/after-storing.ts';
@@ -17,7 +18,7 @@ import type { Decision } from '../../ingress/verify.ts';
 import { askLedger } from '../../ledgers.ts';
 import { currentSettings, type OpenSettings, underSettings } from '../../settings/cache.ts';
 import { findDestination, findWebhook, present } from '../find.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { callWarnings, fallbackWarnings } from '../test-warnings.ts';
 import { viewWebhook, webhookUrl } from '../webhook-views.ts';
 
@@ -26,7 +27,7 @@ const THROWAWAY_KEY =
 
 /** The caller stays for the first attempts, so they may take as long as they need. */
 async function runTest(
-  { env, background, requestId }: Asking,
+  { env, background, requestId }: PrincipalContext,
   { ledger }: WebhookRow,
   once: boolean,
   decide: (settings: OpenSettings) => Promise<Decision>,
@@ -62,7 +63,7 @@ async function runTest(
   };
 }
 
-const addressed = ({ origin, requestId }: Asking, { token }: WebhookRow) => ({
+const addressed = ({ origin, requestId }: PrincipalContext, { token }: WebhookRow) => ({
   requestId,
   url: webhookUrl(origin, token),
 });
@@ -75,14 +76,14 @@ const testWebhook = operation({
   body: webhookTestSchema,
   keepsDigits: true,
   response: testResultSchema,
-  async handle(asking) {
-    const { env, body, principal, now } = asking;
-    const { webhook } = await findWebhook(asking, asking.id);
+  async handle(context) {
+    const { env, body, principal, now } = context;
+    const { webhook } = await findWebhook(context, context.id);
     if (body.relaySignature) requireScope(principal, 'webhooks:write');
     const { verifier } = present(await currentSettings(env, webhook.ledger), 'webhook');
-    const test = { ...body, ...addressed(asking, webhook) };
-    const warnings = callWarnings(await viewWebhook(asking, webhook));
-    const result = await runTest(asking, webhook, false, (settings) => decideWebhookTest(settings, test, now));
+    const test = { ...body, ...addressed(context, webhook) };
+    const warnings = callWarnings(await viewWebhook(context, webhook));
+    const result = await runTest(context, webhook, false, (settings) => decideWebhookTest(settings, test, now));
     const throwaway = body.signed && verifier && (await throwawayKeys(verifier));
     return { ...result, note: throwaway ? THROWAWAY_KEY : null, warnings: [...warnings, ...result.warnings] };
   },
@@ -96,10 +97,12 @@ const testDestination = operation({
   body: destinationTestSchema,
   keepsDigits: true,
   response: testResultSchema,
-  async handle(asking) {
-    const { webhook } = await findDestination(asking, asking.id);
-    const test = { ...asking.body, ...addressed(asking, webhook) };
-    return runTest(asking, webhook, true, (settings) => decideDestinationTest(settings, test, asking.id, asking.now));
+  async handle(context) {
+    const { webhook } = await findDestination(context, context.id);
+    const test = { ...context.body, ...addressed(context, webhook) };
+    return runTest(context, webhook, true, (settings) =>
+      decideDestinationTest(settings, test, context.id, context.now),
+    );
   },
 });
 

@@ -13,6 +13,7 @@ import { newRowDestinationSchema, rowDestinationProblems } from '../../../core/r
 import { RowQuery } from '../../../core/rows/query.ts';
 import { rowSends, type ViewRow, views } from '../../../core/tables/rows.ts';
 import { destinations, webhooks } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { listOf } from '../../database.ts';
 import type { Env } from '../../env.ts';
 import { newAddress } from '../../ingress/tokens.ts';
@@ -22,15 +23,15 @@ import { commit } from '../../settings/publish.ts';
 import { sealWebhook } from '../../settings/stored.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
 import { addDestination } from '../services/destinations.ts';
 import { forceQuery, refuseIfAny, refuseIfUndelivered } from '../settings-checks.ts';
 import { viewWebhooks } from '../webhook-views.ts';
 
-async function showAll(asking: Asking, rows: ViewRow[]): Promise<View[]> {
+async function showAll(context: PrincipalContext, rows: ViewRow[]): Promise<View[]> {
   const theirs = inArray(webhooks.id, listOf(rows.map(({ webhookId }) => webhookId)));
-  const shown = await viewWebhooks(asking, await asking.db.select().from(webhooks).where(theirs));
+  const shown = await viewWebhooks(context, await context.db.select().from(webhooks).where(theirs));
   return rows.map(({ settings, createdAt, updatedAt, ...row }) => ({
     ...row,
     ...settings,
@@ -40,7 +41,7 @@ async function showAll(asking: Asking, rows: ViewRow[]): Promise<View[]> {
   }));
 }
 
-const show = async (asking: Asking, row: ViewRow) => present((await showAll(asking, [row]))[0], 'view');
+const show = async (context: PrincipalContext, row: ViewRow) => present((await showAll(context, [row]))[0], 'view');
 
 const webhookNamed = (env: Env, name: string) => sealWebhook(env, webhookSchema.parse({ name, publicUrl: false }));
 
@@ -67,9 +68,9 @@ const create = operation({
   body: newViewSchema,
   response: viewSchema,
   status: 201,
-  async handle(asking) {
-    const { env, db, body, origin, now } = asking;
-    const source = await findSource(asking, body.dataSourceId);
+  async handle(context) {
+    const { env, db, body, origin, now } = context;
+    const source = await findSource(context, body.dataSourceId);
     const shared = { workspaceId: source.workspaceId, createdAt: now, updatedAt: now };
     const webhookId = newId('wh', now);
     const ids = { id: newId('view', now), dataSourceId: source.id, webhookId };
@@ -77,7 +78,7 @@ const create = operation({
     const address = await newAddress(env, origin);
     const webhook = { id: webhookId, ofView: true, ...address, ...(await webhookNamed(env, body.name)), ...shared };
     await commit(env, [db.insert(webhooks).values(webhook), db.insert(views).values(row)], eq(webhooks.id, webhookId));
-    return show(asking, row);
+    return show(context, row);
   },
 });
 
@@ -87,10 +88,10 @@ const list = operation({
   scope: 'rows:read',
   query: pageQuery.extend(workspaceField),
   response: pageOf(viewSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const page = await newestFirst(asking, views, eq(views.workspaceId, workspace.id));
-    return { ...page, data: await showAll(asking, page.data) };
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const page = await newestFirst(context, views, eq(views.workspaceId, workspace.id));
+    return { ...page, data: await showAll(context, page.data) };
   },
 });
 
@@ -99,7 +100,7 @@ const read = operation({
   summary: 'Read a view with its destinations',
   scope: 'rows:read',
   response: viewSchema,
-  handle: async (asking) => show(asking, (await findView(asking, asking.id)).view),
+  handle: async (context) => show(context, (await findView(context, context.id)).view),
 });
 
 const update = operation({
@@ -108,11 +109,11 @@ const update = operation({
   scope: 'views:write',
   patches: viewSettingsSchema,
   response: viewSchema,
-  async handle(asking) {
-    const { env, db, id, body, now } = asking;
+  async handle(context) {
+    const { env, db, id, body, now } = context;
     const row = await withoutLostUpdate(async () => {
-      const { view, source } = await findView(asking, id);
-      checkRevision(asking, view.revision);
+      const { view, source } = await findView(context, id);
+      checkRevision(context, view.revision);
       const settings = validate(viewSettingsSchema, applyPatch(view.settings, body));
       await triedOnTable(env, source, { ...settings, table: view.table, schema: view.schema });
       const unchanged = and(eq(views.id, id), eq(views.revision, view.revision));
@@ -128,7 +129,7 @@ const update = operation({
       );
       return saved;
     });
-    return show(asking, row);
+    return show(context, row);
   },
 });
 
@@ -137,16 +138,16 @@ const remove = operation({
   summary: 'Delete a view with its destinations and its log',
   scope: 'views:write',
   query: forceQuery,
-  async handle(asking) {
-    const { env, db, id, query } = asking;
-    const { webhook } = await findView(asking, id);
+  async handle(context) {
+    const { env, db, id, query } = context;
+    const { webhook } = await findView(context, id);
     const itsSends = eq(rowSends.viewId, id);
     if (!query.force) {
       const unsent = and(itsSends, inArray(rowSends.status, unfinishedSendStatuses), isNull(rowSends.eventSeq));
       if (await db.$count(rowSends, unsent)) {
         throw new Refusal('undelivered_events', 'A send is under way. Wait for it, or add ?force=true.');
       }
-      await refuseIfUndelivered(asking, webhook.ledger);
+      await refuseIfUndelivered(context, webhook.ledger);
     }
     const itsWebhook = eq(webhooks.id, webhook.id);
     await commit(
@@ -172,10 +173,10 @@ const createDestination = operation({
   body: newRowDestinationSchema,
   response: destinationViewSchema,
   status: 201,
-  async handle(asking) {
-    const { webhook } = await findView(asking, asking.id);
-    refuseIfAny(rowDestinationProblems(asking.body));
-    return addDestination(asking, webhook, asking.body);
+  async handle(context) {
+    const { webhook } = await findView(context, context.id);
+    refuseIfAny(rowDestinationProblems(context.body));
+    return addDestination(context, webhook, context.body);
   },
 });
 

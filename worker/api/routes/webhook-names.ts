@@ -19,13 +19,13 @@ const list = operation({
   scope: 'webhooks:read',
   query: webhookNamesQuery,
   response: z.object({ data: z.array(webhookNameSchema) }),
-  async handle(asking) {
-    const { workspaceId, id: ids, limit = NO_LIMIT } = asking.query;
+  async handle(context) {
+    const { workspaceId, id: ids, limit = NO_LIMIT } = context.query;
     const inWorkspace =
       ids && !workspaceId
-        ? isInReach(asking, webhooks.workspaceId)
-        : eq(webhooks.workspaceId, (await findWorkspace(asking, workspaceId)).id);
-    const rows = await asking.db
+        ? isInReach(context, webhooks.workspaceId)
+        : eq(webhooks.workspaceId, (await findWorkspace(context, workspaceId)).id);
+    const rows = await context.db
       .select({
         id: webhooks.id,
         name: sql<string>`settings ->> 'name'`,

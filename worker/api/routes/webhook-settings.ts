@@ -4,16 +4,17 @@ import { type WebhookSettings, webhookSettingsSchema } from '../../../core/api/w
 import { settingsLimits } from '../../../core/limits.ts';
 import { flowLinks } from '../../../core/tables/flows.ts';
 import { destinations, type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { listOf } from '../../database.ts';
 import { findWorkspace } from '../find.ts';
 import { savedFlows } from '../flow-checks.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 const idsOf = (rows: WebhookRow[]) => rows.map(({ id }) => id);
 
 /** The first rows whose destinations and flows fit in one reply, and always at least one. */
-async function thoseThatFit({ db }: Asking, rows: WebhookRow[]) {
+async function thoseThatFit({ db }: PrincipalContext, rows: WebhookRow[]) {
   const sizes = await db.all<{ bytes: number }>(sql`SELECT
       coalesce((SELECT sum(length(settings)) FROM destinations WHERE webhook_id = value), 0)
       + coalesce((SELECT length(graph) FROM flows WHERE webhook_id = value), 0) AS bytes
@@ -22,8 +23,8 @@ async function thoseThatFit({ db }: Asking, rows: WebhookRow[]) {
   return rows.filter((_, index) => (bytes += sizes[index]?.bytes ?? 0) <= settingsLimits.pageBytes || index === 0);
 }
 
-async function view(asking: Asking, rows: WebhookRow[]): Promise<WebhookSettings[]> {
-  const { db } = asking;
+async function view(context: PrincipalContext, rows: WebhookRow[]): Promise<WebhookSettings[]> {
+  const { db } = context;
   const ids = idsOf(rows);
   const { id, webhookId, settings, revision } = getTableColumns(destinations);
   const [allDestinations, allLinks, flows] = await Promise.all([
@@ -38,7 +39,7 @@ async function view(asking: Asking, rows: WebhookRow[]): Promise<WebhookSettings
       .innerJoin(webhooks, eq(webhooks.id, flowLinks.targetId))
       .where(and(inArray(flowLinks.sourceId, listOf(ids)), eq(webhooks.deleted, false)))
       .orderBy(flowLinks.id),
-    savedFlows(asking, ids),
+    savedFlows(context, ids),
   ]);
   return rows.map((row) => {
     const flow = flows.get(row.id);
@@ -69,13 +70,13 @@ const list = operation({
   scope: 'webhooks:read',
   query: pageQuery.extend(workspaceField),
   response: pageOf(webhookSettingsSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
     const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
-    const page = await newestFirst(asking, webhooks, live);
-    const rows = await thoseThatFit(asking, page.data);
+    const page = await newestFirst(context, webhooks, live);
+    const rows = await thoseThatFit(context, page.data);
     const nextCursor = rows.length < page.data.length ? (rows.at(-1)?.id ?? null) : page.nextCursor;
-    return { data: await view(asking, rows), nextCursor };
+    return { data: await view(context, rows), nextCursor };
   },
 });
 

@@ -4,12 +4,13 @@ import { pageQuery, workspaceField } from '../../../core/api/common.ts';
 import { incompleteBy, logPageOf } from '../../../core/api/log-gaps.ts';
 import { newWebhookSchema, rotateUrlSchema, webhookSchema, webhookViewSchema } from '../../../core/api/webhook.ts';
 import { destinations, IS_PAUSED, LACKS_SECRET, webhooks, type WorkspaceRow } from '../../../core/tables/settings.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { listOf } from '../../database.ts';
 import { troubledWebhookIds } from '../../log/events.ts';
 import { logGaps } from '../../log/gaps.ts';
 import { findWebhook, findWorkspace } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 import { createWebhook, deleteWebhook, rotateUrl, updateWebhook } from '../services/webhooks.ts';
 import { forceQuery } from '../settings-checks.ts';
 import { viewWebhook, viewWebhooks } from '../webhook-views.ts';
@@ -22,11 +23,11 @@ const create = operation({
   body: newWebhookSchema,
   response: webhookViewSchema,
   status: 201,
-  handle: (asking) => createWebhook(asking, asking.body),
+  handle: (context) => createWebhook(context, context.body),
 });
 
 /** Each part comes from an index, so that this takes no longer with more webhooks. */
-async function isTroubled({ env }: Asking, workspace: WorkspaceRow) {
+async function isTroubled({ env }: PrincipalContext, workspace: WorkspaceRow) {
   const ids = sql`(SELECT value FROM ${listOf(await troubledWebhookIds(env, workspace))}
     UNION SELECT id FROM ${webhooks} INDEXED BY webhooks_without_secret
       WHERE workspace_id = ${workspace.id} AND ${LACKS_SECRET}
@@ -46,13 +47,15 @@ const list = operation({
       .describe('True: only those with pending or failed work, kept calls, a paused destination or a missing secret.'),
   }),
   response: logPageOf(webhookViewSchema),
-  async handle(asking) {
-    const workspace = await findWorkspace(asking, asking.query.workspaceId);
-    const gaps = asking.query.troubled ? await logGaps(asking.env, [workspace], { status: ['pending', 'failed'] }) : [];
-    const troubled = asking.query.troubled ? await isTroubled(asking, workspace) : undefined;
+  async handle(context) {
+    const workspace = await findWorkspace(context, context.query.workspaceId);
+    const gaps = context.query.troubled
+      ? await logGaps(context.env, [workspace], { status: ['pending', 'failed'] })
+      : [];
+    const troubled = context.query.troubled ? await isTroubled(context, workspace) : undefined;
     const live = and(eq(webhooks.workspaceId, workspace.id), eq(webhooks.deleted, false), eq(webhooks.ofView, false));
-    const page = await newestFirst(asking, webhooks, and(live, troubled));
-    return { ...page, data: await viewWebhooks(asking, page.data), ...incompleteBy(gaps) };
+    const page = await newestFirst(context, webhooks, and(live, troubled));
+    return { ...page, data: await viewWebhooks(context, page.data), ...incompleteBy(gaps) };
   },
 });
 
@@ -61,7 +64,7 @@ const read = operation({
   summary: 'Read a webhook',
   scope: 'webhooks:read',
   response: webhookViewSchema,
-  handle: async (asking) => viewWebhook(asking, (await findWebhook(asking, asking.id)).webhook),
+  handle: async (context) => viewWebhook(context, (await findWebhook(context, context.id)).webhook),
 });
 
 const update = operation({
@@ -70,7 +73,7 @@ const update = operation({
   scope: 'webhooks:write',
   patches: webhookSchema,
   response: webhookViewSchema,
-  handle: (asking) => updateWebhook(asking, asking.id, asking.body),
+  handle: (context) => updateWebhook(context, context.id, context.body),
 });
 
 const rotate = operation({
@@ -80,7 +83,7 @@ const rotate = operation({
   scope: 'webhooks:write',
   body: rotateUrlSchema,
   response: webhookViewSchema,
-  handle: (asking) => rotateUrl(asking, asking.id, asking.body),
+  handle: (context) => rotateUrl(context, context.id, context.body),
 });
 
 const remove = operation({
@@ -89,7 +92,7 @@ const remove = operation({
   description: 'It takes `force` if it has undelivered events, or if a Webhook node or a chain fires it.',
   scope: 'webhooks:write',
   query: forceQuery,
-  handle: (asking) => deleteWebhook(asking, asking.id, asking.query),
+  handle: (context) => deleteWebhook(context, context.id, context.query),
 });
 
 export const webhookOperations = [create, list, read, update, rotate, remove];

@@ -24,12 +24,13 @@ import {
 } from '../../../core/tables/settings.ts';
 import { DAY_MS } from '../../../core/units.ts';
 import { anyRow, commitProvided } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { viewDeletion } from '../../auth/deletion.ts';
 import { itemsOf, webhooksRequiringKeys, workspacesInReach } from '../../auth/reach.ts';
 import { commit } from '../../settings/publish.ts';
 import { findWorkspace, present } from '../find.ts';
 import { newestFirst } from '../newest-first.ts';
-import { type Asking, operation } from '../operation.ts';
+import { operation } from '../operation.ts';
 
 const settingsOf = ({ name, eventDays, deliveryDays, alertWebhookId }: WorkspaceRow): Workspace => ({
   name,
@@ -62,8 +63,8 @@ const list = operation({
   scope: 'workspaces:read',
   query: pageQuery,
   response: pageOf(workspaceViewSchema),
-  async handle(asking) {
-    const page = await newestFirst(asking, workspaces, workspacesInReach(asking.principal));
+  async handle(context) {
+    const page = await newestFirst(context, workspaces, workspacesInReach(context.principal));
     return { ...page, data: page.data.map(view) };
   },
 });
@@ -73,7 +74,7 @@ const read = operation({
   summary: 'Read a workspace',
   scope: 'workspaces:read',
   response: workspaceViewSchema,
-  handle: async (asking) => view(await findWorkspace(asking, asking.id)),
+  handle: async (context) => view(await findWorkspace(context, context.id)),
 });
 
 const update = operation({
@@ -82,9 +83,9 @@ const update = operation({
   scope: 'workspaces:write',
   patches: workspaceSchema,
   response: workspaceViewSchema,
-  async handle(asking) {
-    const { env, db, id, body, now } = asking;
-    const current = await findWorkspace(asking, id);
+  async handle(context) {
+    const { env, db, id, body, now } = context;
+    const current = await findWorkspace(context, id);
     const { name, retention, alertWebhookId } = validate(workspaceSchema, applyPatch(settingsOf(current), body));
     const itsWebhooks = and(eq(webhooks.workspaceId, id), eq(webhooks.deleted, false));
     if (
@@ -111,7 +112,7 @@ const update = operation({
 });
 
 /** A list that is left empty reaches nothing. Such a member can be given another workspace, and a key or a link ends. */
-function dropFromLists({ db, id, principal, now }: Asking) {
+function dropFromLists({ db, id, principal, now }: PrincipalContext) {
   const ours = (table: typeof members | typeof apiKeys | typeof links) =>
     eq(table.organizationId, principal.organizationId);
   return [
@@ -131,8 +132,8 @@ function dropFromLists({ db, id, principal, now }: Asking) {
 
 const hasWebhooks = () => new Refusal('conflict', 'Delete its webhooks and views first.');
 
-async function refuseDefault(asking: Asking) {
-  if ((await findWorkspace(asking, asking.id)).isDefault) {
+async function refuseDefault(context: PrincipalContext) {
+  if ((await findWorkspace(context, context.id)).isDefault) {
     throw new Refusal('conflict', 'The default workspace cannot be deleted.');
   }
 }
@@ -143,16 +144,16 @@ const previewRemoval = operation({
   description: 'It is a 409 if the workspace cannot be deleted.',
   scope: 'workspaces:write',
   response: deletionSchema,
-  async handle(asking) {
-    const { db, id, now } = asking;
-    await refuseDefault(asking);
+  async handle(context) {
+    const { db, id, now } = context;
+    await refuseDefault(context);
     if (await db.$count(webhooks, eq(webhooks.workspaceId, id))) throw hasWebhooks();
     const own = (table: typeof signingSecrets | typeof credentials | typeof dataSources) =>
       db.select({ name: table.name }).from(table).where(eq(table.workspaceId, id));
     const itsKeys = and(eq(apiKeys.workspaceIds, [id]), isNull(apiKeys.revokedAt));
     const itsInvitations = and(eq(links.workspaceIds, [id]), eq(links.kind, 'invite'), gt(links.expiresAt, now));
     const people = db.select({ name: users.email }).from(members).innerJoin(users, eq(users.id, members.userId));
-    return viewDeletion(asking, [
+    return viewDeletion(context, [
       ['signingSecret', own(signingSecrets)],
       ['credential', own(credentials)],
       ['dataSource', own(dataSources)],
@@ -169,19 +170,19 @@ const remove = operation({
   description:
     'Its signing secrets, credentials and data sources go with it. Keys and invitations that were limited to it alone are revoked.',
   scope: 'workspaces:write',
-  async handle(asking) {
-    const { db, id } = asking;
-    await refuseDefault(asking);
-    await commitProvided(asking, {
+  async handle(context) {
+    const { db, id } = context;
+    await refuseDefault(context);
+    await commitProvided(context, {
       conditions: [[not(anyRow(webhooks, eq(webhooks.workspaceId, id))), hasWebhooks()]],
       statements: [
         ...[signingSecrets, credentials, dataSources, bulkJobs].map((table) =>
           db.delete(table).where(eq(table.workspaceId, id)),
         ),
-        ...dropFromLists(asking),
+        ...dropFromLists(context),
         db.delete(workspaces).where(eq(workspaces.id, id)),
       ],
-      touched: webhooksRequiringKeys(asking),
+      touched: webhooksRequiringKeys(context),
     });
   },
 });

@@ -10,19 +10,19 @@ import { rowDestinationProblems } from '../../../core/rows/destinations.ts';
 import { type DestinationRow, destinations, type WebhookRow, webhooks } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
 import { commitProvided, fewerThan } from '../../auth/conditions.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { askLedger } from '../../ledgers.ts';
 import { openDestination, type Signing } from '../../settings/open.ts';
 import { commit } from '../../settings/publish.ts';
 import { sealDestination } from '../../settings/stored.ts';
 import { findDestination } from '../find.ts';
 import { chainProblems } from '../flow-checks.ts';
-import type { Asking } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
 import { addressProblems, forceQuery, refuseIfAny, refuseIfUndelivered } from '../settings-checks.ts';
 import { viewDestination } from '../webhook-views.ts';
 
 export async function newDestinationRow(
-  { env, now }: Asking,
+  { env, now }: PrincipalContext,
   webhookId: string,
   input: z.output<typeof newDestinationSchema>,
 ) {
@@ -35,11 +35,11 @@ export async function newDestinationRow(
 type Change = (destination: Destination, signing: Signing, webhook: WebhookRow) => Promise<Partial<DestinationRow>>;
 
 /** Applies a change to a destination, and gives its webhook. */
-const changeDestination = (asking: Asking, id: string, change: Change) =>
+const changeDestination = (context: PrincipalContext, id: string, change: Change) =>
   withoutLostUpdate(async () => {
-    const { env, db, now } = asking;
-    const { destination: row, webhook } = await findDestination(asking, id);
-    checkRevision(asking, row.revision);
+    const { env, db, now } = context;
+    const { destination: row, webhook } = await findDestination(context, id);
+    checkRevision(context, row.revision);
     const { destination, signing } = await openDestination(env, row.settings, row.sealed);
     const changes = { ...(await change(destination, signing, webhook)), revision: row.revision + 1, updatedAt: now };
     const unchanged = and(eq(destinations.id, id), eq(destinations.revision, row.revision));
@@ -49,51 +49,55 @@ const changeDestination = (asking: Asking, id: string, change: Change) =>
   });
 
 export async function addDestination(
-  asking: Asking,
+  context: PrincipalContext,
   webhook: WebhookRow,
   input: z.output<typeof newDestinationSchema>,
 ) {
-  refuseIfAny([...(await addressProblems(asking, input)), ...(await chainProblems(asking, webhook, input))]);
-  const { row, signingSecret } = await newDestinationRow(asking, webhook.id, input);
+  refuseIfAny([...(await addressProblems(context, input)), ...(await chainProblems(context, webhook, input))]);
+  const { row, signingSecret } = await newDestinationRow(context, webhook.id, input);
   const most = settingsLimits.destinations;
   const its = eq(destinations.webhookId, webhook.id);
-  await commitProvided(asking, {
+  await commitProvided(context, {
     conditions: [fewerThan(most, destinations, its, `A webhook has at most ${most} destinations.`)],
-    statements: [asking.db.insert(destinations).values(row)],
+    statements: [context.db.insert(destinations).values(row)],
     touched: eq(webhooks.id, webhook.id),
   });
-  return { ...(await viewDestination(asking, webhook, row.id)), signingSecret };
+  return { ...(await viewDestination(context, webhook, row.id)), signingSecret };
 }
 
-export async function updateDestination(asking: Asking, id: string, patch: Record<string, unknown>) {
-  const { env } = asking;
-  const webhook = await changeDestination(asking, id, async (current, signing, owner) => {
+export async function updateDestination(context: PrincipalContext, id: string, patch: Record<string, unknown>) {
+  const { env } = context;
+  const webhook = await changeDestination(context, id, async (current, signing, owner) => {
     const next = patchDestination(current, patch);
     if (owner.ofView) refuseIfAny(rowDestinationProblems(next));
     refuseIfAny([
-      ...(await addressProblems(asking, next, current)),
-      ...(await chainProblems(asking, owner, next, current)),
+      ...(await addressProblems(context, next, current)),
+      ...(await chainProblems(context, owner, next, current)),
     ]);
     return sealDestination(env, next, signing);
   });
   if (patch['paused'] === false) await askLedger(env, webhook.ledger, (ledger) => ledger.resume(id));
-  return viewDestination(asking, webhook, id);
+  return viewDestination(context, webhook, id);
 }
 
-export async function rotateSigningSecret(asking: Asking, id: string, input: z.output<typeof rotateSecretSchema>) {
+export async function rotateSigningSecret(
+  context: PrincipalContext,
+  id: string,
+  input: z.output<typeof rotateSecretSchema>,
+) {
   const { signingSecret = newSigningSecret(), overlapSeconds } = input;
   const overlaps = overlapSeconds > 0;
-  const webhook = await changeDestination(asking, id, async (destination, signing) => {
+  const webhook = await changeDestination(context, id, async (destination, signing) => {
     const previousSecret = overlaps ? signing.signingSecret : null;
-    const stored = await sealDestination(asking.env, destination, { signingSecret, previousSecret });
-    return { ...stored, previousSecretExpiresAt: overlaps ? asking.now + overlapSeconds * SECOND_MS : null };
+    const stored = await sealDestination(context.env, destination, { signingSecret, previousSecret });
+    return { ...stored, previousSecretExpiresAt: overlaps ? context.now + overlapSeconds * SECOND_MS : null };
   });
-  return { ...(await viewDestination(asking, webhook, id)), signingSecret };
+  return { ...(await viewDestination(context, webhook, id)), signingSecret };
 }
 
-export async function deleteDestination(asking: Asking, id: string, { force }: z.output<typeof forceQuery>) {
-  const { env, db } = asking;
-  const { webhook } = await findDestination(asking, id);
-  if (!force) await refuseIfUndelivered(asking, webhook.ledger, id);
+export async function deleteDestination(context: PrincipalContext, id: string, { force }: z.output<typeof forceQuery>) {
+  const { env, db } = context;
+  const { webhook } = await findDestination(context, id);
+  if (!force) await refuseIfUndelivered(context, webhook.ledger, id);
   await commit(env, [db.delete(destinations).where(eq(destinations.id, id))], eq(webhooks.id, webhook.id));
 }

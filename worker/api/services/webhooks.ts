@@ -6,6 +6,7 @@ import { newId } from '../../../core/ids.ts';
 import { flowLinks } from '../../../core/tables/flows.ts';
 import { destinations, webhooks, workspaces } from '../../../core/tables/settings.ts';
 import { SECOND_MS } from '../../../core/units.ts';
+import type { PrincipalContext } from '../../auth/context.ts';
 import { listOf } from '../../database.ts';
 import { newAddress, newWebhookToken } from '../../ingress/tokens.ts';
 import { openWebhook } from '../../settings/open.ts';
@@ -14,7 +15,6 @@ import { sealWebhook } from '../../settings/stored.ts';
 import { findWebhook, findWorkspace, present } from '../find.ts';
 import { chainProblems, syncProblems } from '../flow-checks.ts';
 import { refuseIfFired } from '../flow-users.ts';
-import type { Asking } from '../operation.ts';
 import { checkRevision, withoutLostUpdate } from '../revisions.ts';
 import {
   addressProblems,
@@ -26,23 +26,23 @@ import {
 import { viewWebhook } from '../webhook-views.ts';
 import { newDestinationRow } from './destinations.ts';
 
-export async function createWebhook(asking: Asking, input: z.output<typeof newWebhookSchema>) {
-  const { env, db, origin, now } = asking;
+export async function createWebhook(context: PrincipalContext, input: z.output<typeof newWebhookSchema>) {
+  const { env, db, origin, now } = context;
   const { workspaceId, destinations: wanted, ...webhook } = input;
-  const workspace = await findWorkspace(asking, workspaceId);
+  const workspace = await findWorkspace(context, workspaceId);
   const problems = [
-    ...(await referenceProblems(asking, workspace, webhook)),
-    ...(await syncProblems(asking, webhook.responseMode)),
+    ...(await referenceProblems(context, workspace, webhook)),
+    ...(await syncProblems(context, webhook.responseMode)),
   ];
   for (const [index, each] of wanted.entries()) {
     const prefix = `destinations[${index}].`;
-    problems.push(...(await addressProblems(asking, each, undefined, prefix)));
-    problems.push(...(await chainProblems(asking, { workspaceId: workspace.id }, each, undefined, prefix)));
+    problems.push(...(await addressProblems(context, each, undefined, prefix)));
+    problems.push(...(await chainProblems(context, { workspaceId: workspace.id }, each, undefined, prefix)));
   }
   refuseIfAny(problems);
 
   const id = newId('wh', now);
-  const made = await Promise.all(wanted.map((each) => newDestinationRow(asking, id, each)));
+  const made = await Promise.all(wanted.map((each) => newDestinationRow(context, id, each)));
   const address = await newAddress(env, origin);
   const values = {
     id,
@@ -55,22 +55,22 @@ export async function createWebhook(asking: Asking, input: z.output<typeof newWe
   const inserts = made.map(({ row }) => db.insert(destinations).values(row));
   const [[row]] = await commit(env, [db.insert(webhooks).values(values).returning(), ...inserts], eq(webhooks.id, id));
 
-  const view = await viewWebhook(asking, present(row, 'webhook'));
+  const view = await viewWebhook(context, present(row, 'webhook'));
   for (const each of view.destinations) each.signingSecret = made.find(({ row }) => row.id === each.id)?.signingSecret;
   return view;
 }
 
-export async function updateWebhook(asking: Asking, id: string, patch: Record<string, unknown>) {
-  const { env, db, origin, now } = asking;
+export async function updateWebhook(context: PrincipalContext, id: string, patch: Record<string, unknown>) {
+  const { env, db, origin, now } = context;
   if ('destinations' in patch) refuseIfAny([{ path: 'destinations', message: 'change only by their own routes' }]);
   const row = await withoutLostUpdate(async () => {
-    const { webhook, workspace } = await findWebhook(asking, id);
+    const { webhook, workspace } = await findWebhook(context, id);
     const { revision } = webhook;
-    checkRevision(asking, revision);
+    checkRevision(context, revision);
     const next = patchWebhook(await openWebhook(env, webhook.settings, webhook.sealed), patch);
     refuseIfAny([
-      ...(await referenceProblems(asking, workspace, next)),
-      ...(await syncProblems(asking, next.responseMode, id)),
+      ...(await referenceProblems(context, workspace, next)),
+      ...(await syncProblems(context, next.responseMode, id)),
     ]);
     const changes = { ...(await sealWebhook(env, next)), origin, revision: revision + 1, updatedAt: now };
     const unchanged = and(eq(webhooks.id, id), eq(webhooks.revision, revision));
@@ -81,12 +81,16 @@ export async function updateWebhook(asking: Asking, id: string, patch: Record<st
     );
     return saved;
   });
-  return viewWebhook(asking, row);
+  return viewWebhook(context, row);
 }
 
-export async function rotateUrl(asking: Asking, id: string, { graceSeconds }: z.output<typeof rotateUrlSchema>) {
-  const { env, db, now } = asking;
-  const { webhook } = await findWebhook(asking, id);
+export async function rotateUrl(
+  context: PrincipalContext,
+  id: string,
+  { graceSeconds }: z.output<typeof rotateUrlSchema>,
+) {
+  const { env, db, now } = context;
+  const { webhook } = await findWebhook(context, id);
   const grace = graceSeconds > 0;
   const changes = {
     token: await newWebhookToken(env, webhook.ledger),
@@ -96,15 +100,15 @@ export async function rotateUrl(asking: Asking, id: string, { graceSeconds }: z.
   };
   const it = eq(webhooks.id, id);
   const [[row]] = await commit(env, [db.update(webhooks).set(changes).where(it).returning()], it);
-  return viewWebhook(asking, present(row, 'webhook'));
+  return viewWebhook(context, present(row, 'webhook'));
 }
 
-export async function deleteWebhook(asking: Asking, id: string, { force }: z.output<typeof forceQuery>) {
-  const { env, db } = asking;
-  const { webhook, workspace } = await findWebhook(asking, id);
+export async function deleteWebhook(context: PrincipalContext, id: string, { force }: z.output<typeof forceQuery>) {
+  const { env, db } = context;
+  const { webhook, workspace } = await findWebhook(context, id);
   if (!force) {
-    await refuseIfFired(asking, workspace, id);
-    await refuseIfUndelivered(asking, webhook.ledger);
+    await refuseIfFired(context, workspace, id);
+    await refuseIfUndelivered(context, webhook.ledger);
   }
   const itsAlerters = workspace.alertWebhookId === id ? eq(webhooks.workspaceId, workspace.id) : undefined;
   const linking = await db.select({ id: flowLinks.sourceId }).from(flowLinks).where(eq(flowLinks.targetId, id));

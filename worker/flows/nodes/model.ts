@@ -73,13 +73,13 @@ export async function openModel(settings: AiSettings, context: EffectContext) {
 
   return async (question: Question): Promise<ModelReply | Outcome> => {
     try {
-      const asking = model.doGenerate({
+      const context = model.doGenerate({
         ...question,
         abortSignal: deadline.signal,
         // Strict mode refuses most ordinary schemas, and the answer is checked here anyway.
         providerOptions: { openai: { strictJsonSchema: false } },
       });
-      const reply = await within(endsAt - Date.now(), Promise.resolve(asking));
+      const reply = await within(endsAt - Date.now(), Promise.resolve(context));
       return reply === TIMED_OUT ? late : reply;
     } catch (error) {
       if (isOutOfRequests(error)) throw error;
