@@ -6,7 +6,7 @@ import { CliError } from '../errors.ts';
 import { note } from '../output.ts';
 
 /** Webhooks reach the log each at its own pace, so an event may show up after newer ones. */
-const LOOK_BACK_MS = 30 * SECOND_MS;
+const LOOK_BACK_MS = 40 * SECOND_MS;
 
 /** Yields the last few events, then each new one, and a recent one again when its status changes. */
 export async function* followEvents(client: Client, filter: Query, last: number) {

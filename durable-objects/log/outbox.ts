@@ -18,6 +18,8 @@ import { encodeEvent, type LogBatch, writeLog } from './writer.ts';
 export const LOG_INTERVAL_MS = 500;
 /** An event is logged once its first attempts have ended, which spares a second write. Later events wait this long for it. */
 const HOLD_UP_MS = 5 * SECOND_MS;
+/** For the newest event. No lease of an accepting request lasts longer, so the alarm for that comes first. */
+const LONGEST_WAIT_MS = 30 * SECOND_MS;
 
 const BATCH_ROWS = 500;
 /** Few enough that their runs fit in memory, however much each has waiting. */
@@ -37,7 +39,7 @@ const writes = inMemory(() => ({
 /** Gives the function that says from when a new arrival may be logged. */
 function readiness(db: Database) {
   const [leased, newest] = [leasedEvents(db), lastSeq(db)];
-  return (seq: number) => (!leased.has(seq) ? 0 : seq === newest ? Infinity : timeOfStamp(seq) + HOLD_UP_MS);
+  return (seq: number) => (leased.has(seq) ? timeOfStamp(seq) + (seq === newest ? LONGEST_WAIT_MS : HOLD_UP_MS) : 0);
 }
 
 /** Adds events to the batch while they fit, and gives those that did. `neighbours` have no other arrival between them. */
