@@ -5,7 +5,6 @@ import { ingressLimits, memoryLimits, storageLimits } from '../../core/limits.ts
 import { SECOND_MS } from '../../core/units.ts';
 import { reserve, tryReserve, othersWait } from '../events/memory.ts';
 import { TIMED_OUT, within } from '../sleep.ts';
-import { ChunkReader } from './chunk-reader.ts';
 import type { Spool } from './spool.ts';
 
 const READ_MS = ingressLimits.bodyReadSeconds * SECOND_MS;
@@ -31,7 +30,7 @@ export class IncomingBody {
   #chunks: Uint8Array[] = [];
   #length = 0;
   #whole: Bytes | undefined;
-  #reader: ChunkReader | undefined;
+  #reader: ReadableStreamDefaultReader<Uint8Array> | undefined;
   #spool: Spool | undefined;
   #reserved = -1;
   #release = () => {};
@@ -74,7 +73,8 @@ export class IncomingBody {
   async #readChunks(stream: ReadableStream<Uint8Array>, limit: number, openSpool?: OpenSpool) {
     // The room for reading ahead is not for a body that stalls afterwards.
     if (this.#reserved < 0) this.#release();
-    const reader = (this.#reader ??= new ChunkReader(stream));
+    // A BYOB reader would take fewer reads, but it can leave workerd spinning in its garbage collector.
+    const reader = (this.#reader ??= stream.getReader());
     const { bodyBytesPerSecond, bodyGraceSeconds } = ingressLimits;
     const inline = storageLimits.inlineBodyBytes;
     const endsAt = Date.now() + READ_MS;
@@ -93,7 +93,7 @@ export class IncomingBody {
       }
       const dueAt = Math.min(endsAt, paceFrom + (bodyGraceSeconds + this.#length / bodyBytesPerSecond) * SECOND_MS);
       const spoolAt = openSpool && this.#reserved > inline ? Math.min(checkAt, endsAt) : Infinity;
-      next ??= reader.read(this.#reserved > inline ? inline : memoryLimits.tinyBodyBytes).catch(brokeOff);
+      next ??= reader.read().then(({ value }) => value, brokeOff);
       const chunk = Date.now() < spoolAt ? await within(Math.min(dueAt, spoolAt) - Date.now(), next) : TIMED_OUT;
       if (chunk === TIMED_OUT) {
         if (!openSpool || spoolAt >= dueAt) throw unavailable('The body arrived too slowly.');
@@ -143,10 +143,10 @@ export class IncomingBody {
     const unread = this.#whole ? null : this.request.body;
     this.#whole = undefined;
     if (!unread || (unread.locked && !this.#reader)) return;
-    const reader = this.#reader ?? new ChunkReader(unread);
+    const reader: ReadableStreamDefaultReader<Uint8Array> = this.#reader ?? unread.getReader();
     const discard = async () => {
       for (let left = ingressLimits.maxBodyBytes + storageLimits.inlineBodyBytes; left > 0;) {
-        const chunk = await reader.read(memoryLimits.tinyBodyBytes);
+        const { value: chunk } = await reader.read();
         if (!chunk) return;
         left -= chunk.length;
       }
