@@ -177,8 +177,6 @@ export const memoryLimits = {
   outgoingBytes: 8 * MiB,
   /** Larger ones, which count twice: checking or making a signature copies them. */
   largeBytes: 42 * MiB,
-  /** A larger body that has not arrived by then goes to R2 if others wait for its room. Below `waitSeconds`. */
-  arrivalSeconds: 2,
   waitSeconds: 5,
 };
 

@@ -1,6 +1,5 @@
 // An isolate's 128 MB are shared by all its requests, so a body is read only once there is room for it.
 // Parsing is not counted: it is synchronous, has limits of its own, and its result is never kept across I/O.
-import { LRUCache } from 'lru-cache';
 import { unavailable } from '../../core/errors.ts';
 import { memoryLimits, storageLimits } from '../../core/limits.ts';
 import { KiB, SECOND_MS } from '../../core/units.ts';
@@ -20,8 +19,6 @@ class Pool {
   readonly #held = new Set<Reservation>();
   readonly #byOwner = new Map<string, number>();
   #total = 0;
-  /** When each owner was last refused room. */
-  readonly refusedAt = new LRUCache<string, number>({ max: 100 });
 
   /** No owner gets more than its share, except for a single body, so that one cannot starve the rest. */
   constructor(
@@ -67,10 +64,6 @@ function poolFor(direction: 'incoming' | 'outgoing', bodyBytes: number) {
   return { pool: pools[tiny ? 'tiny' : direction], bytes: bodyBytes + OVERHEAD_BYTES };
 }
 
-/** Whether anyone but this owner is waiting for room for a large body. */
-export const othersWait = (holder: string, now: number) =>
-  [...pools.large.refusedAt.entries()].some(([owner, at]) => owner !== holder && now - at < SECOND_MS);
-
 /** Takes room for an incoming body only if there is some now. */
 export function tryReserve(owner: string, bodyBytes: number, forMs: number): (() => void) | undefined {
   const { pool, bytes } = poolFor('incoming', bodyBytes);
@@ -91,7 +84,6 @@ export async function reserve(
   // Polling, because a promise that another request resolves cannot keep this one alive.
   while (!pool.take(reservation)) {
     if (Date.now() >= giveUpAt) throw unavailable('Postern is busy with other bodies. Try again shortly.');
-    pool.refusedAt.set(owner, Date.now());
     await sleep(POLL_MS);
     pool.releaseExpired(Date.now());
   }

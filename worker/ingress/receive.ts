@@ -18,7 +18,6 @@ import { corsHeaders, preflightReply } from './cors.ts';
 import { IncomingBody } from './incoming-body.ts';
 import { checkApiKey, checkClient, checkEnabled, checkPublic, tooLarge } from './protections.ts';
 import { refusalDelayMs } from './shedding.ts';
-import { Spool } from './spool.ts';
 import { checkRate, storeCall, type StoredCall, keep } from './store.ts';
 import { type Decision, draftOf, verifyCall, refuse } from './verify.ts';
 
@@ -59,7 +58,7 @@ async function handle(settings: OpenSettings, incoming: Incoming, now: number) {
     const hidden = small && settings.verifier?.provider.secretInBody?.hide({ ...head, body: small });
     return finish(refuse(draft, hidden?.body ?? small ?? null, refusal));
   }
-  const bytes = await body.upTo(maxBodyBytes, (capacity) => new Spool(env.BODIES, settings.ledger, capacity));
+  const bytes = await body.upTo(maxBodyBytes);
   if (!bytes) return finish(refuse(draft, null, tooLarge(settings)));
   // Unpacking can cost far more than asking the ledger.
   const limited = isGzip(bytes, head.headers['content-encoding']) && (await checkRate(env, settings, requestId));
